@@ -27,6 +27,8 @@ async function startEtcd(folder) {
 }
 
 /**
+ * `controllers` is true, false, or the names of those to run beside the one that makes default accounts.
+ *
  * Gives the members of `apiClient`, as an administrator, and:
  * - `kubeconfig`, the path of that administrator's file, and `kubeconfigFor(namespace, account)`
  * - `kubectl(args, input?)`, which gives the output and throws on failure
@@ -104,6 +106,7 @@ export async function startControlPlane({ controllers = true, apiServerFlags = [
         'service-account-private-key-file': signingKey,
         'root-ca-file': certificate,
         'flex-volume-plugin-dir': join(folder, 'volume-plugins'),
+        controllers: controllers === true ? '*' : ['serviceaccount', ...controllers].join(),
         'leader-elect': false,
         'secure-port': 0,
         'kube-api-qps': 500,
