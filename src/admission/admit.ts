@@ -49,7 +49,7 @@ const WRITE_STEPS: readonly Step[] = [
 const POD_ACTIONS = new Set(['attach', 'binding', 'eviction', 'exec', 'log', 'portforward', 'proxy']);
 const ACTION_STEPS: readonly Step[] = [authorizeRequest, applyPodDefaults, requireNamespace, checkConnection];
 
-function refused({ code, message, cause }: Refusal, trace: Trace): Refused {
+export function refused({ code, message, cause }: Refusal, trace: Trace): Refused {
   trace.refusal = cause;
   return { allowed: false, code, message, trace };
 }

@@ -10,6 +10,8 @@ import { addDiagnoseCommand } from './diagnose.js';
 import { addExplainCommand } from './explain.js';
 import { addGenerateCommand } from './generate.js';
 import { addFixCommand } from './fix.js';
+import { addInstallCommand } from './install.js';
+import { addServeCommand } from './serve.js';
 import { complain, complainOf, EXIT } from './output.js';
 
 // A reader such as `head` may close the pipe early, which is no failure of ours.
@@ -29,6 +31,8 @@ addGenerateCommand(program);
 addAuditCommand(program);
 addAccessCommands(program);
 addDiffCommand(program);
+addServeCommand(program);
+addInstallCommand(program);
 
 try {
   await program.parseAsync();

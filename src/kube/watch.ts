@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubeObject } from '../model/object.js';
 import { ApiError, hasCode, type KubeClient } from './client.js';
@@ -34,6 +35,20 @@ async function list(client: KubeClient, type: ResourceType, watcher: Watcher, si
   return version;
 }
 
+async function* eventsOf(input: Readable): AsyncGenerator<Event> {
+  const lines = createInterface({ input });
+  try {
+    for await (const line of lines) {
+      const event = JSON.parse(line) as Event;
+      if (event.type === 'ERROR') throw new ApiError(event.object.code ?? 500, event.object.message ?? line);
+      yield event;
+    }
+  } finally {
+    lines.close();
+    input.destroy();
+  }
+}
+
 /** Lists a type and follows its changes until the signal fires, through disconnects and expired versions. */
 export async function follow(
   client: KubeClient,
@@ -49,9 +64,7 @@ export async function follow(
       const query = { watch: 1, resourceVersion: version, allowWatchBookmarks: 1, timeoutSeconds: WATCH_SECONDS };
       const input = await client.open('GET', pathOf(type), { query, signal, patience: (WATCH_SECONDS + 10) * 1000 });
       watcher.connected();
-      for await (const line of createInterface({ input })) {
-        const { type: change, object } = JSON.parse(line) as Event;
-        if (change === 'ERROR') throw new ApiError(object.code ?? 500, object.message ?? 'the watch failed');
+      for await (const { type: change, object } of eventsOf(input)) {
         if (change === 'DELETED') watcher.remove(object);
         else if (change !== 'BOOKMARK') watcher.put(object);
         version = object.metadata['resourceVersion'] as string;

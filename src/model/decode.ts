@@ -78,7 +78,7 @@ const reference = struct(all('string', 'kind apiGroup name namespace'));
 const binding = { roleRef: reference, subjects: listOf(reference) };
 
 const groupStrategy = struct({ type: 'string', ranges: listOf(struct(all('integer', 'min max'))) });
-const scc = {
+export const sccFields = {
   ...all('boolean', 'allowPrivilegedContainer allowPrivilegeEscalation defaultAllowPrivilegeEscalation'),
   ...all('boolean', 'allowHostDirVolumePlugin allowHostNetwork allowHostPorts allowHostPID allowHostIPC'),
   ...all(strings, 'allowedCapabilities defaultAddCapabilities requiredDropCapabilities volumes seccompProfiles'),
@@ -111,7 +111,7 @@ const FIELDS: Record<string, Record<string, Shape>> = {
   'rbac.authorization.k8s.io/ClusterRole': role,
   'rbac.authorization.k8s.io/RoleBinding': binding,
   'rbac.authorization.k8s.io/ClusterRoleBinding': binding,
-  'security.openshift.io/SecurityContextConstraints': scc,
+  'security.openshift.io/SecurityContextConstraints': sccFields,
   'route.openshift.io/Route': { spec: struct({ ...all('string', 'host subdomain'), tls: struct() }) },
   'apiextensions.k8s.io/CustomResourceDefinition': { spec: definition },
 };

@@ -2,7 +2,7 @@ import { GROUPS_ANNOTATION, MCS_ANNOTATION, parseIdBlock, UID_RANGE_ANNOTATION }
 
 const FIRST_UID = 1_000_000_000;
 const BLOCK_SIZE = 10_000;
-const BLOCKS = 100_000;
+export const BLOCKS = 100_000;
 const LEVELS_PER_BLOCK = 5;
 
 /** Levels are pairs of categories, counted `c1,c0`, `c2,c0`, `c2,c1`, `c3,c0` and so on. */
@@ -20,9 +20,13 @@ export function allocationAround(uid: number): Record<string, string> | undefine
   return { [UID_RANGE_ANNOTATION]: range, [GROUPS_ANNOTATION]: range, [MCS_ANNOTATION]: levelOf(block) };
 }
 
+export function allocationOfBlock(block: number): Record<string, string> | undefined {
+  return allocationAround(FIRST_UID + block * BLOCK_SIZE);
+}
+
 /** The annotations of the last block, or of one so many before it. */
 export function allocationFromTop(offset: number): Record<string, string> | undefined {
-  return allocationAround(FIRST_UID + (BLOCKS - 1 - offset) * BLOCK_SIZE);
+  return allocationOfBlock(BLOCKS - 1 - offset);
 }
 
 /** Keeps count of the UID blocks in use. Given namespaces may overlap, so a block is free only when all have left it. */
@@ -41,10 +45,14 @@ export class BlockAllocator {
     }
   }
 
+  isTaken(block: number): boolean {
+    return Boolean(this.#users.get(block));
+  }
+
   /** The annotations of the lowest free block; none once all are taken. */
   next(): Record<string, string> | undefined {
-    while (this.#users.get(this.#lowestPossiblyFree)) this.#lowestPossiblyFree++;
-    return allocationAround(FIRST_UID + this.#lowestPossiblyFree * BLOCK_SIZE);
+    while (this.isTaken(this.#lowestPossiblyFree)) this.#lowestPossiblyFree++;
+    return allocationOfBlock(this.#lowestPossiblyFree);
   }
 
   #blocksOf(uidRange: string | undefined): number[] {

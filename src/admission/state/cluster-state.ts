@@ -90,9 +90,15 @@ export class ClusterState {
   /** The namespace with its allocation and its synced Pod Security labels. */
   namespace(name: string): Namespace | undefined {
     const stored = this.#namespaces.get(name);
+    return stored && ensure(this.#labelled, name, () => this.labelled(stored));
+  }
+
+  /** What label sync makes of this version of a namespace. */
+  labelled(namespace: Namespace): Namespace {
+    const { name } = namespace.metadata;
     const usable = (): Scc[] =>
       ensure(this.#usable, name, () => new UsableSccs(name, this.accountNames(name), this)).current();
-    return stored && ensure(this.#labelled, name, () => withSyncedLabels(stored, usable, this));
+    return withSyncedLabels(namespace, usable, this);
   }
 
   account(namespace: string, name: string): KubeObject | undefined {

@@ -5,7 +5,7 @@ import { allocationFromTop, BlockAllocator } from './allocation.js';
 const rangeOf = (namespace: Namespace | undefined): string | undefined =>
   namespace?.metadata.annotations?.[UID_RANGE_ANNOTATION];
 
-function withAllocation(namespace: Namespace, allocation: Record<string, string> | undefined): Namespace {
+export function withAllocation(namespace: Namespace, allocation: Record<string, string> | undefined): Namespace {
   const annotations = { ...namespace.metadata.annotations };
   for (const key of [UID_RANGE_ANNOTATION, GROUPS_ANNOTATION, MCS_ANNOTATION]) {
     const value = allocation?.[key];

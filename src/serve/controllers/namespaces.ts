@@ -1,0 +1,154 @@
+import { setImmediate as letOthersRun } from 'node:timers/promises';
+import { withAllocation } from '../../admission/state/namespaces.js';
+import { hasCode } from '../../kube/client.js';
+import { pathOf, TYPES } from '../../kube/resources.js';
+import { type Namespace, UID_RANGE_ANNOTATION } from '../../model/namespace.js';
+import { type KubeObject, nameOf } from '../../model/object.js';
+import type { Context } from '../context.js';
+import { Loop, pause } from '../loop.js';
+import { AS_SCCOUT } from '../objects/names.js';
+import { essenceOf, ownLabelsOf, versionOf } from '../state/essence.js';
+import { Ledger } from '../state/ledger.js';
+import type { Mirror } from '../state/mirror.js';
+
+const WRITES_AT_ONCE = 16;
+/** In milliseconds. Labels are worked out in slices, so that no review waits behind thousands of namespaces. */
+const SLICE = 0.5;
+const LABEL_DEBOUNCE = 50;
+
+export const hasRange = (namespace: KubeObject | undefined): boolean =>
+  namespace?.metadata.annotations?.[UID_RANGE_ANNOTATION] !== undefined;
+
+type Entries = Record<string, string> | undefined;
+
+function changesOf(before: Entries, after: Entries): [string, string][] {
+  return Object.entries(after ?? {}).filter(([key, value]) => before?.[key] !== value);
+}
+
+/** Gives each namespace its ranges, and keeps its Pod Security labels in step with the SCCs that its accounts may use. */
+export class NamespaceController {
+  readonly #context: Context;
+  readonly #mirror: Mirror;
+  readonly #ledger: Ledger;
+  readonly #ranges: Loop;
+  readonly #labels: Loop;
+  readonly #rangeless = new Map<string, Namespace>();
+  /** Versions already written over, which the watch has yet to replace. */
+  readonly #superseded = new WeakSet<Namespace>();
+  #stale: Set<string> | 'all' = 'all';
+
+  constructor(context: Context, mirror: Mirror) {
+    this.#context = context;
+    this.#mirror = mirror;
+    this.#ledger = new Ledger(context, mirror);
+    this.#ranges = new Loop('ranges', 1000, context.log);
+    this.#labels = new Loop('labels', 1000, context.log);
+    mirror.onChange((now, before) => this.#notice((now ?? before)!, now !== undefined));
+  }
+
+  async lead(signal: AbortSignal): Promise<void> {
+    this.#stale = 'all';
+    await Promise.all([
+      this.#ranges.run(signal, () => this.#allocateSome()),
+      this.#labels.run(signal, () => this.#syncLabels(signal)),
+    ]);
+    this.#stale = 'all';
+  }
+
+  /** The namespace as it is now, given a range if it has none. Any replica may do this; the ledger keeps it safe. */
+  async readAllocated(name: string, signal: AbortSignal): Promise<Namespace | undefined> {
+    for (;;) {
+      const stored = await this.#context.client.find(pathOf(TYPES.Namespace, { name }), { signal });
+      const namespace = stored && (essenceOf(stored) as Namespace);
+      if (!namespace || hasRange(namespace)) return namespace;
+      const [allocation] = await this.#ledger.reserve(1);
+      await this.#write(namespace, allocation);
+    }
+  }
+
+  #notice(object: KubeObject, exists: boolean): void {
+    if (object.kind === 'CSIDriver') return;
+    if (object.kind === 'Namespace') {
+      if (!exists || hasRange(object) || object.metadata['deletionTimestamp']) this.#rangeless.delete(nameOf(object));
+      else this.#rangeless.set(nameOf(object), object as Namespace);
+      this.#ranges.poke();
+    }
+    const namespace = object.kind === 'Namespace' ? nameOf(object) : object.metadata.namespace;
+    if (!namespace) this.#stale = 'all';
+    else if (this.#stale !== 'all') this.#stale.add(namespace);
+    this.#labels.poke();
+  }
+
+  async #allocateSome(): Promise<void> {
+    if (this.#mirror.doubt()) return;
+    const waiting = [...this.#rangeless.values()].filter((namespace) => !this.#superseded.has(namespace));
+    const batch = waiting.slice(0, WRITES_AT_ONCE);
+    if (batch.length === 0) return;
+    // To the back of the queue, so that some that cannot be written do not hold up the rest.
+    for (const namespace of batch) {
+      this.#rangeless.delete(nameOf(namespace));
+      this.#rangeless.set(nameOf(namespace), namespace);
+    }
+    const allocations = await this.#ledger.reserve(batch.length);
+    await Promise.all(allocations.map((allocation, index) => this.#write(batch[index]!, allocation)));
+    this.#ranges.poke();
+  }
+
+  async #syncLabels(signal: AbortSignal): Promise<void> {
+    await pause(LABEL_DEBOUNCE, signal);
+    if (this.#mirror.doubt()) return;
+    const names = this.#stale === 'all' ? this.#mirror.all('Namespace').map(nameOf) : [...this.#stale];
+    this.#stale = new Set();
+    let failure: unknown;
+    const writes: Promise<void>[] = [];
+    let sliceEnd = 0;
+    for (const name of names) {
+      if (performance.now() > sliceEnd) {
+        await (writes.length >= WRITES_AT_ONCE ? Promise.all(writes.splice(0)) : letOthersRun());
+        sliceEnd = performance.now() + SLICE;
+      }
+      const namespace = this.#mirror.get({ kind: 'Namespace', name }) as Namespace | undefined;
+      if (signal.aborted || !namespace || namespace.metadata['deletionTimestamp']) continue;
+      const write = this.#write(namespace)?.catch((error: unknown) => {
+        failure = error;
+        if (this.#stale !== 'all') this.#stale.add(name);
+      });
+      if (write) writes.push(write);
+    }
+    await Promise.all(writes);
+    if (failure) throw failure;
+  }
+
+  /** Nothing if there is nothing to write. The write holds only for the version that was read. */
+  #write(namespace: Namespace, allocation?: Record<string, string>): Promise<void> | undefined {
+    const { metadata } = namespace;
+    // The engine leaves given labels alone, so it must not see those that it gave itself.
+    const own = ownLabelsOf(namespace);
+    const given = Object.fromEntries(Object.entries(metadata.labels ?? {}).filter(([key]) => !own.includes(key)));
+    const bare = { ...namespace, metadata: { ...metadata, labels: given } };
+    const wanted = this.#mirror.state.labelled(allocation ? withAllocation(bare, allocation) : bare).metadata;
+    const labels = changesOf(metadata.labels, wanted.labels);
+    const annotations = changesOf(metadata.annotations, wanted.annotations);
+    if (labels.length + annotations.length === 0) return undefined;
+    const changes = { labels: Object.fromEntries(labels), annotations: Object.fromEntries(annotations) };
+    return this.#patch(namespace, changes, allocation?.[UID_RANGE_ANNOTATION]);
+  }
+
+  async #patch(namespace: Namespace, changes: object, range: string | undefined): Promise<void> {
+    const { client, log, metrics } = this.#context;
+    const { name } = namespace.metadata;
+    try {
+      await client.send('PATCH', pathOf(TYPES.Namespace, { name }), {
+        body: { metadata: { resourceVersion: versionOf(namespace), ...changes } },
+        query: AS_SCCOUT,
+        contentType: 'application/merge-patch+json',
+      });
+      if (range) metrics.ranges.inc();
+      log[range ? 'info' : 'debug']({ namespace: name, range }, range ? 'allocated a range' : 'synced labels');
+    } catch (error) {
+      // The watch brings the newer version, or the deletion.
+      if (!hasCode(error, 404, 409)) throw error;
+    }
+    this.#superseded.add(namespace);
+  }
+}

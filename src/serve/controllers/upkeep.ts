@@ -1,0 +1,119 @@
+import { hasCode } from '../../kube/client.js';
+import { type KnownObject, pathOfObject } from '../../kube/resources.js';
+import { decode } from '../../model/decode.js';
+import { sameValue } from '../../model/equal.js';
+import { type KubeObject, refKey, refOf } from '../../model/object.js';
+import type { Context } from '../context.js';
+import { Loop } from '../loop.js';
+import { defaultObjects, releaseOfDefault } from '../objects/defaults.js';
+import { sccDefinition } from '../objects/definition.js';
+import { webhookConfigurations } from '../objects/webhooks.js';
+import type { Mirror } from '../state/mirror.js';
+import { createByName, save } from '../state/writes.js';
+import type { Certificates } from '../certificates/keeper.js';
+
+const INTERVAL = 1000;
+
+const contentOf = ({ metadata: _, status: __, ...content }: KubeObject): object => content;
+
+function isAsWanted(stored: KubeObject, wanted: KubeObject): boolean {
+  const notes = Object.entries(wanted.metadata.annotations ?? {});
+  return (
+    notes.every(([key, value]) => stored.metadata.annotations?.[key] === value) &&
+    sameValue(contentOf(stored), contentOf(wanted))
+  );
+}
+
+/** Keeps the SCC definition, then the release's defaults, and only then the webhooks, as they should be. */
+export class Upkeep {
+  /** Whether all of that has been done in this replica's present term. */
+  isDone = false;
+  readonly #context: Context;
+  readonly #mirror: Mirror;
+  readonly #certificates: Certificates;
+  readonly #loop: Loop;
+  readonly #defaults: Map<string, KnownObject>;
+  /** Defaults that a run for another release left behind. */
+  readonly #leftovers = new Map<string, KnownObject>();
+
+  constructor(context: Context, mirror: Mirror, certificates: Certificates) {
+    this.#context = context;
+    this.#mirror = mirror;
+    this.#certificates = certificates;
+    this.#loop = new Loop('upkeep', INTERVAL, context.log);
+    this.#defaults = new Map(defaultObjects(context.settings.release).map((object) => [refKey(refOf(object)), object]));
+    mirror.onChange((now, before) => {
+      const key = refKey(refOf((now ?? before)!));
+      if (this.#defaults.has(key)) this.#loop.poke();
+      else if (now && releaseOfDefault(now)) this.#leftovers.set(key, now as KnownObject);
+      else this.#leftovers.delete(key);
+    });
+  }
+
+  poke(): void {
+    this.#loop.poke();
+  }
+
+  async lead(signal: AbortSignal): Promise<void> {
+    await this.#loop.run(signal, () => this.#keepAll());
+    this.isDone = false;
+  }
+
+  async #keepAll(): Promise<void> {
+    const { settings } = this.#context;
+    await this.#keep(sccDefinition(settings.release));
+    if (this.#mirror.doubt()) return;
+    // Once the webhooks are there, one default that cannot be written must not stop their renewal.
+    const failure = await this.#keepDefaults().catch((error: Error) => error);
+    if (failure && !this.isDone) throw failure;
+    for (const wanted of webhookConfigurations({ ...settings, authorities: this.#certificates.bundle() }))
+      await this.#keep(wanted);
+    this.isDone = true;
+    if (failure) throw failure;
+    for (const leftover of this.#leftovers.values()) await this.#remove(leftover);
+  }
+
+  async #keepDefaults(): Promise<void> {
+    const { keepEdits, release } = this.#context.settings;
+    for (const wanted of this.#defaults.values()) {
+      const isFine = (stored: KubeObject): boolean =>
+        keepEdits ? (releaseOfDefault(stored) ?? release) === release : isAsWanted(stored, wanted);
+      const cached = this.#mirror.get(refOf(wanted));
+      if (!cached || !isFine(cached)) await this.#keep(wanted, isFine);
+    }
+  }
+
+  async #keep(
+    wanted: KnownObject,
+    isFine = (stored: KubeObject): boolean => isAsWanted(stored, wanted),
+  ): Promise<void> {
+    const { client } = this.#context;
+    const stored = await client.find(pathOfObject(wanted));
+    if (stored && isFine(decode(stored).object)) return;
+    // A binding's role cannot be changed.
+    const mustGo = stored && !sameValue(stored['roleRef'], wanted['roleRef']);
+    if (mustGo) await this.#remove(wanted);
+    if (!stored || mustGo) {
+      await createByName(client, wanted);
+      return this.#report(wanted, 'created');
+    }
+    const annotations = { ...stored.metadata.annotations, ...wanted.metadata.annotations };
+    await save(client, { ...wanted, metadata: { ...stored.metadata, annotations } });
+    this.#report(wanted, 'rewrote');
+  }
+
+  async #remove(object: KnownObject): Promise<void> {
+    try {
+      await this.#context.client.send('DELETE', pathOfObject(object));
+      this.#report(object, 'removed');
+    } catch (error) {
+      if (!hasCode(error, 404)) throw error;
+    }
+  }
+
+  #report({ kind, metadata: { name } }: KubeObject, action: string): void {
+    this.#context.metrics.repairs.inc({ kind });
+    // The first run creates some thirty objects, which is no news.
+    this.#context.log[this.isDone || action !== 'created' ? 'info' : 'debug']({ kind, name }, action);
+  }
+}

@@ -1,0 +1,11 @@
+/** Of the Service, Deployment, account, roles and Lease; and the field manager of all that `serve` writes. */
+export const NAME = 'sccout';
+/** Mutating webhooks run in the order of their names, and OpenShift's SCC admission runs before them all. */
+export const WEBHOOKS_NAME = '00-sccout';
+export const AUTHORITY_SECRET = 'sccout-authority';
+export const LEDGER = 'sccout-ranges';
+
+export const OWN_LABELS = { 'app.kubernetes.io/name': NAME };
+export const AS_SCCOUT = { fieldManager: NAME };
+
+export const PATHS = { fill: '/mutate', check: '/validate', owners: '/validate-owners' } as const;

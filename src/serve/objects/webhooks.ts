@@ -1,0 +1,107 @@
+import type { Phase } from '../../admission/review.js';
+import { type KnownObject, TYPES } from '../../kube/resources.js';
+import { unique } from '../../model/collections.js';
+import { SCC_GROUP, SCC_RESOURCE } from '../../model/scc.js';
+import { WORKLOAD_KINDS } from '../../model/workload.js';
+import type { Policy } from '../settings.js';
+import { NAME, OWN_LABELS, PATHS, WEBHOOKS_NAME } from './names.js';
+
+/** What a cluster needs in order to come back up. The last is kind's and k3d's volume provisioner. */
+const SYSTEM_NAMESPACES = ['kube-system', 'kube-public', 'kube-node-lease', 'local-path-storage'];
+export const TIMEOUT_SECONDS = 10;
+
+export interface Registration extends Pick<Policy, 'namespace' | 'mode' | 'exemptNamespaces'> {
+  url?: URL;
+  /** PEM. */
+  authorities: string;
+}
+
+const rule = (group: string, resources: string[], operations = ['CREATE', 'UPDATE']): object => ({
+  apiGroups: [group],
+  apiVersions: ['*'],
+  resources,
+  operations,
+  scope: '*',
+});
+
+const PODS = [rule('', ['pods', 'pods/ephemeralcontainers', 'pods/resize'])];
+const SCCS = [rule(SCC_GROUP, [SCC_RESOURCE])];
+const WORKLOADS = WORKLOAD_KINDS.filter(({ kind }) => kind !== 'Pod' && kind !== 'DeploymentConfig')
+  .map(({ groups, resource }) => rule(groups[0]!, [resource], ['CREATE']))
+  .concat(rule('', ['podtemplates'], ['CREATE']));
+
+const owners = (object: string): string => `${object}.?metadata.?ownerReferences.orValue([])`;
+
+/** CEL, by name. Each only spares the webhook a call whose answer is known, but for the first. */
+const CONDITIONS = {
+  // A replica is not ready before the default SCCs exist, so it cannot be asked about them.
+  'not-own-write': `request.?options.?fieldManager.orValue('') != '${NAME}'`,
+  'has-inline-volume': ['spec.?template', 'spec.?jobTemplate.?spec.?template', 'template']
+    .map((template) => `object.?${template}.?spec.?volumes.orValue([]).exists(volume, has(volume.csi))`)
+    .join(' || '),
+  'owners-matter': `oldObject == null ? ${owners('object')}.exists(owner, owner.?blockOwnerDeletion.orValue(false)) : ${owners('object')} != ${owners('oldObject')}`,
+  'not-a-checked-pod': `request.resource.group != '' || request.resource.resource != 'pods' || request.namespace == 'default'`,
+  'not-a-node-or-master': `!request.userInfo.?groups.orValue([]).exists(group, group in ['system:nodes', 'system:masters'])`,
+};
+
+/** They spell out what the server would default, so that the stored ones compare equal. */
+export function webhookConfigurations(registration: Registration): KnownObject[] {
+  const { namespace, mode, exemptNamespaces, url, authorities } = registration;
+  const exempt = unique([namespace, ...SYSTEM_NAMESPACES, ...exemptNamespaces]);
+  // OpenShift asks nothing of pods in `default`, but it does check owner references there.
+  const exemptPods = unique([...exempt, 'default']);
+
+  const webhook = (
+    name: string,
+    phase: Phase,
+    rules: object[],
+    skipped: string[],
+    conditions: (keyof typeof CONDITIONS)[] = [],
+  ): object => ({
+    name: `${name}.sccout.io`,
+    admissionReviewVersions: ['v1'],
+    clientConfig: {
+      caBundle: Buffer.from(authorities).toString('base64'),
+      ...(url
+        ? { url: new URL(PATHS[phase], url).href }
+        : { service: { namespace, name: NAME, port: 443, path: PATHS[phase] } }),
+    },
+    rules,
+    namespaceSelector: {
+      matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: skipped }],
+    },
+    matchConditions: conditions.map((condition) => ({ name: condition, expression: CONDITIONS[condition] })),
+    matchPolicy: 'Equivalent',
+    failurePolicy: mode === 'warn' ? 'Ignore' : 'Fail',
+    sideEffects: 'None',
+    timeoutSeconds: TIMEOUT_SECONDS,
+    ...(phase === 'fill' && { reinvocationPolicy: 'IfNeeded' }),
+  });
+  const configuration = (
+    kind: `${'Mutating' | 'Validating'}WebhookConfiguration`,
+    webhooks: object[],
+  ): KnownObject => ({
+    apiVersion: TYPES[kind].apiVersion,
+    kind,
+    metadata: { name: WEBHOOKS_NAME, labels: OWN_LABELS },
+    webhooks,
+  });
+
+  // The validating one is written first: between the two writes, a pod is refused rather than left unchecked.
+  return [
+    configuration('ValidatingWebhookConfiguration', [
+      webhook('pods', 'check', PODS, exemptPods),
+      webhook('sccs', 'check', SCCS, exempt, ['not-own-write']),
+      webhook('workloads', 'check', WORKLOADS, exemptPods, ['has-inline-volume']),
+      webhook('owners', 'owners', [rule('*', ['*/*'])], exempt, [
+        'owners-matter',
+        'not-a-checked-pod',
+        'not-a-node-or-master',
+      ]),
+    ]),
+    configuration('MutatingWebhookConfiguration', [
+      webhook('pods', 'fill', PODS, exemptPods),
+      webhook('sccs', 'fill', SCCS, exempt, ['not-own-write']),
+    ]),
+  ];
+}

@@ -1,0 +1,32 @@
+import { hasCode } from '../kube/client.js';
+import { groupVersionPath, pathOf, TYPES } from '../kube/resources.js';
+import { SCC_API_VERSION } from '../model/scc.js';
+import { UsageError } from '../model/usage-error.js';
+import type { Context } from './context.js';
+import { reasonOf } from './loop.js';
+import { WATCHED } from './state/mirror.js';
+
+/** The first in which webhooks have match conditions and CEL has optional fields. */
+const OLDEST_MINOR = 29;
+
+async function check({ client }: Context): Promise<void> {
+  const call = { patience: 10_000 };
+  const { gitVersion, major, minor } = await client.get<Record<string, string>>('/version', call);
+  if (major === '1' && Number.parseInt(minor ?? '') < OLDEST_MINOR)
+    throw new UsageError(`serve needs Kubernetes 1.${OLDEST_MINOR} or later, and ${client.server} is ${gitVersion}`);
+  const served = await client.find<{ resources: { name: string }[] }>(groupVersionPath(SCC_API_VERSION), call);
+  if (served?.resources.some(({ name }) => name === 'rangeallocations'))
+    throw new UsageError(`${client.server} is OpenShift, which has these rules already`);
+  await Promise.all(WATCHED.map((kind) => client.find(pathOf(TYPES[kind]), { ...call, query: { limit: 1 } })));
+}
+
+/** Says at once what would otherwise be retried for ever. */
+export async function preflight(context: Context): Promise<void> {
+  try {
+    await check(context);
+  } catch (error) {
+    if (error instanceof UsageError) throw error;
+    const help = hasCode(error, 403) ? '. "sccout install" prints the roles that serve needs' : '';
+    throw new UsageError(`cannot use ${context.client.server}: ${reasonOf(error)}${help}`);
+  }
+}

@@ -1,0 +1,147 @@
+import { ClusterState } from '../../admission/state/cluster-state.js';
+import { TYPES } from '../../kube/resources.js';
+import { follow, type Watcher } from '../../kube/watch.js';
+import { ensure } from '../../model/collections.js';
+import { type KubeObject, type ObjectRef, refKey, refOf } from '../../model/object.js';
+import { releaseOf } from '../../releases/release.js';
+import type { Context } from '../context.js';
+import { reasonOf } from '../loop.js';
+import { defaultObjects } from '../objects/defaults.js';
+import { essenceOf, versionOf } from './essence.js';
+
+export const WATCHED = [
+  'Namespace',
+  'ServiceAccount',
+  'Role',
+  'RoleBinding',
+  'ClusterRole',
+  'ClusterRoleBinding',
+  'SecurityContextConstraints',
+  'CSIDriver',
+] as const;
+
+/** For how many milliseconds a watch may be down before what it last said is no longer trusted. */
+const TRUSTED_FOR = 30_000;
+
+/** One of the two is unset when an object comes or goes. */
+export type Listener = (now: KubeObject | undefined, before: KubeObject | undefined) => void;
+
+/** What the API server says now, where the watches may lag. */
+export interface Overlay {
+  present: KubeObject[];
+  absent: KubeObject[];
+}
+
+const keyOf = (object: KubeObject): string => refKey(refOf(object));
+
+/** The engine's state, kept equal to the cluster's by watches. */
+export class Mirror {
+  readonly state: ClusterState;
+  readonly #context: Context;
+  readonly #objects = new Map<string, Map<string, KubeObject>>();
+  /** A deleted default is on its way back, and counts meanwhile, so that no pod meets a cluster without it. */
+  readonly #defaults: Map<string, KubeObject>;
+  readonly #listeners: Listener[] = [];
+  readonly #unlisted = new Set<string>(WATCHED);
+  readonly #downSince = new Map<string, number>();
+
+  constructor(context: Context) {
+    const { release } = context.settings;
+    const defaults = { sccs: [], namespaces: [], roles: [], bindings: [] };
+    this.state = new ClusterState({ ...releaseOf(release), defaults }, { allocate: false });
+    this.#context = context;
+    this.#defaults = new Map(defaultObjects(release).map((object) => [keyOf(object), object]));
+    for (const object of this.#defaults.values()) this.state.put(object);
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    await Promise.all(WATCHED.map((kind) => follow(this.#context.client, TYPES[kind], this.#watcher(kind), signal)));
+  }
+
+  onChange(listener: Listener): void {
+    this.#listeners.push(listener);
+  }
+
+  /** Why it cannot be judged from, if so. */
+  doubt(): string | undefined {
+    if (this.#unlisted.size > 0) return `it has not yet read the cluster's ${[...this.#unlisted].join(', ')} objects`;
+    for (const [kind, since] of this.#downSince)
+      if (performance.now() - since > TRUSTED_FOR) return `it has lost its watch of ${kind} objects`;
+    return undefined;
+  }
+
+  get(ref: ObjectRef): KubeObject | undefined {
+    return this.#ofKind(ref.kind).get(refKey(ref));
+  }
+
+  all(kind: (typeof WATCHED)[number]): KubeObject[] {
+    return [...this.#ofKind(kind).values()];
+  }
+
+  /** Asks the engine with newer facts, and takes them out again: only the watches know the order of changes. */
+  assuming<T>({ present, absent }: Overlay, ask: () => T): T {
+    const changed = present.filter((object) => !this.#holds(object));
+    for (const object of changed) this.state.put(object);
+    for (const object of absent) this.#settle(object, undefined);
+    try {
+      return ask();
+    } finally {
+      for (const object of [...changed, ...absent]) this.#settle(object, this.get(refOf(object)));
+    }
+  }
+
+  #ofKind(kind: string): Map<string, KubeObject> {
+    return ensure(this.#objects, kind, () => new Map<string, KubeObject>());
+  }
+
+  #holds(object: KubeObject): boolean {
+    const held = this.get(refOf(object));
+    return held !== undefined && versionOf(held) === versionOf(object);
+  }
+
+  #settle(identity: KubeObject, stored: KubeObject | undefined): void {
+    const object = stored ?? this.#defaults.get(keyOf(identity));
+    if (object) this.state.put(object);
+    else this.state.remove(identity);
+  }
+
+  #change(identity: KubeObject, now: KubeObject | undefined): void {
+    const [objects, key] = [this.#ofKind(identity.kind), keyOf(identity)];
+    const before = objects.get(key);
+    if (now) objects.set(key, now);
+    else if (!objects.delete(key)) return;
+    this.#settle(now ?? before!, now);
+    this.#context.metrics.cachedObjects.set({ kind: identity.kind }, objects.size);
+    for (const listener of this.#listeners) listener(now, before);
+  }
+
+  #watcher(kind: string): Watcher {
+    const { log, metrics } = this.#context;
+    let unseen: Map<string, KubeObject> | undefined;
+    return {
+      put: (object) => {
+        unseen?.delete(keyOf(object));
+        if (!this.#holds(object)) this.#change(object, essenceOf(object));
+      },
+      remove: (object) => this.#change(object, undefined),
+      relisting: () => {
+        const gone = (unseen = new Map(this.#ofKind(kind)));
+        return () => {
+          for (const object of gone.values()) this.#change(object, undefined);
+          unseen = undefined;
+          this.#unlisted.delete(kind);
+        };
+      },
+      connected: () => {
+        if (this.#downSince.delete(kind) && !this.#unlisted.has(kind)) log.debug({ kind }, 'watching again');
+      },
+      disconnected: (error) => {
+        metrics.watchFailures.inc({ kind });
+        if (this.#downSince.has(kind)) return;
+        this.#downSince.set(kind, performance.now());
+        // Before the first listing, readiness says what is awaited.
+        log[this.#unlisted.has(kind) ? 'debug' : 'warn']({ kind, reason: reasonOf(error) }, 'a watch broke');
+      },
+    };
+  }
+}

@@ -1,0 +1,132 @@
+import { fullResource, type Permission } from '../../admission/rbac/matching.js';
+import type { Refused } from '../../admission/request.js';
+import { USE_SCC } from '../../admission/scc/access.js';
+import { hasCode } from '../../kube/client.js';
+import { groupVersionPath, pathOf, type ResourceType, TYPES } from '../../kube/resources.js';
+import { groupOf, type KubeObject, nameOf } from '../../model/object.js';
+import { accountOf, type Pod } from '../../model/pod.js';
+import { podIdentity, RBAC_API_VERSION, type User } from '../../model/rbac.js';
+import type { Context } from '../context.js';
+import { essenceOf } from '../state/essence.js';
+import type { Mirror, Overlay } from '../state/mirror.js';
+import type { Incoming } from './request.js';
+
+/** A role and its binding that let the engine know of one permission. No stored name has a slash. */
+function grantOf(id: number, { username }: User, permission: Permission): KubeObject[] {
+  const { verb, group = '', name, namespace } = permission;
+  const kind = namespace ? 'Role' : 'ClusterRole';
+  const base = { apiVersion: RBAC_API_VERSION, metadata: { namespace, name: `confirmed/${id}` } };
+  const rule = { verbs: [verb], apiGroups: [group], resources: [fullResource(permission)] };
+  const subjects = [{ kind: 'User', name: username }];
+  return [
+    { ...base, kind, rules: [{ ...rule, resourceNames: name ? [name] : [] }] },
+    { ...base, kind: `${kind}Binding`, roleRef: { kind, name: base.metadata.name }, subjects },
+  ];
+}
+
+/** Asks the API server for what one refusal rests on, since the watches may not have brought it yet. */
+export class Confirmation {
+  readonly overlay: Overlay = { present: [], absent: [] };
+  readonly #context: Context;
+  readonly #mirror: Mirror;
+  readonly #request: Incoming;
+  readonly #signal: AbortSignal;
+  readonly #asked = new Set<string>();
+
+  constructor(context: Context, mirror: Mirror, request: Incoming, signal: AbortSignal) {
+    this.#context = context;
+    this.#mirror = mirror;
+    this.#request = request;
+    this.#signal = signal;
+  }
+
+  /** Tells whether there was anything left to ask. Objects are read before permissions, which depend on them. */
+  async learnAbout({ trace }: Refused): Promise<boolean> {
+    const { refusal: cause } = trace;
+    const { namespace, object, user } = this.#request;
+    const questions: Promise<void>[] = [];
+    const ask = (topic: unknown, question: () => Promise<void>): void => {
+      const key = JSON.stringify(topic);
+      if (!this.#asked.has(key)) questions.push(question());
+      this.#asked.add(key);
+    };
+    const askPermission = (who: User, permission: Permission): void =>
+      ask([who.username, permission], () => this.#authorize(who, permission));
+
+    if (cause?.type === 'scc' || cause?.type === 'pod-security' || cause?.type === 'csi-volume')
+      ask('namespace', () => this.#read(TYPES.Namespace, namespace));
+    if (cause?.type === 'csi-volume')
+      for (const { driver } of trace.csiVolumes) ask(['driver', driver], () => this.#read(TYPES.CSIDriver, driver));
+    if (cause?.type === 'scc') {
+      ask('sccs', () => this.#readSccs());
+      for (const type of [TYPES.Role, TYPES.RoleBinding])
+        ask(type, async () => void (await this.#list(type, namespace)));
+      const candidates = questions.length > 0 ? [] : ((trace.confirmation ?? trace.scc)?.candidates ?? []);
+      for (const { name } of candidates.filter(({ access }) => !access)) {
+        for (const who of [podIdentity(namespace!, accountOf((object as Pod).spec ?? {})), user])
+          askPermission(who, { ...USE_SCC, namespace, name });
+      }
+    }
+    if (cause?.type === 'permission') askPermission(user, cause.permission);
+    if (cause?.type === 'unknown-owner-kind') {
+      for (const { apiVersion = '' } of object.metadata.ownerReferences ?? [])
+        ask(['kinds', apiVersion], () => this.#discover(apiVersion));
+    }
+    await Promise.all(questions);
+    return questions.length > 0;
+  }
+
+  async #read(type: ResourceType, name: string | undefined): Promise<void> {
+    const stored = name && (await this.#context.client.find(pathOf(type, { name }), { signal: this.#signal }));
+    if (stored) this.overlay.present.push(essenceOf(stored));
+  }
+
+  async #list(type: ResourceType, namespace?: string): Promise<KubeObject[]> {
+    const listed: KubeObject[] = [];
+    for await (const { items } of this.#context.client.pages(type, {}, { namespace, signal: this.#signal }))
+      listed.push(...items.map(essenceOf));
+    this.overlay.present = this.overlay.present.concat(listed);
+    return listed;
+  }
+
+  async #readSccs(): Promise<void> {
+    const held = this.#mirror.all('SecurityContextConstraints');
+    const listed = await this.#list(TYPES.SecurityContextConstraints).catch((error: unknown) => {
+      // Somebody deleted the definition, and it is on its way back.
+      if (hasCode(error, 404)) return [];
+      throw error;
+    });
+    const names = new Set(listed.map(nameOf));
+    this.overlay.absent = held.filter((scc) => !names.has(nameOf(scc)));
+  }
+
+  async #authorize(who: User, permission: Permission): Promise<void> {
+    const { apiVersion, kind } = TYPES.SubjectAccessReview;
+    const details = who === this.#request.user && this.#request.userDetails;
+    const spec = { user: who.username, groups: who.groups, ...details, resourceAttributes: permission };
+    const { status } = await this.#context.client.send<{ status: { allowed: boolean } }>(
+      'POST',
+      pathOf(TYPES.SubjectAccessReview),
+      { body: { apiVersion, kind, spec }, signal: this.#signal },
+    );
+    if (status.allowed) this.overlay.present.push(...grantOf(this.overlay.present.length, who, permission));
+  }
+
+  /** Kinds are learnt when first named and then kept, which spares a watch of every CustomResourceDefinition. */
+  async #discover(apiVersion: string): Promise<void> {
+    if (!/^[\w-]+(?:\.[\w-]+)*\/[\w-]+$/.test(apiVersion)) return;
+    const served = await this.#context.client.find<{
+      resources: { name: string; kind: string; namespaced: boolean }[];
+    }>(groupVersionPath(apiVersion), { signal: this.#signal });
+    const [group, version] = [groupOf(apiVersion), apiVersion.split('/')[1]];
+    for (const { name: plural, kind, namespaced } of served?.resources ?? []) {
+      if (plural.includes('/')) continue;
+      this.#mirror.state.put({
+        apiVersion: TYPES.CustomResourceDefinition.apiVersion,
+        kind: TYPES.CustomResourceDefinition.kind,
+        metadata: { name: `${apiVersion}/${plural}` },
+        spec: { group, version, scope: namespaced ? 'Namespaced' : 'Cluster', names: { kind, plural } },
+      });
+    }
+  }
+}

@@ -1,0 +1,103 @@
+import { type Phase, review, type Reviewed } from '../../admission/review.js';
+import { nameOf } from '../../model/object.js';
+import { SCC_ANNOTATION } from '../../model/scc.js';
+import type { Context } from '../context.js';
+import { hasRange, type NamespaceController } from '../controllers/namespaces.js';
+import { reasonOf, waitFor } from '../loop.js';
+import { TIMEOUT_SECONDS } from '../objects/webhooks.js';
+import type { Mirror } from '../state/mirror.js';
+import { Confirmation } from './confirmation.js';
+import { patchBetween } from './json-patch.js';
+import type { Incoming } from './request.js';
+
+/** In milliseconds: how long the leader gets to give a new namespace its range, before this replica does. */
+const WAIT_FOR_RANGE = 1000;
+const TIME_TO_ASK = (TIMEOUT_SECONDS - 2) * 1000;
+
+/** The `reason` of a Status, by which clients tell errors apart. */
+const REASONS: Record<number, string> = { 403: 'Forbidden', 422: 'Invalid', 503: 'ServiceUnavailable' };
+
+/** The `response` of an AdmissionReview, without its `uid`. */
+export interface Verdict {
+  allowed: boolean;
+  status?: { code: number; reason?: string; message: string };
+  warnings?: string[];
+  patchType?: 'JSONPatch';
+  patch?: string;
+}
+
+/** Puts admission reviews to the engine. */
+export class Reviewer {
+  readonly #context: Context;
+  readonly #mirror: Mirror;
+  readonly #namespaces: NamespaceController;
+
+  constructor(context: Context, mirror: Mirror, namespaces: NamespaceController) {
+    this.#context = context;
+    this.#mirror = mirror;
+    this.#namespaces = namespaces;
+  }
+
+  async answer(phase: Phase, request: Incoming): Promise<Verdict> {
+    const { metrics } = this.#context;
+    const done = metrics.reviewSeconds.startTimer({ phase });
+    try {
+      const answer = await this.#judge(phase, request);
+      if (!answer.allowed) return this.#refuse(phase, request, answer);
+      metrics.reviews.inc({ phase, outcome: 'admitted' });
+      const steps = phase === 'fill' ? patchBetween(answer.given, answer.object) : [];
+      const patch = steps.length > 0 && Buffer.from(JSON.stringify(steps)).toString('base64');
+      return { allowed: true, warnings: answer.warnings, ...(patch && { patchType: 'JSONPatch', patch }) };
+    } catch (error) {
+      return this.#refuse(phase, request, { code: 503, message: `sccout cannot judge this now: ${reasonOf(error)}` });
+    } finally {
+      done();
+    }
+  }
+
+  async #judge(phase: Phase, request: Incoming): Promise<Reviewed> {
+    const mirror = this.#mirror;
+    const doubt = mirror.doubt();
+    if (doubt) throw new Error(doubt);
+    const { namespace: name } = request;
+    const isKnown = (): boolean => !name || phase === 'owners' || hasRange(mirror.get({ kind: 'Namespace', name }));
+    const ask = (): Reviewed => review(mirror.state, phase, request);
+    const cached = isKnown() || (await waitFor(isKnown, WAIT_FOR_RANGE)) ? ask() : undefined;
+    if (cached?.allowed) return cached;
+
+    const signal = AbortSignal.timeout(TIME_TO_ASK);
+    const confirmation = new Confirmation(this.#context, mirror, request, signal);
+    if (!cached) {
+      const namespace = await this.#namespaces.readAllocated(name!, signal);
+      if (!namespace) throw new Error(`namespace ${name} does not exist`);
+      confirmation.overlay.present.push(namespace);
+    }
+    let answer = cached ?? mirror.assuming(confirmation.overlay, ask);
+    if (answer.allowed) return answer;
+    while (!answer.allowed && (await confirmation.learnAbout(answer)))
+      answer = mirror.assuming(confirmation.overlay, ask);
+    this.#context.metrics.confirmations.inc({ outcome: answer.allowed ? 'overturned' : 'upheld' });
+    return answer;
+  }
+
+  #refuse(phase: Phase, request: Incoming, refusal: { code: number; message: string }): Verdict {
+    const { settings, metrics, log } = this.#context;
+    const { code, message } = refusal;
+    const { object, namespace, user } = request;
+    const outcome = code === 503 ? 'failed' : settings.mode === 'warn' ? 'warned' : 'refused';
+    metrics.reviews.inc({ phase, outcome });
+    const name = object.metadata ? nameOf(object) : undefined;
+    const about = { phase, kind: object.kind, namespace, name, user: user.username, reason: message };
+    log[outcome === 'failed' ? 'error' : 'info'](about, outcome);
+    if (settings.mode === 'enforce') return { allowed: false, status: { code, reason: REASONS[code], message } };
+    // A pod that no SCC took was warned about when it was to be filled in.
+    const isRepeat = phase === 'check' && failedSelection(refusal) && !object.metadata.annotations?.[SCC_ANNOTATION];
+    // The server drops a warning that holds a control character.
+    const warning = `${code === 503 ? '' : 'OpenShift would refuse this: '}${message.replace(/\p{Cc}+/gu, ' ')}`;
+    return { allowed: true, warnings: isRepeat ? [] : [warning] };
+  }
+}
+
+function failedSelection(refusal: Partial<Reviewed>): boolean {
+  return refusal.trace?.refusal?.type === 'scc';
+}
