@@ -2,8 +2,7 @@ import { pathOf, TYPES } from '../kube/resources.js';
 import type { Scc } from '../model/scc.js';
 import type { Context } from './context.js';
 import { reasonOf } from './loop.js';
-
-export const PROBE_NAME = 'sccout-probe';
+import { PROBE_NAME } from './objects/names.js';
 
 /** Has the API server try out an SCC, which only the webhook would default. Says why it did not, if so. */
 export async function probeThroughApiServer({ client, settings }: Context): Promise<string | undefined> {

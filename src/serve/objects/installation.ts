@@ -8,7 +8,7 @@ import { releaseOf } from '../../releases/release.js';
 import { DEFAULT_OWN_NAMESPACE, POD_PORT, type Policy } from '../settings.js';
 import { defaultObjects } from './defaults.js';
 import { DEFINITION_NAME, sccDefinition } from './definition.js';
-import { AUTHORITY_SECRET, LEDGER, NAME, OWN_LABELS, WEBHOOKS_NAME } from './names.js';
+import { AUTHORITY_SECRET, LEDGER, NAME, OWN_LABELS, PROBE_NAME, WEBHOOKS_NAME } from './names.js';
 import { webhookConfigurations } from './webhooks.js';
 
 function allow(verbs: string, kind: keyof typeof TYPES, resourceNames?: string[]): PolicyRule {
@@ -34,6 +34,7 @@ function clusterRules(): PolicyRule[] {
     ]),
     // Only who holds a right may put it into a role, and this is far less than `escalate` and `bind`.
     allow('use', 'SecurityContextConstraints', sortedSet(granted)),
+    allow('create patch', 'SecurityContextConstraints', [PROBE_NAME]),
     allow('create', 'SubjectAccessReview'),
     allow(keep, 'CustomResourceDefinition', [DEFINITION_NAME]),
     allow(keep, 'MutatingWebhookConfiguration', [WEBHOOKS_NAME]),
@@ -95,7 +96,7 @@ export function installation(policy: Policy, image: string): KubeObject[] {
     },
   ];
   const selector = { matchLabels: OWN_LABELS };
-  const ports = [{ name: 'https', port: 443, targetPort: 'https' }];
+  const ports = [{ name: 'https', port: POD_PORT, targetPort: 'https' }];
   const ownRules = OWN_STATE.flatMap(([kind, name]) => [allow('create', kind), allow('get update', kind, [name])]);
   const template = podTemplate(policy, image);
   return [
@@ -118,7 +119,7 @@ export function removal(policy: Policy): KubeObject[] {
     // A replica that is still stopping must not put anything back.
     ...installed.filter(isGrant),
     ...installed.filter((object) => !isGrant(object)).toReversed(),
-    ...webhookConfigurations({ ...policy, authorities: '' }),
+    ...webhookConfigurations({ ...policy, listen: { port: POD_PORT }, authorities: '' }),
     // The SCCs go with their definition.
     ...defaultObjects(release).filter(({ kind }) => kind !== TYPES.SecurityContextConstraints.kind),
     sccDefinition(release),

@@ -4,6 +4,8 @@ export const NAME = 'sccout';
 export const WEBHOOKS_NAME = '00-sccout';
 export const AUTHORITY_SECRET = 'sccout-authority';
 export const LEDGER = 'sccout-ranges';
+/** An SCC that is only ever created as a dry run. */
+export const PROBE_NAME = 'sccout-probe';
 
 export const OWN_LABELS = { 'app.kubernetes.io/name': NAME };
 export const AS_SCCOUT = { fieldManager: NAME };

@@ -3,7 +3,7 @@ import { type KnownObject, TYPES } from '../../kube/resources.js';
 import { unique } from '../../model/collections.js';
 import { SCC_GROUP, SCC_RESOURCE } from '../../model/scc.js';
 import { WORKLOAD_KINDS } from '../../model/workload.js';
-import type { Policy } from '../settings.js';
+import type { Policy, ServeSettings } from '../settings.js';
 import { NAME, OWN_LABELS, PATHS, WEBHOOKS_NAME } from './names.js';
 
 /** What a cluster needs in order to come back up. The last is kind's and k3d's volume provisioner. */
@@ -12,6 +12,7 @@ export const TIMEOUT_SECONDS = 10;
 
 export interface Registration extends Pick<Policy, 'namespace' | 'mode' | 'exemptNamespaces'> {
   url?: URL;
+  listen: ServeSettings['listen'];
   /** PEM. */
   authorities: string;
 }
@@ -32,7 +33,7 @@ const WORKLOADS = WORKLOAD_KINDS.filter(({ kind }) => kind !== 'Pod' && kind !==
 
 const owners = (object: string): string => `${object}.?metadata.?ownerReferences.orValue([])`;
 
-/** CEL, by name. Each only spares the webhook a call whose answer is known, but for the first. */
+/** CEL, by name. They keep the webhook, and so its outages, away from the writes that need no answer. */
 const CONDITIONS = {
   // A replica is not ready before the default SCCs exist, so it cannot be asked about them.
   'not-own-write': `request.?options.?fieldManager.orValue('') != '${NAME}'`,
@@ -46,7 +47,7 @@ const CONDITIONS = {
 
 /** They spell out what the server would default, so that the stored ones compare equal. */
 export function webhookConfigurations(registration: Registration): KnownObject[] {
-  const { namespace, mode, exemptNamespaces, url, authorities } = registration;
+  const { namespace, mode, exemptNamespaces, url, listen, authorities } = registration;
   const exempt = unique([namespace, ...SYSTEM_NAMESPACES, ...exemptNamespaces]);
   // OpenShift asks nothing of pods in `default`, but it does check owner references there.
   const exemptPods = unique([...exempt, 'default']);
@@ -64,7 +65,7 @@ export function webhookConfigurations(registration: Registration): KnownObject[]
       caBundle: Buffer.from(authorities).toString('base64'),
       ...(url
         ? { url: new URL(PATHS[phase], url).href }
-        : { service: { namespace, name: NAME, port: 443, path: PATHS[phase] } }),
+        : { service: { namespace, name: NAME, port: listen.port, path: PATHS[phase] } }),
     },
     rules,
     namespaceSelector: {

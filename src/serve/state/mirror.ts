@@ -43,7 +43,7 @@ export class Mirror {
   readonly #defaults: Map<string, KubeObject>;
   readonly #listeners: Listener[] = [];
   readonly #unlisted = new Set<string>(WATCHED);
-  readonly #downSince = new Map<string, number>();
+  readonly #outages = new Map<string, { since: number; reason: string }>();
 
   constructor(context: Context) {
     const { release } = context.settings;
@@ -64,10 +64,11 @@ export class Mirror {
 
   /** Why it cannot be judged from, if so. */
   doubt(): string | undefined {
-    if (this.#unlisted.size > 0) return `it has not yet read the cluster's ${[...this.#unlisted].join(', ')} objects`;
-    for (const [kind, since] of this.#downSince)
-      if (performance.now() - since > TRUSTED_FOR) return `it has lost its watch of ${kind} objects`;
-    return undefined;
+    for (const [kind, { since, reason }] of this.#outages) {
+      if (this.#unlisted.has(kind) || performance.now() - since > TRUSTED_FOR)
+        return `it cannot watch ${kind} objects: ${reason}`;
+    }
+    return this.#unlisted.size > 0 ? `it is still reading ${[...this.#unlisted].join(', ')} objects` : undefined;
   }
 
   get(ref: ObjectRef): KubeObject | undefined {
@@ -132,15 +133,13 @@ export class Mirror {
           this.#unlisted.delete(kind);
         };
       },
-      connected: () => {
-        if (this.#downSince.delete(kind) && !this.#unlisted.has(kind)) log.debug({ kind }, 'watching again');
-      },
+      connected: () => void this.#outages.delete(kind),
       disconnected: (error) => {
+        const [outage, reason] = [this.#outages.get(kind), reasonOf(error)];
         metrics.watchFailures.inc({ kind });
-        if (this.#downSince.has(kind)) return;
-        this.#downSince.set(kind, performance.now());
+        this.#outages.set(kind, { since: outage?.since ?? performance.now(), reason });
         // Before the first listing, readiness says what is awaited.
-        log[this.#unlisted.has(kind) ? 'debug' : 'warn']({ kind, reason: reasonOf(error) }, 'a watch broke');
+        if (!outage && !this.#unlisted.has(kind)) log.warn({ kind, reason }, 'a watch broke');
       },
     };
   }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { type Phase, review, type Reviewed } from '../../admission/review.js';
 import { nameOf } from '../../model/object.js';
 import { SCC_ANNOTATION } from '../../model/scc.js';
@@ -66,6 +67,7 @@ export class Reviewer {
     if (cached?.allowed) return cached;
 
     const signal = AbortSignal.timeout(TIME_TO_ASK);
+    setMaxListeners(0, signal);
     const confirmation = new Confirmation(this.#context, mirror, request, signal);
     if (!cached) {
       const namespace = await this.#namespaces.readAllocated(name!, signal);
