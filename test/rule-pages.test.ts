@@ -5,7 +5,7 @@ import { RULE_INDEX } from '../src/rules/index.js';
 import { RULE_NAMES } from '../src/run/rule-names.js';
 import { examplesOf, findingsOf } from './support/rule-examples.js';
 
-/** No input can describe a cluster without its default SCCs. */
+/** Its good example would have to spell out every default SCC. */
 const WITHOUT_EXAMPLES = ['scc/defaults-missing'];
 
 const pageOf = (rule: string) => readFileSync(`src/rules/${rule}.md`, 'utf8');

@@ -48,7 +48,7 @@ async function parseArguments(
     !target.includes('/') &&
     !/^-$|[/\\]|\.(ya?ml|json|tgz)$/.test(name) &&
     !existsSync(name) &&
-    (paths.length > 0 || options.configuredIn !== undefined);
+    (paths.length > 0 || options.configuredIn !== undefined || options.cluster !== undefined);
   return isName ? [{ ...question, name }, await optionsOf(paths, flags)] : [question, options];
 }
 

@@ -7,6 +7,7 @@ import type { CheckOptions } from '../run/options.js';
 
 export interface InputFlags {
   openshift?: string[];
+  cluster?: string;
   namespace?: string;
   uidRange?: string;
   installMode?: string;
@@ -36,6 +37,7 @@ export function addInputFlags(command: Command): Command {
       `releases to judge for, ${RELEASES[0]} to ${RELEASES.at(-1)}, with commas (default: ${DEFAULT_RELEASE})`,
       repeatable,
     )
+    .option('--cluster <file|dir>', "a snapshot or must-gather, in place of the release's defaults and version")
     .option(
       '-n, --namespace <name>',
       `where objects without a namespace go (default: a bundle's suggested one, else ${DEFAULT_NAMESPACE})`,
@@ -83,6 +85,7 @@ export function optionsFrom(paths: string[], flags: InputFlags): CheckOptions {
   return {
     paths,
     release: openshift,
+    cluster: flags.cluster,
     params,
     asGroups: asGroup,
     source: flags.source,

@@ -13,6 +13,7 @@ import { addFixCommand } from './fix.js';
 import { addInstallCommand } from './install.js';
 import { addServeCommand } from './serve.js';
 import { complain, complainOf, EXIT } from './output.js';
+import { addSnapshotCommand } from './snapshot.js';
 
 // A reader such as `head` may close the pipe early, which is no failure of ours.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -31,6 +32,7 @@ addGenerateCommand(program);
 addAuditCommand(program);
 addAccessCommands(program);
 addDiffCommand(program);
+addSnapshotCommand(program);
 addServeCommand(program);
 addInstallCommand(program);
 

@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, join, posix, resolve } from 'node:path';
-import { nameOfPath, withForwardSlashes } from '../load/paths.js';
+import { literalGlob, nameOfPath } from '../load/paths.js';
 import type { Format } from '../report/formats.js';
 import type { FailLevel } from '../run/exit-status.js';
 import { type CheckOptions, type InstallOptions, overlaid, type RunOptions } from '../run/options.js';
@@ -36,7 +36,7 @@ function pathFrom(folder: string, path: string): string {
 /** A glob without a slash matches at any depth, wherever it is written. */
 function globFrom(folder: string, glob: string): string {
   if (!glob.slice(0, -1).includes('/') || isAbsolute(glob)) return glob;
-  return posix.join(withForwardSlashes(resolve(folder)).replaceAll(/[*?[\]{}()!+@|]/g, '\\$&'), glob);
+  return posix.join(literalGlob(resolve(folder)), glob);
 }
 
 function installOptionsOf(flags: InstallFlags, folder: string): InstallOptions {
@@ -70,7 +70,9 @@ export async function configure(path: string, { config: _, ...given }: CheckOpti
   const { paths = [], installs, rules, ignore = [], ...flags } = given;
   const shared = {
     ...installOptionsOf(file, folder),
-    release: listOf(file.openshift)?.map(String),
+    // A cluster that is given brings its own version, which the file's list of releases was not written for.
+    release: flags.cluster === undefined ? listOf(file.openshift)?.map(String) : undefined,
+    cluster: file.cluster && pathFrom(folder, file.cluster),
     baseline: file.baseline && pathFrom(folder, file.baseline),
   };
   const listedInFile = (file.installs ?? []).map((entry) => {

@@ -88,6 +88,7 @@ export const TOP_KEYS = {
     v.union([release, v.pipe(v.array(release), v.minLength(1, NOT_EMPTY))], 'must be a release, or a list of them'),
     'The releases to judge for',
   ),
+  cluster: optional(word, "A snapshot or must-gather, in place of the release's defaults"),
   ...INSTALL_FLAGS,
   format: optional(oneOf(FORMATS), 'How to print the report'),
   output: optional(word, 'The file to write the report to'),

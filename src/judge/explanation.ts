@@ -7,6 +7,7 @@ import type { ObjectRef } from '../model/object.js';
 import { SCC_KIND } from '../model/scc.js';
 import { wordsFor } from '../rules/scc/violation-words.js';
 import { distinctViolations } from '../rules/scc/violations.js';
+import { grantOrigin } from './cluster/origins.js';
 import { remarkOn } from './explanation-remark.js';
 import type { JudgedWorkload, Scene } from './scene.js';
 import { underScc } from './what-if.js';
@@ -20,7 +21,7 @@ interface Subject {
 
 function grantOf({ scene, writtenAt }: Subject, scc: string, access: SccAccess): ExplainedGrant {
   const where = (ref: ObjectRef, path: FieldPath): Written | undefined => {
-    const manifest = scene.manifestOf(ref);
+    const manifest = grantOrigin(scene, ref);
     return manifest && writtenAt(placeOf(manifest, path));
   };
   const { identity, through } = access;

@@ -65,10 +65,10 @@ function rowsOf(scenes: readonly Scene[]): Row[] {
 }
 
 function assumptionsOf({ plan, operator, workloads }: Scene): string[] {
-  const { installer } = plan.settings;
+  const { installer, cluster } = plan.settings;
   return [
     installer &&
-      `${installer.username} installs, and holds what the release's defaults and the input's bindings give that user.`,
+      `${installer.username} installs, and holds what ${cluster ? 'the cluster' : "the release's defaults"} and the input's bindings give that user.`,
     !installer &&
       workloads.some(({ creator }) => creator === PROJECT_ADMIN) &&
       'Bare Pods are created by a project admin.',

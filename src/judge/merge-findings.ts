@@ -1,6 +1,7 @@
 import { ensure, unique } from '../model/collections.js';
 import type { DraftFinding } from '../model/finding.js';
 import type { Rule } from '../rules/rule.js';
+import { withDoubts } from './cluster/doubts.js';
 import type { Scene } from './scene.js';
 
 /** Runs the rules on every scene, and makes one finding of what several releases or install modes say alike. */
@@ -9,7 +10,8 @@ export function mergeFindings<S extends Scene>(scenes: readonly S[], rules: read
   for (const scene of scenes) {
     for (const rule of rules) {
       if (rule.isSameInEveryMode && scene.staging.mode !== scene.plan.bundle?.modes[0]) continue;
-      for (const observation of rule.observe(scene)) {
+      for (const seen of rule.observe(scene)) {
+        const observation = withDoubts(scene, rule.name, seen);
         const {
           place: { document, path },
           severity = rule.level,

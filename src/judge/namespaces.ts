@@ -10,7 +10,6 @@ import {
 import { containersOf, isPod, type Pod } from '../model/pod.js';
 import type { NamespaceSummary } from '../model/report.js';
 import { SCC_ANNOTATION } from '../model/scc.js';
-import type { Release } from '../releases/release.js';
 import { ASSUMED_MCS_LEVEL, DEFAULT_UID_RANGE } from './settings.js';
 
 export interface PreparedNamespace {
@@ -34,7 +33,7 @@ function allocationSeenIn({ metadata, spec }: Pod): Record<string, string> | und
 export function prepareNamespaces(
   manifests: readonly Manifest[],
   home: string,
-  release: Release,
+  existing: (name: string) => Namespace | undefined,
   uidRange: string | undefined,
   mcsLevel = ASSUMED_MCS_LEVEL,
 ): PreparedNamespace[] {
@@ -49,10 +48,8 @@ export function prepareNamespaces(
 
   return [...seen].map(([name, exported]) => {
     const { metadata } = declared.get(name) ?? { metadata: { name } as Namespace['metadata'] };
-    const labels = {
-      ...release.defaults.namespaces.find((preset) => preset.metadata.name === name)?.metadata.labels,
-      ...metadata.labels,
-    };
+    const stored = existing(name)?.metadata;
+    const labels = { ...stored?.labels, ...metadata.labels };
     const range = uidRange ?? DEFAULT_UID_RANGE;
     const assumed = {
       [UID_RANGE_ANNOTATION]: range,
@@ -61,10 +58,11 @@ export function prepareNamespaces(
       ...exported,
     };
     const isGiven = metadata.annotations?.[UID_RANGE_ANNOTATION] !== undefined;
-    const annotations = isGiven ? metadata.annotations : { ...assumed, ...metadata.annotations };
+    const isStored = stored?.annotations?.[UID_RANGE_ANNOTATION] !== undefined;
+    const annotations = { ...(isStored ? stored.annotations : !isGiven && assumed), ...metadata.annotations };
     return {
       object: { apiVersion: 'v1', kind: 'Namespace', metadata: { ...metadata, labels, annotations } },
-      source: isGiven ? 'input' : UID_RANGE_ANNOTATION in exported ? 'exported-pod' : 'assumed',
+      source: isGiven ? 'input' : isStored ? 'cluster' : UID_RANGE_ANNOTATION in exported ? 'exported-pod' : 'assumed',
     };
   });
 }

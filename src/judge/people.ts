@@ -1,8 +1,28 @@
-import { type Binding, RBAC_API_VERSION, RBAC_GROUP, type User } from '../model/rbac.js';
+import { type Binding, RBAC_API_VERSION, RBAC_GROUP, type Role, type User } from '../model/rbac.js';
 
 export const CLUSTER_ADMIN: User = {
   username: 'kube:admin',
   groups: ['system:cluster-admins', 'system:authenticated'],
+};
+
+/** A real cluster need not know OpenShift's group of admins, and still has someone who may do anything. */
+export const CLUSTER_ADMIN_GRANT: { role: Role; binding: Binding } = {
+  role: {
+    apiVersion: RBAC_API_VERSION,
+    kind: 'ClusterRole',
+    metadata: { name: 'sccout:cluster-admin' },
+    rules: [
+      { verbs: ['*'], apiGroups: ['*'], resources: ['*'] },
+      { verbs: ['*'], nonResourceURLs: ['*'] },
+    ],
+  },
+  binding: {
+    apiVersion: RBAC_API_VERSION,
+    kind: 'ClusterRoleBinding',
+    metadata: { name: 'sccout:cluster-admin' },
+    roleRef: { apiGroup: RBAC_GROUP, kind: 'ClusterRole', name: 'sccout:cluster-admin' },
+    subjects: [{ kind: 'User', name: CLUSTER_ADMIN.username }],
+  },
 };
 
 /** Creates the bare Pods. A cluster admin may use every SCC, so their verdict would say nothing about the pod. */

@@ -68,7 +68,11 @@ export function isByName(access: SccAccess): boolean {
 }
 
 /** Where an access is written; nowhere if it is one of the platform's own. */
-export function placeOfAccess({ manifestOf }: Scene, scc: string, access: SccAccess): Place | undefined {
+export function placeOfAccess(
+  { manifestOf }: Pick<Scene, 'manifestOf'>,
+  scc: string,
+  access: SccAccess,
+): Place | undefined {
   if (access.through === 'masters') return undefined;
   if (access.through !== 'rbac') {
     const manifest = manifestOf({ kind: SCC_KIND, name: scc });

@@ -2,6 +2,7 @@ import type { GoSource } from '../model/go.js';
 import type { NamedImage } from '../model/image.js';
 import type { Operands } from '../model/install.js';
 import type { User } from '../model/rbac.js';
+import type { KnownCluster } from './cluster/known-cluster.js';
 import type { InstallMode } from './olm/install-modes.js';
 
 export const DEFAULT_NAMESPACE = 'demo';
@@ -11,6 +12,8 @@ export const ASSUMED_MCS_LEVEL = 's0:c26,c5';
 /** How to judge an install. All of it has been validated. */
 export interface Settings {
   releases: readonly string[];
+  /** In place of each release's defaults. */
+  cluster?: KnownCluster;
   namespace?: string;
   uidRange?: string;
   installMode?: InstallMode;

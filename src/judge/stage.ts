@@ -2,9 +2,11 @@ import { admit } from '../admission/admit.js';
 import { ClusterState, isDefinition } from '../admission/state/cluster-state.js';
 import { unique } from '../model/collections.js';
 import type { Manifest } from '../model/manifest.js';
+import type { Namespace } from '../model/namespace.js';
 import { type ObjectRef, refKey, refOf } from '../model/object.js';
 import { workloadKindOf } from '../model/workload.js';
 import { releaseOf } from '../releases/release.js';
+import type { KnownCluster } from './cluster/known-cluster.js';
 import { identityOf, withoutRepeats } from './duplicates.js';
 import { type PreparedNamespace, prepareNamespaces } from './namespaces.js';
 import { rbacOf } from './olm/permissions.js';
@@ -18,10 +20,11 @@ import { Writer } from './writes.js';
 
 const PRESET_ACCOUNTS = ['builder', 'deployer'];
 
-function createProject(state: ClusterState, { object }: PreparedNamespace): void {
+function createProject(state: ClusterState, { object }: PreparedNamespace, cluster: KnownCluster | undefined): void {
   const { name: namespace } = object.metadata;
   state.put(object);
   state.put(projectAdminBinding(namespace));
+  if (cluster?.find(refOf(object)) && !cluster.lacks('ServiceAccount')) return;
   for (const name of PRESET_ACCOUNTS)
     state.put({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace, name } });
 }
@@ -54,8 +57,9 @@ function judgeWorkload(
 /** Installs a plan on a new cluster, lets the operator write its operands, and asks for every workload's pod. */
 export function stage(plan: Plan, staging: Staging): Scene {
   const { bundle, namespace } = plan;
-  const release = releaseOf(staging.release);
-  const state = new ClusterState(release);
+  const { cluster } = plan.settings;
+  const release = cluster?.release(staging.release) ?? releaseOf(staging.release);
+  const state = cluster?.stateFor(release) ?? new ClusterState(release);
   for (const { object } of [...plan.manifests, ...plan.operands]) if (isDefinition(object)) state.put(object);
 
   const watched = unique(plan.operands.map(({ object }) => object.metadata.namespace || namespace)).filter(
@@ -74,8 +78,12 @@ export function stage(plan: Plan, staging: Staging): Scene {
     ...installed.distinct.filter(({ object }) => updated.size === 0 || !updated.has(identityOf(object))),
     ...written.distinct,
   ];
-  const namespaces = prepareNamespaces(manifests, namespace, release, staging.uidRange, staging.mcsLevel);
-  for (const prepared of namespaces) createProject(state, prepared);
+  const existing = (name: string): Namespace | undefined =>
+    cluster
+      ? cluster.namespace(name, release)
+      : release.defaults.namespaces.find(({ metadata }) => metadata.name === name);
+  const namespaces = prepareNamespaces(manifests, namespace, existing, staging.uidRange, staging.mcsLevel);
+  for (const prepared of namespaces) createProject(state, prepared, cluster);
 
   const writer = new Writer(state);
   // OLM installs no SCC from a bundle.

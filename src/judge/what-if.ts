@@ -1,9 +1,11 @@
 import { constraintsOf } from '../admission/scc/constraints.js';
 import { accessesTo, sccUser } from '../admission/scc/access.js';
 import { select } from '../admission/scc/selection.js';
-import type { SccAccess, SccTrace, SccViolation } from '../admission/scc/trace.js';
+import type { Fill, SccAccess, SccTrace, SccViolation } from '../admission/scc/trace.js';
+import { allocationAround } from '../admission/state/allocation.js';
+import { OTHER_NAMESPACE } from '../model/install.js';
 import type { Namespace } from '../model/namespace.js';
-import { podIdentity, type User } from '../model/rbac.js';
+import { accountUser, podIdentity, type User } from '../model/rbac.js';
 import { tryScc } from '../admission/scc/trial.js';
 import { defaultPodIn } from '../admission/pod-defaults.js';
 import { alignSeccomp } from '../admission/storage.js';
@@ -14,15 +16,20 @@ import type { JudgedWorkload, Scene } from './scene.js';
 
 export interface Outcome {
   violations: SccViolation[];
+  fills: Fill[];
   pod: Pod;
 }
 
 /** What an SCC would make of a workload's pod, if it were usable and tried. None if the SCC is incomplete. */
-export function underScc({ state, release }: Scene, workload: JudgedWorkload, scc: Scc): Outcome | undefined {
-  const namespace = state.namespace(workload.ref.namespace);
+export function underScc(scene: Scene, workload: JudgedWorkload, scc: Scc): Outcome | undefined {
+  return tryIn(scene, workload.ref.namespace, workload.pod.object, scc);
+}
+
+export function tryIn({ state, release }: Scene, namespaceName: string, given: Pod, scc: Scc): Outcome | undefined {
+  const namespace = state.namespace(namespaceName);
   const constraints = namespace && constraintsOf(scc, namespace);
   if (!constraints || !('scc' in constraints)) return undefined;
-  const pod = structuredClone(workload.pod.object);
+  const pod = structuredClone(given);
   defaultPodIn(pod, release);
   const draft = tryScc(pod, constraints, release);
   // Older servers copy seccomp settings between field and annotation after selection, and then check again.
@@ -53,4 +60,15 @@ export function selectionFor({ state, release }: Scene, namespace: Namespace, us
   const pod = structuredClone(given);
   defaultPodIn(pod, release);
   return select({ state, namespace, user, pod, mayFill: () => true }).trace;
+}
+
+/** SCC selection for the plainest pod of an unrelated namespace. */
+export function plainPodSelection(scene: Scene): SccTrace {
+  const namespace = {
+    apiVersion: 'v1',
+    kind: 'Namespace',
+    metadata: { name: OTHER_NAMESPACE, annotations: allocationAround(1_000_000_000) },
+  };
+  const pod = { apiVersion: 'v1', kind: 'Pod', metadata: {}, spec: { containers: [{ name: 'app' }] } };
+  return selectionFor(scene, namespace, accountUser('kube-system', 'replicaset-controller'), pod);
 }

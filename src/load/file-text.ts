@@ -10,6 +10,12 @@ const PIPE_POLL_MS = 5;
 // The byte order mark stays, so that offsets count from the file's true start.
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
+export interface Reading {
+  maxBytes?: number;
+  /** For a file that is never edited, and that ">" in Windows PowerShell may have written. */
+  takesUtf16?: boolean;
+}
+
 function codeOf(error: unknown): string {
   return (error as NodeJS.ErrnoException).code ?? 'unknown error';
 }
@@ -36,10 +42,10 @@ export function diskProblem(file: string, error: unknown): ReadProblem {
   }
 }
 
-function tooLarge(file: string): ReadProblem {
+function tooLarge(file: string, maxBytes = MAX_FILE_BYTES): ReadProblem {
   return {
     file,
-    message: `larger than the limit of ${MAX_FILE_BYTES / 1024 / 1024} MiB`,
+    message: `larger than the limit of ${maxBytes / 1024 / 1024} MiB`,
     help: 'split it into smaller files, or leave it out with --exclude',
   };
 }
@@ -53,26 +59,31 @@ function notUtf8(file: string): ReadProblem {
 }
 
 /** Checks text that did not come from a file of ours, such as standard input that a caller has read. */
-export function checkText(file: string, text: string): string | ReadProblem {
-  if (text.length > MAX_FILE_BYTES) return tooLarge(file);
+export function checkText(file: string, text: string, maxBytes = MAX_FILE_BYTES): string | ReadProblem {
+  if (text.length > maxBytes) return tooLarge(file, maxBytes);
   // UTF-16 without a byte order mark is valid UTF-8, with a zero in every other byte.
   return text.includes('\0') ? notUtf8(file) : text;
 }
 
-function decode(file: string, bytes: Uint8Array): string | ReadProblem {
-  if (bytes.length > MAX_FILE_BYTES) return tooLarge(file);
+function decode(
+  file: string,
+  bytes: Buffer,
+  { maxBytes = MAX_FILE_BYTES, takesUtf16 }: Reading = {},
+): string | ReadProblem {
+  if (bytes.length > maxBytes) return tooLarge(file, maxBytes);
+  const isUtf16 = takesUtf16 && bytes[0] === 0xff && bytes[1] === 0xfe;
   try {
-    return checkText(file, utf8.decode(bytes));
+    return checkText(file, isUtf16 ? bytes.toString('utf16le') : utf8.decode(bytes), maxBytes);
   } catch {
     return notUtf8(file);
   }
 }
 
 /** Reads until the writer is done, or just past the size limit. */
-async function drain(descriptor: number): Promise<Buffer> {
+async function drain(descriptor: number, maxBytes = MAX_FILE_BYTES): Promise<Buffer> {
   const chunks: Buffer[] = [];
   const chunk = Buffer.allocUnsafe(PIPE_CHUNK_BYTES);
-  for (let total = 0; total <= MAX_FILE_BYTES;) {
+  for (let total = 0; total <= maxBytes;) {
     try {
       const length = readSync(descriptor, chunk);
       if (length === 0) break;
@@ -97,15 +108,17 @@ export async function readStandardInput(file: string): Promise<string | ReadProb
 }
 
 /** Reads a regular file, or a pipe such as the shell's `<(helm template .)`. */
-export async function readText(file: string, path: string): Promise<string | ReadProblem> {
+export async function readText(file: string, path: string, reading: Reading = {}): Promise<string | ReadProblem> {
+  const { maxBytes = MAX_FILE_BYTES } = reading;
   let descriptor: number | undefined;
   try {
     // Without O_NONBLOCK, opening a pipe that nothing writes to waits for ever.
     descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     const stats = fstatSync(descriptor);
-    if (stats.isFile()) return stats.size > MAX_FILE_BYTES ? tooLarge(file) : decode(file, readFileSync(descriptor));
-    const bytes = await drain(descriptor);
-    if (bytes.length > 0) return decode(file, bytes);
+    if (stats.isFile())
+      return stats.size > maxBytes ? tooLarge(file, maxBytes) : decode(file, readFileSync(descriptor), reading);
+    const bytes = await drain(descriptor, maxBytes);
+    if (bytes.length > 0) return decode(file, bytes, reading);
     return { file, message: 'nothing was written to this pipe or device', help: 'check the command that feeds it' };
   } catch (error) {
     return diskProblem(file, error);

@@ -8,6 +8,11 @@ export function withForwardSlashes(path: string): string {
   return path.replaceAll(sep, '/');
 }
 
+/** The glob that matches this path alone. */
+export function literalGlob(path: string): string {
+  return withForwardSlashes(path).replaceAll(/[*?[\]{}()!+@|]/g, '\\$&');
+}
+
 /** A path as reports name it. */
 export function nameOfPath(path: string): string {
   if (path === STDIN_PATH) return STDIN_NAME;

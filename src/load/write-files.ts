@@ -52,3 +52,14 @@ export function writeChanges(changes: readonly FileChange[]): void {
     for (const folder of folders) rmSync(folder, { force: true, recursive: true });
   }
 }
+
+/** Writes one file in full or not at all. A device or pipe, such as /dev/stdout, is written to and never replaced. */
+export function replaceFile(file: string, text: string): void {
+  try {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (stats && !stats.isFile()) return writeFileSync(file, text);
+    writeChanges([{ file, before: stats && readFileSync(file, 'utf8'), after: text }]);
+  } catch (error) {
+    throw error instanceof UsageError ? error : new UsageError(`cannot write ${file}: ${(error as Error).message}`);
+  }
+}

@@ -40,7 +40,7 @@ export interface Finding extends Position {
   /** Stays the same while the finding does, however lines move. */
   fingerprint?: string;
   related: Related[];
-  /** Unset for input that could not be read. */
+  /** Unset for input that could not be read, and for what an audit finds in the cluster itself. */
   install?: string;
   releases: string[];
   /** Set only if it holds in some of the modes judged and not in others. */
@@ -73,8 +73,8 @@ export interface WorkloadVerdict {
 export interface NamespaceSummary {
   name: string;
   uidRange: string;
-  /** Where the range comes from: the Namespace in the input, a pod exported from it, or `--uid-range`. */
-  source: 'input' | 'exported-pod' | 'assumed';
+  /** Where the range comes from: the Namespace in the input, a pod exported from it, the cluster, or `--uid-range`. */
+  source: 'input' | 'exported-pod' | 'cluster' | 'assumed';
 }
 
 /** An account that may create workloads which are not in the input, and so were not judged. */
@@ -102,6 +102,8 @@ export interface Report {
   /** False if some input could not be judged, or there was nothing to judge. */
   complete: boolean;
   releases: string[];
+  /** Only with `--cluster`. */
+  cluster?: { name: string; type: 'snapshot' | 'must-gather'; release: string };
   workloads: WorkloadVerdict[];
   findings: Finding[];
   suppressed: SuppressedFinding[];

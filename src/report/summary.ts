@@ -23,7 +23,12 @@ export const SKIP_WORDS: Readonly<Record<SkipReason, string>> = {
   'stub-csv': 'stub CSV',
 };
 
-const RANGE_SOURCES = { assumed: 'assumed', input: 'from the input', 'exported-pod': 'read off an exported pod' };
+const RANGE_SOURCES = {
+  assumed: 'assumed',
+  input: 'from the input',
+  cluster: 'from the cluster',
+  'exported-pod': 'read off an exported pod',
+};
 
 const SUPPRESSORS: Readonly<Record<SuppressedFinding['suppressedBy'], string>> = {
   annotation: 'an annotation',

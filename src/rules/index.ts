@@ -1,6 +1,7 @@
 import type { RuleSummary } from '../model/explanation.js';
 import { RULES } from './all.js';
 import { AUDIT_RULES } from './audit/all.js';
+import { RESTART_RULES } from './cluster/all.js';
 
 export const UNREADABLE_RULE = 'input/unreadable';
 export const ANNOTATION_RULE = 'input/ignore-annotation';
@@ -21,7 +22,7 @@ const LOG_RULES: readonly RuleSummary[] = [
 
 /** Every name that a finding can carry. */
 export const RULE_INDEX: readonly RuleSummary[] = [
-  ...[...RULES, ...AUDIT_RULES].map(({ name, level, summary }) => ({ name, level, summary })),
+  ...[...RULES, ...AUDIT_RULES, ...RESTART_RULES].map(({ name, level, summary }) => ({ name, level, summary })),
   ...LOG_RULES,
   { name: UNREADABLE_RULE, level: 'error', summary: 'A file, chart or template cannot be read or rendered.' },
   { name: ANNOTATION_RULE, level: 'warning', summary: 'An annotation that is meant to suppress findings is faulty.' },

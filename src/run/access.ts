@@ -4,6 +4,7 @@ import { nearMiss } from '../audit/questions/near-miss.js';
 import { parseQuestion, type WrittenQuestion } from '../audit/questions/question.js';
 import { whoCanIn } from '../audit/questions/who-can.js';
 import type { Permission } from '../admission/rbac/matching.js';
+import { absentWords } from '../judge/cluster/doubts.js';
 import { scenesOf } from '../judge/judgement.js';
 import type { Scene } from '../judge/scene.js';
 import type { AccessReport, Asked, CanIReport, Cited, ListAnswer, WhoCanAnswer } from '../model/access.js';
@@ -11,10 +12,11 @@ import { unique } from '../model/collections.js';
 import type { Install } from '../model/install.js';
 import type { User } from '../model/rbac.js';
 import { UsageError } from '../model/usage-error.js';
-import type { JudgedInstall } from './judged-installs.js';
+import { configured, type JudgedInstall } from './judged-installs.js';
 import type { RunOptions } from './options.js';
 import { detached } from './report-builder.js';
 import { positionsOf, visitInstalls } from './rights-input.js';
+import { hasInput } from './targets.js';
 
 export interface AccessOptions extends RunOptions {
   allNamespaces?: boolean;
@@ -22,6 +24,8 @@ export interface AccessOptions extends RunOptions {
   asker?: string;
   askerGroups?: readonly string[];
 }
+
+const PARTIAL_RBAC = "the cluster's RBAC is known only in part, so it may allow more than this answer says";
 
 /** An answer in one scene. Its lines are filled in through `grants`, which it shares. */
 interface Draft<Answer extends Asked> {
@@ -72,10 +76,11 @@ async function fillInLines(grants: readonly Partial<DraftGrant>[], install: Inst
 
 /** Asks in every release and install mode. Where some installs name the asker, the others are left out. */
 async function ask<Answer extends Asked>(
-  options: AccessOptions,
+  given: AccessOptions,
   needsAsker: boolean,
   answerIn: Answering<Answer>,
 ): Promise<AccessReport<Answer>> {
+  const options: AccessOptions = { ...given, ...(await configured(given)) };
   const results: { answer: Answer; isKnown: boolean; warnings: string[]; assumptions: string[] }[] = [];
   const { complete, findings, assumptions } = await visitInstalls(options, async (judged) => {
     const drafts = scenesFor(judged, options.asker).flatMap((scene) => {
@@ -95,7 +100,8 @@ async function ask<Answer extends Asked>(
       results.push(detached({ answer: { ...where, ...answer } as Answer, isKnown, warnings, assumptions: placement }));
     }
   });
-  if (results.length === 0) throw new UsageError('the input has no service account; say who asks with --as');
+  if (results.length === 0)
+    throw new UsageError(`${hasInput(options) ? 'the input has no service account; ' : ''}say who asks with --as`);
   const isKnown = results.some((result) => result.isKnown);
   const kept = results.filter((result) => result.isKnown === isKnown);
   const stranger = options.asker ?? options.askerGroups?.join(' or ');
@@ -105,7 +111,9 @@ async function ask<Answer extends Asked>(
     answers: kept.map(({ answer }) => answer),
     warnings: unique([
       ...kept.flatMap(({ warnings }) => warnings),
-      ...(isKnown ? [] : [`nothing in the input names ${stranger}`]),
+      ...(isKnown
+        ? []
+        : [`nothing in the input ${options.cluster === undefined ? '' : 'or the cluster '}names ${stranger}`]),
     ]),
     findings,
     assumptions: unique([...kept.flatMap((result) => result.assumptions), ...assumptions]),
@@ -116,7 +124,7 @@ function questionIn(scene: Scene, written: WrittenQuestion, namespace: string | 
   const { permission, warnings } = parseQuestion(scene, written, namespace);
   const { verb, resource, name } = permission;
   if (verb === 'use' && resource === 'securitycontextconstraints' && name && !sccAskedAbout(scene, permission))
-    warnings.push(`the SCC '${name}' is neither in the input nor a default`);
+    warnings.push(`the SCC '${name}' is ${absentWords(scene)}`);
   return [permission, warnings];
 }
 
@@ -125,6 +133,7 @@ export async function canI(written: WrittenQuestion, options: AccessOptions): Pr
     const [question, warnings] = questionIn(scene, written, namespace);
     const grants = grantsFor(scene, user, question);
     const allowed = grants.length > 0;
+    if (!allowed && scene.plan.settings.cluster?.lacksRbac) warnings.push(PARTIAL_RBAC);
     const nearest = allowed ? undefined : nearMiss(scene, user, question);
     return { answer: { question, user, allowed, grants, nearest }, grants: nearest ? [nearest] : grants, warnings };
   });
@@ -141,6 +150,7 @@ export function listRules(options: AccessOptions): Promise<AccessReport<ListAnsw
 export function whoCan(written: WrittenQuestion, options: AccessOptions): Promise<AccessReport<WhoCanAnswer>> {
   return ask<WhoCanAnswer>(options, false, (scene, namespace) => {
     const [question, warnings] = questionIn(scene, written, namespace);
+    if (scene.plan.settings.cluster?.lacksRbac) warnings.push(PARTIAL_RBAC);
     const allowed = whoCanIn(scene, question);
     return { answer: { question, ...allowed }, grants: allowed.subjects.flatMap(({ grants }) => grants), warnings };
   });

@@ -29,6 +29,7 @@ export function assumptionsOf(
   const narrowed = narrowedPaths(options).map((path) => `"${nameOfPath(path)}"`);
   return [
     options.configuredIn !== undefined && `Settings were read from ${options.configuredIn}.`,
+    ...(options.loadedCluster?.assumptions ?? []),
     narrowed.length > 0 && `Under ${listed(narrowed)}, only the listed installs were judged.`,
     unrecorded.length > 0 &&
       `The rules of OpenShift ${listed(unrecorded, 6)} come from its source code, not from recorded answers.`,

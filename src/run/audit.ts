@@ -2,6 +2,8 @@ import { auditInstall, type ModeAudit } from '../audit/install-audit.js';
 import type { Step } from '../audit/search.js';
 import { unseenRoles } from '../audit/unseen-roles.js';
 import { listed } from '../model/phrases.js';
+import { CLUSTER_RULES } from '../rules/cluster/all.js';
+import { restartSentences } from '../rules/cluster/restart-sentences.js';
 import { missingRole } from '../rules/rbac/missing-role.js';
 import { titleOf } from '../model/object.js';
 import type { Rule } from '../rules/rule.js';
@@ -14,11 +16,12 @@ import type { Place } from '../model/manifest.js';
 import type { Position } from '../model/report.js';
 import { RULES } from '../rules/all.js';
 import { AUDIT_RULES } from '../rules/audit/all.js';
-import { configured, type JudgedInstall, judgeInstalls } from './judged-installs.js';
+import { bareCluster, configured, type JudgedInstall, judgeInstalls } from './judged-installs.js';
 import type { CheckOptions } from './options.js';
 import { policyOf } from './policy.js';
 import { detached, ReportBuilder } from './report-builder.js';
 import { sourcesOf } from './sources.js';
+import { clusterSuffices, hasInput } from './targets.js';
 
 export type AuditOptions = Omit<CheckOptions, 'explain'>;
 
@@ -116,11 +119,11 @@ function ranked(audits: readonly InstallAudit[]): InstallAudit[] {
 
 /** Says how far each install under the paths reaches in a shared cluster. Bad options throw a UsageError. */
 export async function audit(given: AuditOptions): Promise<AuditReport> {
-  const options = await configured(given);
+  const options = await configured(given, { withPods: true });
   const builder = new ReportBuilder(options);
   const policy = await policyOf(options);
   const audits: InstallAudit[] = [];
-  for await (const judged of judgeInstalls(options)) {
+  for await (const judged of hasInput(options) || !clusterSuffices(options) ? judgeInstalls(options) : []) {
     if ('skipped' in judged) builder.addSkipped(judged.skipped);
     else if ('problem' in judged) builder.addProblem(judged.problem);
     else {
@@ -135,6 +138,10 @@ export async function audit(given: AuditOptions): Promise<AuditReport> {
       ]);
       audits.push(...detached(await located(modes, judged)));
     }
+  }
+  if (options.loadedCluster) {
+    const { scenes } = bareCluster(options).judgement;
+    await builder.addCluster(mergeFindings(scenes, CLUSTER_RULES), restartSentences(scenes));
   }
   const report = builder.finish(policy);
   return { ...report, assumptions: [...report.assumptions, ...lowerLimits(audits)], audits: ranked(audits) };

@@ -13,7 +13,8 @@ import type { CheckOptions, InstallOptions, RunOptions } from './options.js';
 import { detached } from './report-builder.js';
 import { positionsOf, visitInstalls } from './rights-input.js';
 
-export interface DiffOptions extends InstallOptions, Pick<CheckOptions, 'release' | 'config' | 'stdin' | 'onProgress'> {
+export interface DiffOptions
+  extends InstallOptions, Pick<CheckOptions, 'release' | 'cluster' | 'config' | 'stdin' | 'onProgress'> {
   /** The file or folder of each version. The other options hold for both. */
   old: string;
   new: string;

@@ -11,10 +11,11 @@ import { listed } from '../model/phrases.js';
 import { accountUsername, parseAccountUsername } from '../model/rbac.js';
 import { UsageError } from '../model/usage-error.js';
 import { releaseOf } from '../releases/release.js';
-import { type CheckOptions, type InstallOptions, settingsOf } from './options.js';
+import { configured } from './judged-installs.js';
+import { type CheckOptions, type InstallOptions, type RunOptions, settingsOf } from './options.js';
 import { nearestName } from './suggestion.js';
 
-export interface GenerateRbacOptions extends InstallOptions, Pick<CheckOptions, 'paths' | 'release'> {
+export interface GenerateRbacOptions extends InstallOptions, Pick<CheckOptions, 'paths' | 'release' | 'cluster'> {
   /** API server audit logs, oldest first; `-` is standard input. */
   auditLogs: readonly string[];
   /** A user name, or `NAMESPACE/ACCOUNT`. */
@@ -52,15 +53,16 @@ export async function generateRbac({
   auditLogs,
   user,
   resourceNames = false,
-  ...options
+  ...given
 }: GenerateRbacOptions): Promise<GeneratedRbac> {
+  const options: RunOptions = given.cluster === undefined ? given : await configured(given);
   const { paths = [] } = options;
   if (!user || !auditLogs?.length) throw new UsageError('name a user and at least one audit log');
   if ([...auditLogs, ...paths].filter((path) => path === STDIN_PATH).length > 1)
     throw new UsageError('standard input can be read only once');
-  const { releases } = settingsOf(options);
+  const { releases, cluster } = settingsOf(options);
   if (releases.length > 1) throw new UsageError('roles are generated for one release at a time');
-  const release = releaseOf(releases[0]!);
+  const release = cluster?.release(releases[0]!) ?? releaseOf(releases[0]!);
   const username = usernameOf(user);
 
   const comparing = paths.length > 0 ? await import('./compare-rbac.js') : undefined;
@@ -79,7 +81,7 @@ export async function generateRbac({
   const comparison = await comparing?.compareRbac(username, observation, scenes);
   const anyone = { username: '', groups: impliedGroups(username) };
   const needs = comparison?.missing ?? unmet(observation.needs, new ClusterState(release).rbac, anyone);
-  remarks.push(...observation.remarks, ...(comparison?.remarks ?? []));
+  remarks.push(...(options.loadedCluster?.assumptions ?? []), ...observation.remarks, ...(comparison?.remarks ?? []));
   if (observation.hasDroppedNames)
     remarks.push(`a right that was used on more than ${MOST_NAMES} objects is not limited to their names`);
   return {

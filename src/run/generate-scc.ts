@@ -13,7 +13,8 @@ import type { RunOptions } from './options.js';
 export async function generateScc(target: string, given: RunOptions): Promise<GeneratedScc> {
   const found: { where: string; kit: GeneratedScc }[] = [];
   const unread: string[] = [];
-  for await (const judged of judgeInstalls(await configured(given))) {
+  const options = await configured(given);
+  for await (const judged of judgeInstalls(options)) {
     if ('problem' in judged) unread.push(judged.problem.file);
     if (!('judgement' in judged)) continue;
     const sightings = judged.judgement.scenes.flatMap((scene) =>
@@ -25,7 +26,7 @@ export async function generateScc(target: string, given: RunOptions): Promise<Ge
     }
   }
   const [first, ...others] = uniqueBy(found, ({ kit }) => JSON.stringify([kit.items, kit.workload]));
-  if (!first) throw notFound(target, await check(given));
+  if (!first) throw notFound(target, await check(options));
   if (others.length > 0) {
     const all = listed(found.map(({ where }) => where));
     throw new UsageError(`${target} matches workloads that need different things: ${all}; name its kind and its file`);

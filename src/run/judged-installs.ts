@@ -16,10 +16,25 @@ export interface JudgedInstall {
 
 export type Judged = JudgedInstall | Exclude<Loaded, { install: Install }>;
 
-/** Reads `options.config`, if there is one. */
-export async function configured(options: RunOptions): Promise<RunOptions> {
-  if (options.config === undefined) return options;
-  return (await (await import('../config/configuration.js')).configure(options.config, options)).options;
+/** Reads `config` and `cluster`, where they are given. */
+export async function configured(given: RunOptions, { withPods = false } = {}): Promise<RunOptions> {
+  const options =
+    given.config === undefined
+      ? given
+      : (await (await import('../config/configuration.js')).configure(given.config, given)).options;
+  if (options.cluster === undefined || options.loadedCluster) return options;
+  return (await import('./cluster.js')).loadCluster(options.cluster, options, withPods);
+}
+
+/** The cluster with nothing installed on it. */
+export function bareCluster(options: RunOptions): JudgedInstall {
+  const install: Install = { name: nameOfPath(options.cluster ?? ''), type: 'manifests', files: [], manifests: [] };
+  return {
+    name: install.name,
+    install,
+    judgement: judge(install, settingsOf(options)),
+    target: { options, paths: [] },
+  };
 }
 
 function unused(name: string, taken: Set<string>): string {

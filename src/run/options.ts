@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import type { KnownCluster } from '../judge/cluster/known-cluster.js';
 import { INSTALL_MODES, type InstallMode } from '../judge/olm/install-modes.js';
 import { DEFAULT_NAMESPACE, type Settings } from '../judge/settings.js';
 import type { RenderOptions } from '../load/render-options.js';
@@ -72,8 +73,10 @@ export interface CheckOptions extends InstallOptions {
   paths?: readonly string[];
   /** Installs with options of their own. Without `paths`, all of them are judged. */
   installs?: readonly ListedInstall[];
-  /** One release or several, as a list or with commas. By default 4.22. */
+  /** One release or several, as a list or with commas. By default the cluster's, or else 4.22. */
   release?: string | readonly string[];
+  /** The path of a snapshot or must-gather, in place of the release's defaults. */
+  cluster?: string;
   /** Levels in place of the rules' own. */
   rules?: Readonly<Record<string, RuleLevel>>;
   ignore?: readonly IgnoreEntry[];
@@ -92,6 +95,8 @@ export interface CheckOptions extends InstallOptions {
 export interface RunOptions extends CheckOptions {
   /** The configuration file that has been merged in. */
   configuredIn?: string;
+  /** `cluster`, once it has been read. */
+  loadedCluster?: { known: KnownCluster; assumptions: string[] };
 }
 
 /** The folder that the globs of `ignore` start from. */
@@ -138,7 +143,8 @@ export function settingsOf({
   operator,
   as,
   asGroups,
-}: CheckOptions): Settings {
+  loadedCluster,
+}: RunOptions): Settings {
   const releases = unique([release].flat().join(',').split(',').map(parseRelease)).sort(compareReleases);
   if (namespace !== undefined && !/^[a-z\d]([-a-z\d]{0,61}[a-z\d])?$/.test(namespace)) {
     throw new UsageError(`"${namespace}" cannot name a namespace: use up to 63 lower-case letters, digits and dashes`);
@@ -154,6 +160,7 @@ export function settingsOf({
     params,
     operator,
     installer: installerOf(as, asGroups),
+    cluster: loadedCluster?.known,
   };
 }
 

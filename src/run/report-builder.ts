@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path';
 import { imageNamesIn } from '../judge/processes.js';
 import { compareText, ensure, unique, uniqueBy } from '../model/collections.js';
 import { type DraftFinding, SEVERITIES } from '../model/finding.js';
-import type { ReadProblem, Skipped } from '../model/install.js';
+import type { Install, ReadProblem, Skipped } from '../model/install.js';
 import type { Finding, Report, WorkloadVerdict } from '../model/report.js';
 import { annotationsOf } from './annotations.js';
 import { assumptionsOf } from './assumptions.js';
@@ -14,7 +14,7 @@ import { rootOf, type RunOptions, settingsOf } from './options.js';
 import { type StableName, stableNames } from './places.js';
 import { applyBaseline, applyIgnores, applyLevels, noteUnsuppressable, type Policy, suppress } from './policy.js';
 import { leavesUnjudged } from './rule-names.js';
-import type { Target } from './targets.js';
+import { clusterSuffices, type Target } from './targets.js';
 
 function inReadingOrder(a: Finding, b: Finding): number {
   return (
@@ -60,6 +60,8 @@ export class ReportBuilder {
       skipped: [],
       assumptions: [],
     };
+    const known = options.loadedCluster?.known;
+    if (known) this.#report.cluster = { name: known.saved.name, type: known.saved.type, release: known.own.name };
   }
 
   addSkipped(skipped: Skipped): void {
@@ -115,6 +117,18 @@ export class ReportBuilder {
     for (const image of judgement.scenes.flatMap(imageNamesIn))
       if (!this.#imageNamesUsed.get(image.name)) this.#imageNamesUsed.set(image.name, image.isUsed);
     this.#hasSubstance ||= judgement.hasSubstance;
+  }
+
+  /** Findings on the cluster's own objects belong to no install. Their fingerprints hold from one snapshot to the next. */
+  async addCluster(drafts: readonly DraftFinding[], assumptions: readonly string[] = []): Promise<void> {
+    const report = this.#report;
+    const nothing: Install = { name: '', type: 'manifests', files: [], manifests: [] };
+    for (const located of await locateFindings(drafts, nothing, report.releases)) {
+      const fingerprint = digest(located.rule, located.object, located.subject);
+      report.findings.push(detached({ ...located, install: undefined, fingerprint }));
+    }
+    report.assumptions.push(...assumptions);
+    this.#hasSubstance ||= clusterSuffices(this.#options);
   }
 
   /** Applies the levels, and then suppresses by annotation, ignore entry and baseline, in that order. */

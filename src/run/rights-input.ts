@@ -5,12 +5,13 @@ import type { Position, Report } from '../model/report.js';
 import { UsageError } from '../model/usage-error.js';
 import { formatPosition } from '../report/text-finding.js';
 import { RULES } from '../rules/all.js';
-import { type JudgedInstall, judgeInstalls } from './judged-installs.js';
+import { bareCluster, type JudgedInstall, judgeInstalls } from './judged-installs.js';
 import type { RunOptions } from './options.js';
 import { policyOf } from './policy.js';
 import { ReportBuilder } from './report-builder.js';
 import { leavesUnjudged } from './rule-names.js';
 import { sourcesOf } from './sources.js';
+import { clusterSuffices, hasInput } from './targets.js';
 
 const HIDE_RIGHTS = ['rbac/missing-role', 'input/duplicate', 'input/api-version', 'input/install-mode'];
 const CAVEATS = RULES.filter((rule) => rule.leavesUnjudged || HIDE_RIGHTS.includes(rule.name));
@@ -19,13 +20,18 @@ const CAVEATS = RULES.filter((rule) => rule.leavesUnjudged || HIDE_RIGHTS.includ
 export async function visitInstalls(options: RunOptions, visit: (judged: JudgedInstall) => unknown): Promise<Report> {
   const builder = new ReportBuilder(options);
   let isEmpty = true;
-  for await (const judged of judgeInstalls(options)) {
+  for await (const judged of hasInput(options) || !clusterSuffices(options) ? judgeInstalls(options) : []) {
     if ('problem' in judged) builder.addProblem(judged.problem);
     if (!('judgement' in judged)) continue;
     await builder.addInstall(judged, mergeFindings(judged.judgement.scenes, CAVEATS), []);
     if (!judged.judgement.hasSubstance) continue;
     isEmpty = false;
     await visit(judged);
+  }
+  if (isEmpty && clusterSuffices(options)) {
+    isEmpty = false;
+    await builder.addCluster([]);
+    await visit(bareCluster(options));
   }
   const report = builder.finish(await policyOf({}));
   if (!isEmpty) return report;

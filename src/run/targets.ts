@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { nameOfPath, STDIN_PATH } from '../load/paths.js';
 import { groupBy, unique } from '../model/collections.js';
 import { UsageError } from '../model/usage-error.js';
-import { type ListedInstall, overlaid, type RunOptions } from './options.js';
+import { type ListedInstall, overlaid, rootOf, type RunOptions } from './options.js';
 import { isWithin } from './places.js';
 
 /** Paths that are loaded together, with the options that hold for them. */
@@ -41,6 +41,16 @@ export function narrowedPaths({ paths = [], installs = [] }: RunOptions): string
       installs.some((install) => holds(path, install)) &&
       !installs.some((install) => install.paths.some((own) => isWithin(path, own))),
   );
+}
+
+export function hasInput({ paths = [], installs = [], source }: RunOptions): boolean {
+  return paths.length + installs.length > 0 || source !== undefined;
+}
+
+/** Whether a cluster is all there need be: no input was named, though a configuration's folder may stand in for it. */
+export function clusterSuffices(options: RunOptions): boolean {
+  const paths = options.paths?.filter((path) => options.configuredIn === undefined || path !== rootOf(options));
+  return options.cluster !== undefined && !hasInput({ ...options, paths });
 }
 
 /** The listed installs that the paths hold, or all if there are no paths; then the paths that hold none. */

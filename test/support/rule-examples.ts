@@ -23,6 +23,7 @@ function withBlocks(example: Example, section: string): Example {
     if (language === 'sh') args = code.trim().split(/\s+/).slice(1);
     else if (language === 'diff') files = patched(files, code);
     else if (language === 'go') files = { ...files, 'main.go': code };
+    else if (language === 'json') files = { ...files, 'cluster.json': code };
     else if (language === 'dockerfile') files = { ...files, Dockerfile: code };
     else files = { ...files, [/^# (\S+)\n/.exec(code)?.[1] ?? 'app.yaml']: code };
   }
@@ -30,8 +31,8 @@ function withBlocks(example: Example, section: string): Example {
 }
 
 /**
- * A `yaml` block is the file that its first comment names, or else app.yaml; a `dockerfile` block is Dockerfile, and
- * a `go` block main.go. An `sh` block is the command, by default `sccout check app.yaml`.
+ * A `yaml` block is the file that its first comment names, or else app.yaml; a `dockerfile` block is Dockerfile,
+ * a `go` block main.go, and a `json` block cluster.json. An `sh` block is the command, by default `sccout check app.yaml`.
  * The good example starts from the bad one, which its blocks replace or a `diff` changes.
  */
 export function examplesOf(page: string) {

@@ -54,13 +54,29 @@ function onlyOne(accounts: readonly Account[], several: string): Account | undef
   return accounts[0];
 }
 
+function isInCluster({ plan, release }: Scene, username: string, groups: readonly string[]): boolean {
+  const { cluster } = plan.settings;
+  const account = parseAccountUsername(username);
+  if (!cluster) return false;
+  if (account && cluster.find({ kind: 'ServiceAccount', ...account })) return true;
+  const isNamed = (name: string, isGroup: boolean): boolean => (isGroup ? groups.includes(name) : name === username);
+  return (
+    release.defaults.sccs.some(({ users }) => users?.includes(username)) ||
+    release.defaults.bindings.some((binding) =>
+      binding.subjects?.some((subject) => isNamed(subjectName(subject, binding), subject.kind === 'Group')),
+    )
+  );
+}
+
 /** Who asks. Groups alone stand for any of their members. There is nobody if nothing was said and the input has no account. */
 export function askerIn(scene: Scene, given: string | undefined, groups: readonly string[]): Asker | undefined {
   const principals = inputPrincipals(scene);
   const accounts = principals.flatMap(({ account }) => account ?? []);
   const named = (username: string): Asker => ({
     user: authenticated(username, groups),
-    isKnown: principals.some(({ type, id }) => (type === 'group' ? groups.includes(id) : id === username)),
+    isKnown:
+      principals.some(({ type, id }) => (type === 'group' ? groups.includes(id) : id === username)) ||
+      isInCluster(scene, username, groups),
   });
   const of = (account: Account | undefined): Asker | undefined =>
     account && named(accountUsername(account.namespace, account.name));
@@ -75,7 +91,12 @@ export function askerIn(scene: Scene, given: string | undefined, groups: readonl
   }
   if (principals.some(({ type, id }) => type === 'user' && id === given)) return named(given);
   const called = accounts.filter(({ name }) => name === given);
-  if (called.length === 0 && given === 'default') called.push({ namespace: homeOf(scene), name: given });
+  const local = { namespace: homeOf(scene), name: given };
+  if (
+    called.length === 0 &&
+    (given === 'default' || scene.plan.settings.cluster?.find({ kind: 'ServiceAccount', ...local }))
+  )
+    called.push(local);
   return of(accountIn(given) ?? onlyOne(called, `several accounts are named ${given}`)) ?? named(given);
 }
 
@@ -84,6 +105,8 @@ export function homeOf({ plan, manifests, workloads }: Scene, user?: User): stri
   const used = unique(manifests.flatMap(({ object }) => object.metadata.namespace ?? []));
   const running = unique(workloads.map(({ ref }) => ref.namespace));
   const own = parseAccountUsername(user?.username ?? '')?.namespace;
-  if (own !== undefined && used.includes(own)) return own;
+  const isUsed = (name: string): unknown =>
+    used.includes(name) || plan.settings.cluster?.find({ kind: 'Namespace', name });
+  if (own !== undefined && isUsed(own)) return own;
   return [running, used].find(({ length }) => length === 1)?.[0] ?? plan.namespace;
 }

@@ -2,6 +2,7 @@ import { type HeldRule, heldRules, isMaster } from '../../admission/rbac/authori
 import { covers, fullResource, type Permission } from '../../admission/rbac/matching.js';
 import { subjectName } from '../../admission/rbac/store.js';
 import { accessesTo, USE_SCC } from '../../admission/scc/access.js';
+import { grantOrigin } from '../../judge/cluster/origins.js';
 import { placeOfAccess } from '../../judge/scc-grants.js';
 import type { Scene } from '../../judge/scene.js';
 import type { AccessGrant } from '../../model/access.js';
@@ -29,9 +30,9 @@ export function subjectRef(name: string, isGroup: boolean): ObjectRef {
   return account ? { kind: 'ServiceAccount', ...account } : { kind: isGroup ? 'Group' : 'User', name };
 }
 
-export function cite({ manifestOf }: Scene, object: KubeObject, path: FieldPath): Citation {
+export function cite(scene: Scene, object: KubeObject, path: FieldPath): Citation {
   const ref = refOf(object);
-  const manifest = manifestOf(ref);
+  const manifest = grantOrigin(scene, ref);
   return { ...ref, place: manifest && placeOf(manifest, path) };
 }
 
@@ -67,7 +68,10 @@ export function listedIn(scene: Scene, scc: Scc, user: User): DraftGrant[] {
     'name' in access
       ? {
           subject: subjectRef(access.name, access.through === 'groups'),
-          scc: { ...refOf(scc), place: placeOfAccess(scene, scc.metadata.name, access) },
+          scc: {
+            ...refOf(scc),
+            place: placeOfAccess({ manifestOf: (ref) => grantOrigin(scene, ref) }, scc.metadata.name, access),
+          },
         }
       : [],
   );

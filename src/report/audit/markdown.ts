@@ -3,7 +3,7 @@ import { counted } from '../../model/phrases.js';
 import { findingBlocks } from '../markdown-findings.js';
 import { code, fitting, prose, tableRow } from '../markdown-text.js';
 import { gistOf, isLocated, lineOf, placeOf, sentenceOf, type SharedPath, sharedPaths } from './paths.js';
-import { graveGaps, isRanking, type ShownVerdict, type Standing, standingsOf } from './standings.js';
+import { graveGaps, isOnCluster, isRanking, type ShownVerdict, type Standing, standingsOf } from './standings.js';
 import * as words from './words.js';
 
 /** Together they stay below the 65,536 characters of a GitHub comment. */
@@ -76,7 +76,9 @@ export function renderAuditMarkdown(report: AuditReport, { verbose = false }: { 
   const shown = fitting(details, ROOM.details - top.join('\n\n').length);
   const opening = [...top, ...shown, ...cutNote(details.length - shown.length, 'paths')].join('\n\n');
   const scope = fitting(words.auditScope(report).map(prose), ROOM.scope).join(' ');
-  const listed = isBrief ? { ...report, findings: graveGaps(report.findings) } : report;
+  const listed = isBrief
+    ? { ...report, findings: [...graveGaps(report.findings), ...report.findings.filter(isOnCluster)] }
+    : report;
   const findings = findingBlocks(listed, verbose, ROOM.all - opening.length - scope.length);
   const pointer = isBrief ? ['*For the paths and the findings, audit one install or add `--verbose`.*'] : [];
   return `${[opening, ...findings, ...pointer, '---', scope].join('\n\n')}\n`;

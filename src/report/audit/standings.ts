@@ -1,7 +1,7 @@
 import { type AuditReport, type AuditVerdict, type InstallAudit, VERDICTS } from '../../model/audit.js';
 import { groupBy, unique } from '../../model/collections.js';
 import type { Finding, InstallSummary } from '../../model/report.js';
-import { ANNOTATION_RULE } from '../../rules/index.js';
+import { ANNOTATION_RULE, UNREADABLE_RULE } from '../../rules/index.js';
 
 /** A verdict as it may be shown: `undecided` stands in for a reassuring one that rests on part of the rights. */
 export type ShownVerdict = AuditVerdict | 'undecided';
@@ -29,8 +29,13 @@ export interface Standing {
   verdict: ShownVerdict;
 }
 
-export function isGap({ rule }: Finding): boolean {
-  return !rule.startsWith('audit/') && rule !== ANNOTATION_RULE;
+/** Whether it is about the cluster's own objects, and not about an install. */
+export function isOnCluster({ rule, install }: Finding): boolean {
+  return install === undefined && rule !== UNREADABLE_RULE;
+}
+
+export function isGap(finding: Finding): boolean {
+  return !finding.rule.startsWith('audit/') && finding.rule !== ANNOTATION_RULE && !isOnCluster(finding);
 }
 
 /** What a ranking must still show, having no row for a file or chart that could not be read. */

@@ -7,7 +7,7 @@ import { type Paint, printable, type TextOptions, unpainted } from '../terminal.
 import { findingLine, findingLines, SEVERITY_STYLES } from '../text-finding.js';
 import { joinParagraphs, listingLines, suppressedListing } from '../text.js';
 import { lineOf } from './paths.js';
-import { graveGaps, isRanking, type Standing, standingsOf } from './standings.js';
+import { graveGaps, isOnCluster, isRanking, type Standing, standingsOf } from './standings.js';
 import { rankingParagraphs } from './text-ranking.js';
 import { placed, standingParagraphs } from './text-standing.js';
 import { auditOutcome, auditScope, isAccepted } from './words.js';
@@ -68,10 +68,12 @@ function briefParagraphs({ findings }: AuditReport, standings: readonly Standing
 export function renderAuditText(report: AuditReport, { verbose = false, paint = unpainted }: TextOptions): string {
   const standings = standingsOf(report);
   const ranks = isRanking(standings);
+  const onInstalls = { ...report, findings: report.findings.filter((finding) => !isOnCluster(finding)) };
   const known = report.suppressed.filter((finding) => !isAccepted(finding));
   return joinParagraphs([
     ...(ranks ? rankingParagraphs(standings, paint) : []),
-    ...(verbose ? fullParagraphs : briefParagraphs)(report, standings, paint),
+    ...(verbose ? fullParagraphs : briefParagraphs)(onInstalls, standings, paint),
+    ...report.findings.filter(isOnCluster).map((finding) => findingLines(finding, verbose, paint)),
     acceptedLines(report.suppressed.filter(isAccepted), ranks && !verbose, paint),
     ...(verbose
       ? [suppressedListing(known), passedOverListing(report), unresolvedListing(report)].map(listingLines)

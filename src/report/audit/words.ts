@@ -93,11 +93,15 @@ function verdictsSentence(standings: readonly Standing[]): string {
   return `${total} installs: ${counts.map(([verdict, count]) => `${verdict} (${count})`).join(', ')}`;
 }
 
-export function auditOutcome({ findings, suppressed, complete }: AuditReport, standings: readonly Standing[]): string {
+export function auditOutcome(
+  { findings, suppressed, complete, cluster }: AuditReport,
+  standings: readonly Standing[],
+): string {
   const accepted = suppressed.filter(isAccepted).length;
+  const isClusterAlone = cluster !== undefined && standings.length === 0 && complete;
   return [
-    verdictsSentence(standings),
-    severityTally(findings) || (standings.length > 0 && suppressed.length === 0 && 'No findings'),
+    isClusterAlone ? `Audited the cluster in ${cluster?.name}` : verdictsSentence(standings),
+    severityTally(findings) || ((standings.length > 0 || isClusterAlone) && suppressed.length === 0 && 'No findings'),
     accepted > 0 && `${counted(accepted, 'finding')} accepted, which changes no verdict`,
     suppressed.length > accepted && `${counted(suppressed.length - accepted, 'finding')} suppressed`,
     !complete && findings.length > 0 && 'Part of the input was not judged',
@@ -110,6 +114,7 @@ export function auditOutcome({ findings, suppressed, complete }: AuditReport, st
 /** What was examined, passed over and assumed, a sentence each. The pointer says where to find what is only counted. */
 export function auditScope(report: AuditReport, pointer?: string): string[] {
   const { installs, audits, releases, assumptions } = report;
+  if (report.cluster && installs.length === 0) return [`Judged for OpenShift ${listed(releases, 21)}.`, ...assumptions];
   const audited = new Set(audits.map(({ install }) => install));
   const empty = installs.map(({ name }) => name).filter((name) => !audited.has(name));
   const homes = installs.flatMap(({ namespace, namespaces }) =>

@@ -48,7 +48,10 @@ export function renderAuditHtml(report: AuditReport, version: string): string {
   const verdictTiles = words
     .verdictCounts(standings)
     .map(([label, count]): Tile => ({ count, label, tone: words.VERDICT_TONES[label] }));
-  const cards = standings.length > 0 ? standings.map(card) : markup`<p class="dim">Nothing was audited.</p>`;
+  const cards =
+    standings.length > 0
+      ? standings.map(card)
+      : markup`<p class="dim">${report.cluster ? 'No install' : 'Nothing'} was audited.</p>`;
   return renderPage({
     command: 'audit',
     version,

@@ -22,7 +22,8 @@ export const csiInlineVolume: Rule = {
       const { answer, ref } = workload;
       const volume = answer.trace.csiVolumes.find(({ mode }) => mode === (answer.allowed ? 'warn' : 'enforce'));
       if (!volume) continue;
-      const driver = scene.manifestOf({ kind: 'CSIDriver', name: volume.driver });
+      const named = { kind: 'CSIDriver', name: volume.driver };
+      const driver = scene.manifestOf(named) ?? scene.plan.settings.cluster?.manifestOf(named);
       const refusal = driver ? refusedTitle(workload) : `${titleOf(ref)} may be refused`;
       const labelling = `${CSI_PROFILE_LABEL}: ${volume.namespaceLevel}`;
       yield {

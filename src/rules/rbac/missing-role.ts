@@ -1,3 +1,4 @@
+import { absentWords } from '../../judge/cluster/doubts.js';
 import type { Scene } from '../../judge/scene.js';
 import type { Observation } from '../../model/finding.js';
 import { placeOf } from '../../model/manifest.js';
@@ -12,7 +13,9 @@ const PLATFORM_NAME =
   /^(system:|openshift[-:]|cluster-(monitoring|logging|image-registry)|monitoring-|prometheus-k8s|dedicated-admin|registry-|collect-|alert-routing|user-workload-|kubevirt\.io:)/;
 const SCC_ROLE = 'system:openshift:scc:';
 
-function mayBePlatforms(scene: Scene, { namespace, name }: ObjectRef): boolean {
+function mayBePlatforms(scene: Scene, { kind, namespace, name }: ObjectRef): boolean {
+  const { cluster } = scene.plan.settings;
+  if (cluster && !cluster.lacks(kind)) return false;
   // Nothing creates such a role for a custom SCC, short of `oc adm policy`.
   if (name.startsWith(SCC_ROLE)) return !scene.manifestOf({ kind: SCC_KIND, name: name.slice(SCC_ROLE.length) });
   if (namespace === undefined) return PLATFORM_NAME.test(name);
@@ -66,7 +69,7 @@ export const missingRole: Rule = {
       yield {
         severity: isRefused ? 'error' : isPlatforms ? 'note' : 'warning',
         title: `${titleOf(refOf(object))} ${isRefused ? 'is refused' : isPlatforms ? 'was not judged' : 'grants nothing'}`,
-        label: `${titleOf(role)} is neither in the input nor a default${isPlatforms ? ", but may be the platform's" : ''}`,
+        label: `${titleOf(role)} is ${absentWords(scene)}${isPlatforms ? ", but may be the platform's" : ''}`,
         help: other
           ? `write kind: ${other.kind}, which has that name`
           : isPlatforms

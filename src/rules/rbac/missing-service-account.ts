@@ -23,12 +23,17 @@ export const missingServiceAccount: Rule = {
           ? `export its account and grants too: oc get all,serviceaccounts,roles,rolebindings -o yaml -n ${shellWord(ref.namespace)}`
           : `add a ServiceAccount named ${account}; if another file creates it, check both together`;
       // The part of a chart or kustomization that was not fetched may hold the account.
-      const isUndecided = plan.install.isPartial === true && !elsewhere;
+      const { cluster } = plan.settings;
+      const mayExist =
+        cluster?.lacks('ServiceAccount') &&
+        (cluster.saved.type === 'snapshot' || cluster.find({ kind: 'Namespace', name: ref.namespace }));
+      const doubt = plan.install.isPartial
+        ? 'the part that was not fetched creates its account'
+        : mayExist && `the cluster has its account, which the ${cluster?.saved.type} does not tell`;
+      const isUndecided = doubt && !elsewhere;
       yield {
         severity: isUndecided ? 'warning' : 'error',
-        title: isUndecided
-          ? `${refusedTitle(workload)}, unless the part that was not fetched creates its account`
-          : refusedTitle(workload),
+        title: isUndecided ? `${refusedTitle(workload)}, unless ${doubt}` : refusedTitle(workload),
         label: `nothing creates the service account ${account} in namespace ${ref.namespace}`,
         help: elsewhere ? `put the account and the workload in one namespace` : create,
         subject: account,

@@ -1,15 +1,14 @@
 import type { SccAccess } from '../../admission/scc/trace.js';
-import { allocationAround } from '../../admission/state/allocation.js';
+import { grantOrigin } from '../../judge/cluster/origins.js';
 import { isByName, placeOfAccess } from '../../judge/scc-grants.js';
 import type { JudgedWorkload, Scene } from '../../judge/scene.js';
-import { accessesOf, selectionFor, underScc } from '../../judge/what-if.js';
+import { accessesOf, plainPodSelection, underScc } from '../../judge/what-if.js';
 import { groupBy } from '../../model/collections.js';
-import { OTHER_NAMESPACE } from '../../model/install.js';
+import type { Observation } from '../../model/finding.js';
 import { placeOf } from '../../model/manifest.js';
 import { refOf, titleOf } from '../../model/object.js';
 import { listed } from '../../model/phrases.js';
-import { accountUser } from '../../model/rbac.js';
-import { isScc, REQUIRED_SCC_ANNOTATION, type Scc } from '../../model/scc.js';
+import { isScc, REQUIRED_SCC_ANNOTATION, type Scc, SCC_KIND } from '../../model/scc.js';
 import type { Rule } from '../rule.js';
 import { accountPlace } from '../workload-words.js';
 import { isDefaultScc } from './default-modified.js';
@@ -23,15 +22,7 @@ const groupOf = (access: SccAccess): string | undefined =>
 
 /** The SCC that would win the plainest pod of an unrelated namespace, and through what. */
 function winnerElsewhere(scene: Scene): { name: string; access?: SccAccess } | undefined {
-  const namespace = {
-    apiVersion: 'v1',
-    kind: 'Namespace',
-    metadata: { name: OTHER_NAMESPACE, annotations: allocationAround(1_000_000_000) },
-  };
-  const pod = { apiVersion: 'v1', kind: 'Pod', metadata: {}, spec: { containers: [{ name: 'app' }] } };
-  return selectionFor(scene, namespace, accountUser('kube-system', 'replicaset-controller'), pod).candidates.find(
-    ({ outcome }) => outcome === 'chosen',
-  );
+  return plainPodSelection(scene).candidates.find(({ outcome }) => outcome === 'chosen');
 }
 
 /** The access through which an SCC took a pod that it was not meant for. */
@@ -60,11 +51,68 @@ function causeOf(access: SccAccess): { label: string; help: string } {
   };
 }
 
+const triedFirst = (scc: Scc | undefined): string =>
+  `and it is tried first${scc?.priority ? ` for its priority ${scc.priority}` : ''}`;
+
+/** The input's pods that an SCC of the cluster takes. Their author can only pin them; the grant is the admin's to mend. */
+function* capturedByCluster(scene: Scene): Generator<Observation> {
+  for (const [name = '', workloads] of groupBy(scene.workloads, ({ scc }) => scc)) {
+    const ref = { kind: SCC_KIND, name };
+    const [manifest, scc] = [scene.plan.settings.cluster?.manifestOf(ref), scene.state.sccs.get(name)];
+    if (!manifest || !scc || scene.manifestOf(ref) || isDefaultScc(scene, name)) continue;
+    for (const workload of workloads) {
+      const access = captureOf(scene, workload, scc);
+      if (!access) continue;
+      const { label, help } = causeOf(access);
+      const own = placeOfAccess(scene, name, access);
+      const meant = workload.answer.trace.scc?.candidates.find(
+        (other) =>
+          other.outcome === 'not-reached' &&
+          underScc(scene, workload, scene.state.sccs.get(other.name) as Scc)?.violations.length === 0,
+      );
+      const pin =
+        meant && scene.release.has.requiredScc
+          ? `annotate the pod with ${REQUIRED_SCC_ANNOTATION}: ${meant.name}; or `
+          : '';
+      const grant = placeOfAccess({ manifestOf: (each) => grantOrigin(scene, each) }, name, access);
+      yield {
+        title: `the cluster's SCC ${name} captures ${titleOf(workload.ref)}`,
+        label: `${label}, ${meant ? triedFirst(scc) : 'and the pod runs only because of that'}`,
+        help: own ? help : `${pin}ask the cluster's admin to ${help.replace(/, or pin .*/, '')}`,
+        subject: name,
+        place: own ?? accountPlace(workload),
+        related: [
+          { place: (!own && grant) || placeOf(manifest, ['metadata', 'name']), message: `${name} in the cluster` },
+        ],
+        object: workload.ref,
+      };
+    }
+  }
+}
+
+/** An SCC of the cluster that wins plain pods in every namespace. */
+export function* capturesEverywhere(scene: Scene): Generator<Observation> {
+  const { name = '', access } = winnerElsewhere(scene) ?? {};
+  const manifest = scene.plan.settings.cluster?.manifestOf({ kind: SCC_KIND, name });
+  if (!access || !manifest || isDefaultScc(scene, name)) return;
+  const { label, help } = causeOf(access);
+  yield {
+    title: `the cluster's SCC ${name} captures plain pods in every namespace`,
+    label: `${label}, ${triedFirst(scene.state.sccs.get(name))}`,
+    help,
+    subject: name,
+    place:
+      placeOfAccess({ manifestOf: (ref) => grantOrigin(scene, ref) }, name, access) ?? placeOf(manifest, ['priority']),
+    object: refOf(manifest.object),
+  };
+}
+
 export const captured: Rule = {
   name: 'scc/captured',
   level: 'warning',
   summary: 'A custom SCC wins pods that it was not granted to by name, here or in other namespaces.',
   *observe(scene) {
+    if (scene.plan.settings.cluster) yield* capturedByCluster(scene);
     const custom = scene.manifests.filter(({ object }) => isScc(object) && !isDefaultScc(scene, object.metadata.name));
     if (custom.length === 0) return;
     const elsewhere = winnerElsewhere(scene);
@@ -86,7 +134,7 @@ export const captured: Rule = {
       ];
       yield {
         title: `the SCC ${name} captures ${listed(victims, 3)}`,
-        label: `${label}, and it is tried first${scc?.priority ? ` for its priority ${scc.priority}` : ''}`,
+        label: `${label}, ${triedFirst(scc)}`,
         help,
         subject: name,
         place: placeOfAccess(scene, name, access) ?? placeOf(manifest, ['priority']),

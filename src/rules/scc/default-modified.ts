@@ -2,16 +2,17 @@ import type { Scene } from '../../judge/scene.js';
 import { placeOf } from '../../model/manifest.js';
 import { refOf } from '../../model/object.js';
 import { isScc } from '../../model/scc.js';
+import { releaseOf } from '../../releases/release.js';
 import type { Rule } from '../rule.js';
 
 export function isDefaultScc({ release }: Scene, name: string): boolean {
-  return release.defaults.sccs.some(({ metadata }) => metadata.name === name);
+  return releaseOf(release.name).defaults.sccs.some(({ metadata }) => metadata.name === name);
 }
 
 export const defaultModified: Rule = {
   name: 'scc/default-modified',
   level: 'warning',
-  summary: 'The input redefines a default SCC, which the platform owns.',
+  summary: 'The input redefines a default SCC, which the platform owns, or the cluster has edited one.',
   *observe(scene) {
     for (const manifest of scene.manifests) {
       const { object } = manifest;

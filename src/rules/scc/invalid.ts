@@ -2,6 +2,7 @@ import type { Refused } from '../../admission/request.js';
 import { incompleteUserStrategy } from '../../admission/scc/constraints.js';
 import { isSccOfAnyVersion } from '../../judge/plan.js';
 import type { Scene } from '../../judge/scene.js';
+import { unique } from '../../model/collections.js';
 import { formatPath } from '../../model/field-path.js';
 import type { Observation } from '../../model/finding.js';
 import { type Manifest, placeOf } from '../../model/manifest.js';
@@ -48,7 +49,7 @@ function inBundle(manifest: Manifest): Observation {
   };
 }
 
-function incomplete({ release, workloads }: Scene, manifest: Manifest): Observation | undefined {
+function incomplete({ release, workloads }: Scene, manifest: Manifest, noun = 'the SCC'): Observation | undefined {
   const fault = incompleteUserStrategy(manifest.object as Scc);
   if (!fault) return undefined;
   const blocked = workloads.find(({ answer }) => answer.trace.scc?.blocker?.type === 'incomplete')?.answer;
@@ -57,7 +58,7 @@ function incomplete({ release, workloads }: Scene, manifest: Manifest): Observat
     : 'admits no pod';
   const subject = formatPath(fault.path);
   return {
-    title: `the SCC ${nameOf(manifest.object)} ${effect}`,
+    title: `${noun} ${nameOf(manifest.object)} ${effect}`,
     label: fault.detail,
     help: `set ${subject}; or, to take each namespace's own range, use the type MustRunAsRange with no bounds`,
     subject,
@@ -66,12 +67,26 @@ function incomplete({ release, workloads }: Scene, manifest: Manifest): Observat
   };
 }
 
+/** Those of these SCCs that are incomplete, and the cluster's rather than the input's. */
+export function* incompleteInCluster(scene: Scene, sccs: readonly Scc[]): Generator<Observation> {
+  for (const object of sccs.map(refOf)) {
+    const manifest = !scene.manifestOf(object) && scene.plan.settings.cluster?.manifestOf(object);
+    const seen = manifest && incomplete(scene, manifest, "the cluster's SCC");
+    if (seen) yield { ...seen, help: `the cluster's admin must ${seen.help}`, object };
+  }
+}
+
 export const sccInvalid: Rule = {
   name: 'scc/invalid',
   level: 'error',
   summary: 'The server would refuse an SCC, a bundle holds one, or one is incomplete and blocks every pod.',
   isVerdict: true,
   *observe(scene) {
+    const blocking = scene.workloads.flatMap(({ answer }) => {
+      const blocker = answer.trace.scc?.blocker;
+      return blocker?.type === 'incomplete' ? blocker.sccs.flatMap(({ name }) => scene.state.sccs.get(name) ?? []) : [];
+    });
+    yield* incompleteInCluster(scene, unique(blocking));
     for (const manifest of scene.manifests.filter(({ object }) => isSccOfAnyVersion(object))) {
       const write = scene.refused.get(manifest);
       const refusal = ['invalid', 'unknown-kind'].includes(write?.trace.refusal?.type ?? '') && write;

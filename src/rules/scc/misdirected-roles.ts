@@ -106,7 +106,10 @@ function* unknownSccs(scene: Scene, binding: Manifest<Binding>, inInput: Readonl
     yield {
       severity: mayAppear ? 'note' : 'warning',
       title: `the grant of ${listed(unknown)} ${mayAppear ? 'waits for the operator to create that SCC' : 'has no effect'}`,
-      label: first === '*' ? 'in resourceNames, * is only a name' : 'no such SCC is in the input or among the defaults',
+      label:
+        first === '*'
+          ? 'in resourceNames, * is only a name'
+          : `no such SCC is in the input or ${scene.plan.settings.cluster ? 'the cluster' : 'among the defaults'}`,
       help: mayAppear
         ? 'give the SCC with --operands to have it judged'
         : 'correct the name, or install the SCC too; "sccout explain" on a workload lists those there are',

@@ -7,6 +7,7 @@ import { refOf } from '../../model/object.js';
 import { listed } from '../../model/phrases.js';
 import { REQUIRED_SCC_ANNOTATION, type Scc } from '../../model/scc.js';
 import { grantAdvice } from '../workload-words.js';
+import { isDefaultScc } from './default-modified.js';
 import { type Words, wordsFor } from './violation-words.js';
 import { isNeed } from './violations.js';
 
@@ -65,14 +66,18 @@ function allowancesFor(needs: readonly SccViolation[], scc: Scc): string {
 
 /** The SCCs that would allow all that the pod needs, the strictest first, with the edits that each would still take. */
 function sufficientSccs(scene: Scene, workload: JudgedWorkload): { scc: Scc; left: SccViolation[]; isOwn: boolean }[] {
-  return scene.state.sccs
-    .ordered()
-    .toSorted((a, b) => scoreOf(a, scene.release) - scoreOf(b, scene.release))
-    .flatMap((scc) => {
-      const left = underScc(scene, workload, scc)?.violations;
-      const fits = left && !left.some((violation) => isNeed(violation) || violation.field === 'hostUsers');
-      return fits ? { scc, left, isOwn: scene.manifestOf(refOf(scc)) !== undefined } : [];
-    });
+  return (
+    scene.state.sccs
+      .ordered()
+      // Another vendor's SCC may change or go, and is not there to be borrowed.
+      .filter((scc) => isDefaultScc(scene, scc.metadata.name) || scene.manifestOf(refOf(scc)))
+      .toSorted((a, b) => scoreOf(a, scene.release) - scoreOf(b, scene.release))
+      .flatMap((scc) => {
+        const left = underScc(scene, workload, scc)?.violations;
+        const fits = left && !left.some((violation) => isNeed(violation) || violation.field === 'hostUsers');
+        return fits ? { scc, left, isOwn: scene.manifestOf(refOf(scc)) !== undefined } : [];
+      })
+  );
 }
 
 /** What an SCC like the closest must allow, and what is then left to change in the pod. Root serves the other needs. */

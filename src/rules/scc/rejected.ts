@@ -1,6 +1,7 @@
 import type { Refused } from '../../admission/request.js';
 import type { SccBlocker, SccTrace } from '../../admission/scc/trace.js';
 import type { FieldError } from '../../admission/wording.js';
+import { absentWords } from '../../judge/cluster/doubts.js';
 import type { JudgedWorkload, Scene } from '../../judge/scene.js';
 import { valueAt } from '../../model/field-path.js';
 import type { Observation } from '../../model/finding.js';
@@ -20,7 +21,7 @@ function blocked(scene: Scene, workload: JudgedWorkload, blocker: SccBlocker): R
   if (blocker.type === 'required-scc-missing') {
     return {
       subject: REQUIRED_SCC_ANNOTATION,
-      label: `it requires the SCC ${blocker.name}, which is neither in the input nor a default`,
+      label: `it requires the SCC ${blocker.name}, which is ${absentWords(scene)}`,
       help: 'install that SCC with the workload, or name one that exists',
       place: podPlace(workload, REQUIRED_PATH),
     };

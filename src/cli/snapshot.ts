@@ -1,0 +1,68 @@
+import type { Command } from 'commander';
+import { groupBy } from '../model/collections.js';
+import { counted, listed } from '../model/phrases.js';
+import { SCC_KIND } from '../model/scc.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { UsageError } from '../model/usage-error.js';
+import { complain } from './output.js';
+
+interface SnapshotFlags {
+  kubeconfig?: string;
+  context?: string;
+  output?: string;
+}
+
+function tally({ objects }: Snapshot): string {
+  const byKind = groupBy(objects, ({ kind }) => kind.replace(/^Cluster/, ''));
+  const nouns = {
+    [SCC_KIND]: 'SCC',
+    Role: 'role',
+    RoleBinding: 'binding',
+    Namespace: 'namespace',
+    ServiceAccount: 'account',
+    Pod: 'pod',
+  };
+  return listed(
+    Object.entries(nouns).map(([kind, noun]) => counted(byKind.get(kind)?.length ?? 0, noun)),
+    Infinity,
+  );
+}
+
+async function runSnapshot({ kubeconfig, context, output }: SnapshotFlags): Promise<void> {
+  const [{ KubeClient, hasCode }, { renderSnapshot, takeSnapshot }, { replaceFile }, { gapSentences, ownRelease }] =
+    await Promise.all([
+      import('../kube/client.js'),
+      import('../kube/snapshot.js'),
+      import('../load/write-files.js'),
+      import('../judge/cluster/caveats.js'),
+    ]);
+  const client = KubeClient.connect({ kubeconfig, context });
+  const snapshot = await takeSnapshot(client)
+    .catch((error: Error) => {
+      const hint = hasCode(error, 401) ? '; log in again' : '';
+      throw new UsageError(
+        `cannot take a snapshot of ${client.server}: ${error.message || String(error.cause ?? error)}${hint}`,
+      );
+    })
+    .finally(() => client.close());
+  if (output === undefined) process.stdout.write(renderSnapshot(snapshot));
+  else replaceFile(output, renderSnapshot(snapshot));
+  complain(`saved ${tally(snapshot)} of ${client.server}${output === undefined ? '' : ` to ${output}`}`);
+  const { doubt } = ownRelease(snapshot.version);
+  for (const sentence of [...gapSentences({ ...snapshot, type: 'snapshot' }), ...(doubt ? [doubt] : [])])
+    complain(`Warning: ${sentence}`);
+}
+
+export function addSnapshotCommand(program: Command): void {
+  program
+    .command('snapshot')
+    .description("save a cluster's SCCs, RBAC, namespaces and running pods for --cluster; it only reads, and no secret")
+    .option('--kubeconfig <file>', 'the cluster to read (default: as kubectl finds it)')
+    .option('--context <name>', "the kubeconfig's context (default: its current one)")
+    .option('--output <file>', 'write it to a file (default: standard output)')
+    .addHelpText(
+      'after',
+      '\nExample:\n  sccout snapshot --output prod.json\n  sccout check deploy/ --cluster prod.json',
+    )
+    .action(runSnapshot);
+}

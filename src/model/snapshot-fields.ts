@@ -1,0 +1,122 @@
+import { valueAt } from './field-path.js';
+import { isRecord, type KubeObject } from './object.js';
+import { APPARMOR_PREFIX, SECCOMP_CONTAINER_PREFIX, SECCOMP_POD_ANNOTATION, VOLUME_SOURCES } from './pod.js';
+import { REQUIRED_SCC_ANNOTATION, SCC_ANNOTATION, SCC_KIND, SUBJECT_TYPE_ANNOTATION } from './scc.js';
+import { OWNER_KINDS } from './snapshot.js';
+
+/** What to keep of a value, or of each item of a list. Whatever is not named is dropped, so no new field can leak. */
+type Kept = true | ((key: string) => boolean) | { readonly [field: string]: Kept };
+
+const each = (names: string, kept: Kept = true): Record<string, Kept> =>
+  Object.fromEntries(names.split(/\s+/).map((name) => [name, kept]));
+
+const startingWith =
+  (...prefixes: string[]): Kept =>
+  (key) =>
+    prefixes.some((prefix) => key.startsWith(prefix));
+
+const identity = each('name namespace');
+const owned = { ...identity, ownerReferences: each('apiVersion kind name controller') };
+const podAnnotations = {
+  annotations: (key: string): boolean =>
+    [SCC_ANNOTATION, REQUIRED_SCC_ANNOTATION, SUBJECT_TYPE_ANNOTATION, SECCOMP_POD_ANNOTATION].includes(key) ||
+    [SECCOMP_CONTAINER_PREFIX, APPARMOR_PREFIX].some((prefix) => key.startsWith(prefix)),
+};
+
+const securityContext = {
+  ...each(`runAsUser runAsGroup runAsNonRoot fsGroup supplementalGroups seLinuxOptions seccompProfile appArmorProfile
+    privileged allowPrivilegeEscalation readOnlyRootFilesystem procMount capabilities`),
+  sysctls: each('name'),
+  windowsOptions: each('hostProcess'),
+};
+const handler = each('httpGet tcpSocket', each('host'));
+const container = {
+  name: true,
+  securityContext,
+  ports: each('containerPort hostPort'),
+  volumeMounts: each('name mountPath'),
+  ...each('livenessProbe readinessProbe startupProbe', handler),
+  lifecycle: each('postStart preStop', handler),
+} as const;
+const volume = {
+  ...each([...VOLUME_SOURCES].join(' '), {}),
+  ...each('csi flexVolume', each('driver')),
+  name: true,
+  hostPath: each('path'),
+  projected: {
+    sources: {
+      ...each('secret clusterTrustBundle podCertificate', {}),
+      serviceAccountToken: each('path audience'),
+      configMap: { name: true, items: each('key path') },
+      downwardAPI: { items: each('path fieldRef') },
+    },
+  },
+} as const;
+const podSpec = {
+  ...each('serviceAccountName automountServiceAccountToken hostNetwork hostPID hostIPC hostUsers os'),
+  ...each('initContainers containers', container),
+  securityContext,
+  volumes: volume,
+};
+const owner = {
+  metadata: owned,
+  spec: { template: { metadata: podAnnotations, spec: podSpec }, volumeClaimTemplates: { metadata: each('name') } },
+};
+const binding = { metadata: identity, ...each('roleRef subjects') };
+
+const FIELDS: ReadonlyMap<string, Kept> = new Map(
+  Object.entries<Kept>({
+    [SCC_KIND]: {
+      metadata: identity,
+      ...each(`priority allowPrivilegedContainer allowPrivilegeEscalation defaultAllowPrivilegeEscalation
+        allowHostDirVolumePlugin allowHostNetwork allowHostPorts allowHostPID allowHostIPC readOnlyRootFilesystem
+        userNamespaceLevel allowedCapabilities defaultAddCapabilities requiredDropCapabilities volumes allowedFlexVolumes
+        runAsUser seLinuxContext fsGroup supplementalGroups seccompProfiles allowedUnsafeSysctls forbiddenSysctls
+        users groups`),
+    },
+    // Any label of a ClusterRole may be one that aggregation selects.
+    ClusterRole: { metadata: each('name labels'), ...each('rules aggregationRule') },
+    Role: { metadata: identity, rules: true },
+    ClusterRoleBinding: binding,
+    RoleBinding: binding,
+    Namespace: {
+      metadata: {
+        name: true,
+        labels: startingWith('pod-security.kubernetes.io/', 'security.openshift.io/', 'openshift.io/run-level'),
+        annotations: startingWith('openshift.io/sa.scc.'),
+      },
+    },
+    ServiceAccount: { metadata: identity, automountServiceAccountToken: true },
+    CSIDriver: { metadata: { name: true, labels: startingWith('security.openshift.io/') } },
+    Pod: { metadata: { ...owned, ...podAnnotations }, spec: podSpec },
+    ...each(OWNER_KINDS.join(' '), owner),
+  }),
+);
+
+function keep(value: unknown, kept: Kept): unknown {
+  if (kept === true) return value;
+  if (Array.isArray(value)) return value.map((item) => keep(item, kept));
+  if (!isRecord(value)) return value;
+  const result: Record<string, unknown> = {};
+  for (const [key, entry] of Object.entries(value)) {
+    const below = typeof kept === 'function' ? kept(key) : Object.hasOwn(kept, key) && kept[key];
+    if (below && entry !== null) result[key] = keep(entry, below);
+  }
+  return result;
+}
+
+/** An object cut down to what admission reads. Nothing for other kinds, nor for a pod that has ended. */
+export function essentialsOf(object: KubeObject): KubeObject | undefined {
+  const { apiVersion, kind } = object;
+  const fields = FIELDS.get(kind);
+  const hasEnded = kind === 'Pod' && ['Succeeded', 'Failed'].includes(valueAt(object, ['status', 'phase']) as string);
+  return fields && !hasEnded ? ({ apiVersion, kind, ...(keep(object, fields) as object) } as KubeObject) : undefined;
+}
+
+/** The version that a ClusterVersion says runs. During an upgrade, the API server is among the first to move. */
+export function versionIn(clusterVersion: unknown): string | undefined {
+  return [
+    valueAt(clusterVersion, ['status', 'desired', 'version']),
+    valueAt(clusterVersion, ['status', 'history', 0, 'version']),
+  ].find((version): version is string => typeof version === 'string' && version !== '');
+}

@@ -1,0 +1,102 @@
+import { withSccDefaults } from '../../admission/scc/defaulting.js';
+import type { KnownCluster } from '../../judge/cluster/known-cluster.js';
+import type { Scene } from '../../judge/scene.js';
+import { plainPodSelection } from '../../judge/what-if.js';
+import { compareText, sortedSet } from '../../model/collections.js';
+import { placeOf } from '../../model/manifest.js';
+import { isRecord, nameOf, refOf } from '../../model/object.js';
+import { listed } from '../../model/phrases.js';
+import type { Scc } from '../../model/scc.js';
+import { releaseOf } from '../../releases/release.js';
+import type { Rule } from '../rule.js';
+import { defaultModified } from '../scc/default-modified.js';
+import { defaultsMissing, restoringAdvice } from '../scc/defaults-missing.js';
+
+const IDENTITY = ['apiVersion', 'kind', 'metadata'];
+/** The one field in which false differs from unset. */
+const TRISTATE = 'defaultAllowPrivilegeEscalation';
+
+/** The server makes no difference between an empty value and none, nor does the order of a list matter. */
+function canonical(value: unknown): unknown {
+  if (Array.isArray(value)) return value.length > 0 ? sortedSet(value.map(shown)) : undefined;
+  if (!isRecord(value)) return value === '' ? undefined : value;
+  const entries = Object.entries(value).map(([key, entry]) => [key, canonical(entry)] as const);
+  const set = entries.filter(([, entry]) => entry !== undefined).sort(([a], [b]) => compareText(a, b));
+  return set.length > 0 ? Object.fromEntries(set) : undefined;
+}
+
+function shown(value: unknown): string {
+  return typeof value === 'string' ? value : (JSON.stringify(canonical(value))?.replaceAll('"', '') ?? 'unset');
+}
+
+function changeOf(field: string, shipped: unknown, found: unknown): string | undefined {
+  const [before, now] = [shipped, found].map((value) => (value || field === TRISTATE ? canonical(value) : undefined));
+  if (JSON.stringify(before) === JSON.stringify(now)) return undefined;
+  if (!Array.isArray(before ?? now)) return `${field} is ${shown(found)}, not ${shown(shipped)}`;
+  const [old = [], current = []] = [before, now] as (string[] | undefined)[];
+  const lists = {
+    gains: current.filter((item) => !old.includes(item)),
+    loses: old.filter((item) => !current.includes(item)),
+  };
+  const words = Object.entries(lists).flatMap(([verb, items]) => (items.length > 0 ? `${verb} ${listed(items)}` : []));
+  return `${field} ${words.join(' and ')}`;
+}
+
+function changesBetween(shipped: Scc, found: Scc): { field: string; words: string }[] {
+  return sortedSet([...Object.keys(shipped), ...Object.keys(found)]).flatMap((field) => {
+    const words = !IDENTITY.includes(field) && changeOf(field, shipped[field], found[field]);
+    return words ? { field, words } : [];
+  });
+}
+
+const clusterOf = ({ plan }: Scene): KnownCluster => plan.settings.cluster as KnownCluster;
+
+export const defaultsEdited: Rule = {
+  ...defaultModified,
+  *observe(scene) {
+    const cluster = clusterOf(scene);
+    const release = releaseOf(cluster.own.name);
+    for (const shipped of release.defaults.sccs) {
+      const manifest = cluster.manifestOf(refOf(shipped));
+      if (!manifest) continue;
+      const changes = changesBetween(
+        withSccDefaults(shipped, release),
+        withSccDefaults(manifest.object as Scc, release),
+      );
+      const [first, ...others] = changes;
+      if (!first) continue;
+      yield {
+        title: `the cluster's default SCC ${nameOf(shipped)} differs from that of ${release.name} in ${listed(
+          changes.map(({ field }) => field),
+          6,
+        )}`,
+        label: first.words,
+        help: 'restore it, and give those who need the change a binding or an SCC of their own; an upgrade may undo the edit, or stop at it',
+        subject: nameOf(shipped),
+        place: placeOf(manifest, [first.field]),
+        related: others.map(({ field, words }) => ({ place: placeOf(manifest, [field]), message: words })),
+        object: refOf(shipped),
+      };
+    }
+  },
+};
+
+export const defaultsAbsent: Rule = {
+  ...defaultsMissing,
+  *observe(scene) {
+    const cluster = clusterOf(scene);
+    const names = releaseOf(cluster.own.name)
+      .defaults.sccs.map(nameOf)
+      .filter((name) => !scene.state.sccs.get(name));
+    if (names.length === 0) return;
+    const blocks = plainPodSelection(scene).blocker?.type === 'defaults-missing';
+    yield {
+      severity: blocks ? 'error' : 'warning',
+      title: blocks ? 'the cluster admits no pod at all' : 'pods that need a default SCC are refused',
+      label: `the cluster lacks the default SCCs ${listed(sortedSet(names), 16)}`,
+      help: restoringAdvice(scene),
+      subject: sortedSet(names)[0],
+      place: cluster.saved.sccsPlace,
+    };
+  },
+};
