@@ -8,6 +8,7 @@ import { benchDiagnose } from './diagnose.mjs';
 import { benchDecisions, benchState } from './engine.mjs';
 import { benchGo } from './go.mjs';
 import { benchImage } from './image.mjs';
+import { benchServe } from './serve.mjs';
 
 const [given] = process.argv.slice(2);
 const folder = given ?? '../shared/corpus/bundles';
@@ -19,6 +20,7 @@ benchAuditLog();
 benchImage();
 benchDiagnose();
 benchGo();
+await benchServe();
 if (existsSync(folder)) benchCheck(folder);
 else {
   console.log(`${folder} does not exist, so sccout check was not measured. Name a folder: npm run bench -- DIR`);
