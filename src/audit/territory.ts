@@ -80,7 +80,8 @@ export class Territory {
   isAbsent({ account }: Principal): boolean {
     if (!account || PRESET_ACCOUNTS.includes(account.name) || account.name === STAND_IN_ACCOUNT) return false;
     const isListed = this.#withAccounts.has(account.namespace) && !isPlatforms(account.namespace);
-    return isListed && !this.scene.manifestOf({ kind: 'ServiceAccount', ...account });
+    const ref = { kind: 'ServiceAccount', ...account };
+    return isListed && !this.scene.manifestOf(ref) && !this.scene.plan.settings.cluster?.find(ref);
   }
 
   /** The names of the bindings to a role, the platform's and that of a project's admin included. */

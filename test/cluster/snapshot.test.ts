@@ -3,6 +3,8 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { hasCode, KubeClient } from '../../src/kube/client.js';
+import { takeSnapshot } from '../../src/kube/snapshot.js';
 import type { Fields } from '../support/cluster.js';
 import { sccout } from '../support/files.js';
 import { pod, scc } from '../support/manifests.js';
@@ -60,7 +62,7 @@ beforeAll(async () => {
   const rules = [{ level: 'Metadata', users: ['system:serviceaccount:shop:reader'], omitStages: ['RequestReceived'] }];
   writeFileSync(policy, JSON.stringify({ apiVersion: 'audit.k8s.io/v1', kind: 'Policy', rules }));
   plane = await startControlPlane({
-    apiServerFlags: [`--audit-policy-file=${policy}`, `--audit-log-path=${auditLog}`],
+    apiServerFlags: [`--audit-policy-file=${policy}`, `--audit-log-path=${auditLog}`, '--etcd-compaction-interval=3s'],
   });
 });
 afterAll(async () => {
@@ -105,7 +107,7 @@ test('it pages, only reads, and saves no secret', async () => {
     schemaVersion: 1,
     version: { serve: '4.22' },
     missing: [],
-    exempt: expect.arrayContaining(['sccout']),
+    exempt: expect.arrayContaining(['sccout-system']),
   });
   const requests = readFileSync(auditLog, 'utf8')
     .trim()
@@ -115,6 +117,26 @@ test('it pages, only reads, and saves no secret', async () => {
   expect(requests.filter(({ requestURI }) => /secrets|configmaps/.test(requestURI))).toEqual([]);
   expect(requests.some(({ requestURI }) => /serviceaccounts\?.*continue=/.test(requestURI))).toBe(true);
   expect(reportOf(['audit'])).toMatchObject({ complete: true, findings: [] });
+});
+
+test('a listing whose token expires is started again', async () => {
+  const client = KubeClient.connect({ kubeconfig: plane.kubeconfig });
+  const get = client.get.bind(client);
+  let expired: unknown;
+  // It holds back the second page until the server has dropped the version of the first.
+  client.get = async (path, call) => {
+    if (expired || !call?.query?.['continue']) return get(path, call);
+    throw (expired = await eventually(() =>
+      get(path, call).then(
+        () => false,
+        (error) => error,
+      ),
+    ));
+  };
+  const { objects } = await takeSnapshot(client);
+  client.close();
+  expect(hasCode(expired, 410)).toBe(true);
+  expect(objects.filter(({ metadata }) => metadata.name?.startsWith('many-'))).toHaveLength(MANY);
 });
 
 test('the restart audit foretells what the cluster does', async () => {

@@ -129,7 +129,7 @@ export const restartChangesScc: Rule = {
       const outcome = candidateOf(restart, from)?.outcome;
       const keep =
         outcome === 'not-reached'
-          ? `to keep ${from}, ${pin}take ${to.name} from account ${restart.account}`
+          ? `to keep ${from}, ${pin}withdraw that grant of ${to.name}`
           : outcome === 'unusable' && `to keep ${from}: ${regrant(restart)}`;
       yield {
         ...(from === undefined && { severity: 'note' }),

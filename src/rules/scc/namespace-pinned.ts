@@ -57,6 +57,8 @@ function* tiedToNamespace(scene: Scene, running: readonly JudgedWorkload[]): Gen
         ...(grant.scope === namespace ? [placeOf(grant.manifest, ['metadata', 'namespace'])] : []),
       ]),
     ];
+    // An account or a grant that only the cluster has is nothing that the input hard-codes.
+    if (places.length === 0 && scene.plan.settings.cluster) continue;
     const [place = accountPlace(workload), ...others] = uniqueBy(
       places,
       ({ document, path }) => `${document.file} ${document.offset} ${path.join('/')}`,
