@@ -5,7 +5,7 @@ import { type Level, levelLabel, LEVELS, versionLabel } from './policy.js';
 import { levelOfScc } from './scc-level.js';
 
 export const LABEL_SYNC_SWITCH = 'security.openshift.io/scc.podSecurityLabelSync';
-const LEVEL_ANNOTATION = 'security.openshift.io/MinimallySufficientPodSecurityStandard';
+export const LEVEL_ANNOTATION = 'security.openshift.io/MinimallySufficientPodSecurityStandard';
 
 const WITH_OPERATOR = `apiserver authentication cloud-controller-manager console controller-manager dns etcd ingress
   kube-apiserver kube-controller-manager kube-scheduler kube-storage-version-migrator service-ca config`.split(/\s+/);

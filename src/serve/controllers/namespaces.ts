@@ -1,16 +1,18 @@
 import { setImmediate as letOthersRun } from 'node:timers/promises';
+import { LEVEL_ANNOTATION } from '../../admission/pod-security/label-sync.js';
 import { withAllocation } from '../../admission/state/namespaces.js';
 import { hasCode } from '../../kube/client.js';
 import { pathOf, TYPES } from '../../kube/resources.js';
-import { type Namespace, UID_RANGE_ANNOTATION } from '../../model/namespace.js';
+import { GROUPS_ANNOTATION, MCS_ANNOTATION, type Namespace, UID_RANGE_ANNOTATION } from '../../model/namespace.js';
 import { type KubeObject, nameOf } from '../../model/object.js';
 import type { Context } from '../context.js';
 import { Loop, pause } from '../loop.js';
-import { AS_SCCOUT } from '../objects/names.js';
-import { essenceOf, ownLabelsOf, versionOf } from '../state/essence.js';
+import { essenceOf, ownLabelsOf } from '../state/essence.js';
 import { Ledger } from '../state/ledger.js';
 import type { Mirror } from '../state/mirror.js';
+import { apply } from '../state/writes.js';
 
+const WRITTEN_ANNOTATIONS = new Set([UID_RANGE_ANNOTATION, GROUPS_ANNOTATION, MCS_ANNOTATION, LEVEL_ANNOTATION]);
 const WRITES_AT_ONCE = 16;
 /** In milliseconds. Labels are worked out in slices, so that no review waits behind thousands of namespaces. */
 const SLICE = 0.5;
@@ -21,9 +23,12 @@ export const hasRange = (namespace: KubeObject | undefined): boolean =>
 
 type Entries = Record<string, string> | undefined;
 
-function changesOf(before: Entries, after: Entries): [string, string][] {
-  return Object.entries(after ?? {}).filter(([key, value]) => before?.[key] !== value);
+function entriesWhere(entries: Entries, keep: (key: string, value: string) => boolean): Record<string, string> {
+  return Object.fromEntries(Object.entries(entries ?? {}).filter(([key, value]) => keep(key, value)));
 }
+
+const includes = (stored: Entries, wanted: Entries): boolean =>
+  Object.entries(wanted ?? {}).every(([key, value]) => stored?.[key] === value);
 
 /** Gives each namespace its ranges, and keeps its Pod Security labels in step with the SCCs that its accounts may use. */
 export class NamespaceController {
@@ -124,25 +129,24 @@ export class NamespaceController {
     const { metadata } = namespace;
     // The engine leaves given labels alone, so it must not see those that it gave itself.
     const own = ownLabelsOf(namespace);
-    const given = Object.fromEntries(Object.entries(metadata.labels ?? {}).filter(([key]) => !own.includes(key)));
+    const given = entriesWhere(metadata.labels, (key) => !own.includes(key));
     const bare = { ...namespace, metadata: { ...metadata, labels: given } };
     const wanted = this.#mirror.state.labelled(allocation ? withAllocation(bare, allocation) : bare).metadata;
-    const labels = changesOf(metadata.labels, wanted.labels);
-    const annotations = changesOf(metadata.annotations, wanted.annotations);
-    if (labels.length + annotations.length === 0) return undefined;
-    const changes = { labels: Object.fromEntries(labels), annotations: Object.fromEntries(annotations) };
-    return this.#patch(namespace, changes, allocation?.[UID_RANGE_ANNOTATION]);
+    if (includes(metadata.labels, wanted.labels) && includes(metadata.annotations, wanted.annotations))
+      return undefined;
+    // An apply removes what it once wrote and now leaves out, so it repeats all of that.
+    const labels = entriesWhere({ ...metadata.labels, ...wanted.labels }, (key, value) => given[key] !== value);
+    const annotations = entriesWhere(wanted.annotations, (key) => WRITTEN_ANNOTATIONS.has(key));
+    return this.#patch(namespace, { labels, annotations }, allocation?.[UID_RANGE_ANNOTATION]);
   }
 
-  async #patch(namespace: Namespace, changes: object, range: string | undefined): Promise<void> {
+  async #patch(namespace: Namespace, fields: object, range: string | undefined): Promise<void> {
     const { client, log, metrics } = this.#context;
-    const { name } = namespace.metadata;
+    const { name, uid, resourceVersion } = namespace.metadata;
     try {
-      await client.send('PATCH', pathOf(TYPES.Namespace, { name }), {
-        body: { metadata: { resourceVersion: versionOf(namespace), ...changes } },
-        query: AS_SCCOUT,
-        contentType: 'application/merge-patch+json',
-      });
+      // The uid keeps an apply from creating a namespace that has been deleted.
+      const metadata = { name, uid, resourceVersion, ...fields };
+      await apply(client, { apiVersion: 'v1', kind: 'Namespace', metadata });
       if (range) metrics.ranges.inc();
       log[range ? 'info' : 'debug']({ namespace: name, range }, range ? 'allocated a range' : 'synced labels');
     } catch (error) {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../../kube/client.js';
 import { type KnownObject, pathOfObject } from '../../kube/resources.js';
 import { decode } from '../../model/decode.js';
@@ -9,10 +10,12 @@ import { defaultObjects, releaseOfDefault } from '../objects/defaults.js';
 import { sccDefinition } from '../objects/definition.js';
 import { webhookConfigurations } from '../objects/webhooks.js';
 import type { Mirror } from '../state/mirror.js';
-import { createByName, save } from '../state/writes.js';
+import { apply, save } from '../state/writes.js';
 import type { Certificates } from '../certificates/keeper.js';
 
 const INTERVAL = 1000;
+/** In milliseconds: how long an API server is given to act on a webhook configuration. */
+const TAKES_EFFECT = 250;
 
 const contentOf = ({ metadata: _, status: __, ...content }: KubeObject): object => content;
 
@@ -66,8 +69,10 @@ export class Upkeep {
     // Once the webhooks are there, one default that cannot be written must not stop their renewal.
     const failure = await this.#keepDefaults().catch((error: Error) => error);
     if (failure && !this.isDone) throw failure;
-    for (const wanted of webhookConfigurations({ ...settings, authorities: this.#certificates.bundle() }))
-      await this.#keep(wanted);
+    for (const wanted of webhookConfigurations({ ...settings, authorities: this.#certificates.bundle() })) {
+      // The validating one refuses a pod that was not filled in, so pods from before the mutating one must pass first.
+      if (await this.#keep(wanted)) await sleep(TAKES_EFFECT);
+    }
     this.isDone = true;
     if (failure) throw failure;
     for (const leftover of this.#leftovers.values()) await this.#remove(leftover);
@@ -83,23 +88,24 @@ export class Upkeep {
     }
   }
 
+  /** Tells whether it had to write. */
   async #keep(
     wanted: KnownObject,
     isFine = (stored: KubeObject): boolean => isAsWanted(stored, wanted),
-  ): Promise<void> {
+  ): Promise<boolean> {
     const { client } = this.#context;
     const stored = await client.find(pathOfObject(wanted));
-    if (stored && isFine(decode(stored).object)) return;
+    if (stored && isFine(decode(stored).object)) return false;
     // A binding's role cannot be changed.
-    const mustGo = stored && !sameValue(stored['roleRef'], wanted['roleRef']);
-    if (mustGo) await this.#remove(wanted);
-    if (!stored || mustGo) {
-      await createByName(client, wanted);
-      return this.#report(wanted, 'created');
+    if (stored && sameValue(stored['roleRef'], wanted['roleRef'])) {
+      const annotations = { ...stored.metadata.annotations, ...wanted.metadata.annotations };
+      await save(client, { ...wanted, metadata: { ...stored.metadata, annotations } });
+    } else {
+      if (stored) await this.#remove(wanted);
+      await apply(client, wanted);
     }
-    const annotations = { ...stored.metadata.annotations, ...wanted.metadata.annotations };
-    await save(client, { ...wanted, metadata: { ...stored.metadata, annotations } });
-    this.#report(wanted, 'rewrote');
+    this.#report(wanted, stored ? 'rewrote' : 'created');
+    return true;
   }
 
   async #remove(object: KnownObject): Promise<void> {

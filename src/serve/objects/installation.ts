@@ -16,11 +16,11 @@ function allow(verbs: string, kind: keyof typeof TYPES, resourceNames?: string[]
   return { apiGroups: [groupOf(apiVersion)], resources: [resource], resourceNames, verbs: verbs.split(' ') };
 }
 
-function clusterRules(): PolicyRule[] {
+function clusterRules(release: string): PolicyRule[] {
   // Of every release, so that it can clear away another one's after a change of release.
   const defaults = RELEASES.flatMap(defaultObjects);
   const named = (kind: string): string[] => sortedSet(defaults.filter((object) => object.kind === kind).map(nameOf));
-  const granted = defaults
+  const granted = defaultObjects(release)
     .filter(isRole)
     .flatMap(({ rules }) => (rules as PolicyRule[]).flatMap((rule) => rule.resourceNames ?? []));
   const keep = 'get create patch update';
@@ -102,7 +102,7 @@ export function installation(policy: Policy, image: string): KubeObject[] {
   return [
     { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } },
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
-    ...granted('ClusterRole', global, clusterRules()),
+    ...granted('ClusterRole', global, clusterRules(policy.release)),
     ...granted('Role', metadata, ownRules),
     { apiVersion: 'v1', kind: 'Service', metadata, spec: { selector: OWN_LABELS, ports } },
     { apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec: { replicas: 2, selector, template } },

@@ -8,6 +8,5 @@ export const LEDGER = 'sccout-ranges';
 export const PROBE_NAME = 'sccout-probe';
 
 export const OWN_LABELS = { 'app.kubernetes.io/name': NAME };
-export const AS_SCCOUT = { fieldManager: NAME };
 
 export const PATHS = { fill: '/mutate', check: '/validate', owners: '/validate-owners' } as const;

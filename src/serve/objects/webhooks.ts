@@ -88,8 +88,11 @@ export function webhookConfigurations(registration: Registration): KnownObject[]
     webhooks,
   });
 
-  // The validating one is written first: between the two writes, a pod is refused rather than left unchecked.
   return [
+    configuration('MutatingWebhookConfiguration', [
+      webhook('pods', 'fill', PODS, exemptPods),
+      webhook('sccs', 'fill', SCCS, exempt, ['not-own-write']),
+    ]),
     configuration('ValidatingWebhookConfiguration', [
       webhook('pods', 'check', PODS, exemptPods),
       webhook('sccs', 'check', SCCS, exempt, ['not-own-write']),
@@ -99,10 +102,6 @@ export function webhookConfigurations(registration: Registration): KnownObject[]
         'not-a-checked-pod',
         'not-a-node-or-master',
       ]),
-    ]),
-    configuration('MutatingWebhookConfiguration', [
-      webhook('pods', 'fill', PODS, exemptPods),
-      webhook('sccs', 'fill', SCCS, exempt, ['not-own-write']),
     ]),
   ];
 }

@@ -28,7 +28,7 @@ export const versionOf = ({ metadata }: KubeObject): string => metadata['resourc
 /** A stored object, cut down to what admission and the controllers read: a cluster has tens of thousands. */
 export function essenceOf(object: KubeObject): KubeObject {
   const { apiVersion, kind, metadata, status: _, spec: __, ...body } = object;
-  const { name, namespace, resourceVersion, deletionTimestamp, labels, annotations } = metadata;
+  const { name, namespace, uid, resourceVersion, deletionTimestamp, labels, annotations } = metadata;
   return decodeForStorage({
     apiVersion,
     kind,
@@ -40,7 +40,7 @@ export function essenceOf(object: KubeObject): KubeObject {
       // Any label of a ClusterRole may select it for aggregation.
       labels: kind === 'ClusterRole' ? labels : readEntries(labels),
       annotations: readEntries(annotations),
-      ownLabels: isNamespace(object) ? labelsOwnedAlone(object) : undefined,
+      ...(isNamespace(object) && { uid, ownLabels: labelsOwnedAlone(object) }),
     },
     ...(kind !== 'ServiceAccount' && body),
   })!;
