@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { Agent } from 'node:https';
+import { availableParallelism, loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { startControlPlane } from '../test/cluster/support/control-plane.mjs';
@@ -90,6 +91,12 @@ function printTimes(label, times, limit) {
   print(label, `p50 ${median.toFixed(1)} ms, p99 ${tail.toFixed(1)} ms${target}`);
 }
 
+/** User and system time, which Linux counts in hundredths of a second. */
+function cpuMilliseconds(pid) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ').slice(13, 15);
+  return (Number(user) + Number(system)) * 10;
+}
+
 const perPod = (answers) => answers.map(({ calls }) => calls.reduce((sum, time) => sum + time));
 
 async function measure(plane) {
@@ -98,7 +105,8 @@ async function measure(plane) {
   const start = performance.now();
   const elapsed = () => `${((performance.now() - start) / 1000).toFixed(1)} s`;
   const serve = await startServe(plane);
-  const agent = new Agent({ keepAlive: true, rejectUnauthorized: false });
+  // The wait for a free connection counts. Without a bound, one pause would turn into a storm of handshakes.
+  const agent = new Agent({ keepAlive: true, maxSockets: 32, rejectUnauthorized: false });
   try {
     print('ready after', elapsed());
     const isSettled = ({ metadata: { name, annotations, labels } }) =>
@@ -131,13 +139,20 @@ async function measure(plane) {
       'first 5 s, each call',
       (await load(5, admit)).flatMap(({ calls }) => calls),
     );
+    const cpuBefore = cpuMilliseconds(serve.pid);
     const steady = await load(30, admit);
+    const cpu = (cpuMilliseconds(serve.pid) - cpuBefore) / steady.length;
     printTimes(
       'next 30 s, each call',
       steady.flatMap(({ calls }) => calls),
       LIMITS.milliseconds,
     );
     printTimes('  both calls of a pod together', perPod(steady), LIMITS.milliseconds);
+    print('  CPU time of the webhook for a pod', `${cpu.toFixed(1)} ms`);
+    print(
+      '  load average, since other work spoils these figures',
+      `${loadavg()[0].toFixed(1)} on ${availableParallelism()} cores`,
+    );
     const mixed = await load(15, (index) => (index % 50 === 0 ? refuse() : admit()));
     printTimes(
       'with 2% refused: an admitted pod, both calls',
@@ -167,6 +182,7 @@ export async function benchServe() {
   console.log(
     `sccout serve: ${whole(NAMESPACES.length)} namespaces, ${whole(BINDINGS)} bindings, ${RATE} pods a second`,
   );
+  if (process.platform !== 'linux') return print('not measured', 'it needs Linux');
   const missing = missingPrograms();
   if (missing.length > 0) return print('not measured', `run .ci/install-tools for ${missing.join(', ')}`);
   const plane = await startControlPlane({ controllers: ['clusterrole-aggregation'] });
