@@ -121,7 +121,9 @@ test('fix, diff, generate scc and diagnose go by the cluster', async () => {
   expect(await fix({ ...options, paths: [now] })).toMatchObject({ fixes: [], findings: [] });
   expect(await diff({ ...options, old, new: now })).toMatchObject({ releases: ['4.16'], changes: [] });
   expect((await diagnose({ ...options, text: '', against: [now] })).workloads[0].scc).toBe('anyuid');
-  expect((await generateScc('app', { ...options, paths: [now] })).items[0].kind).toBe('SecurityContextConstraints');
+  expect((await generateScc('app', { ...options, paths: [now] })).remarks.join()).toContain(
+    'The cluster is the snapshot',
+  );
 });
 
 test('can-i and who-can need no path, and cite the snapshot', () => {

@@ -38,11 +38,9 @@ async function runSnapshot({ kubeconfig, context, output }: SnapshotFlags): Prom
     ]);
   const client = KubeClient.connect({ kubeconfig, context });
   const snapshot = await takeSnapshot(client)
-    .catch((error: Error) => {
+    .catch((error: NodeJS.ErrnoException) => {
       const hint = hasCode(error, 401) ? '; log in again' : '';
-      throw new UsageError(
-        `cannot take a snapshot of ${client.server}: ${error.message || String(error.cause ?? error)}${hint}`,
-      );
+      throw new UsageError(`cannot take a snapshot of ${client.server}: ${error.message || error.code}${hint}`);
     })
     .finally(() => client.close());
   if (output === undefined) process.stdout.write(renderSnapshot(snapshot));

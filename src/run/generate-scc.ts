@@ -32,5 +32,6 @@ export async function generateScc(target: string, given: RunOptions): Promise<Ge
     throw new UsageError(`${target} matches workloads that need different things: ${all}; name its kind and its file`);
   }
   if (unread.length > 0) first.kit.remarks.push(`Not read, which may change the answer: ${listed(unread)}.`);
+  first.kit.remarks.push(...(options.loadedCluster?.assumptions ?? []));
   return first.kit;
 }
