@@ -95,7 +95,7 @@ export class NamespaceController {
       this.#rangeless.set(nameOf(namespace), namespace);
     }
     const allocations = await this.#ledger.reserve(batch.length);
-    await Promise.all(allocations.map((allocation, index) => this.#write(batch[index]!, allocation)));
+    await Promise.all(allocations.map(async (allocation, index) => this.#write(batch[index]!, allocation)));
     this.#ranges.poke();
   }
 

@@ -44,8 +44,8 @@ export class Confirmation {
   async learnAbout({ trace }: Refused): Promise<boolean> {
     const { refusal: cause } = trace;
     const { namespace, object, user } = this.#request;
-    const questions: Promise<void>[] = [];
-    const ask = (topic: unknown, question: () => Promise<void>): void => {
+    const questions: Promise<unknown>[] = [];
+    const ask = (topic: unknown, question: () => Promise<unknown>): void => {
       const key = JSON.stringify(topic);
       if (!this.#asked.has(key)) questions.push(question());
       this.#asked.add(key);
@@ -59,8 +59,7 @@ export class Confirmation {
       for (const { driver } of trace.csiVolumes) ask(['driver', driver], () => this.#read(TYPES.CSIDriver, driver));
     if (cause?.type === 'scc') {
       ask('sccs', () => this.#readSccs());
-      for (const type of [TYPES.Role, TYPES.RoleBinding])
-        ask(type, async () => void (await this.#list(type, namespace)));
+      for (const type of [TYPES.Role, TYPES.RoleBinding]) ask(type, () => this.#list(type, namespace));
       const candidates = questions.length > 0 ? [] : ((trace.confirmation ?? trace.scc)?.candidates ?? []);
       for (const { name } of candidates.filter(({ access }) => !access)) {
         for (const who of [podIdentity(namespace!, accountOf((object as Pod).spec ?? {})), user])
