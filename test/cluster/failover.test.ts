@@ -32,7 +32,7 @@ async function startCluster() {
   const balancer = await startBalancer(ports);
   onTestFinished(() => balancer.stop());
   const replicas = await Promise.all(ports.map((port) => startServe(plane, { port, registeredUrl: balancer.url })));
-  onTestFinished(async () => void (await Promise.all(replicas.map((replica) => replica.kill()))));
+  for (const replica of replicas) onTestFinished(() => replica.kill());
   const leaders = async () => {
     const flags = await Promise.all(replicas.map((replica) => replica.metric('sccout_leader')));
     return replicas.filter((_, index) => flags[index] === 1);
@@ -91,7 +91,7 @@ async function createThrough(plane: Fields, disrupt: () => Promise<unknown>) {
   const pods = sendPods(plane, created);
   onTestFinished(() => pods.stop());
   await pods.answered();
-  let disruption;
+  let disruption = Promise.resolve<unknown>(undefined);
   await inParallel(NAMES.slice(50), 4, async (name: string, index: number) => {
     if (index === 50) disruption = disrupt();
     await create(name);

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { deepFreeze, type Fields } from '../../support/cluster.js';
 
-const ROOT = new URL('../../conformance/vectors/', import.meta.url);
+export const ROOT = new URL('../../conformance/vectors/', import.meta.url);
 
 export function scenariosIn(file: string): Fields[] {
   const lines = gunzipSync(readFileSync(new URL(file, ROOT)))
