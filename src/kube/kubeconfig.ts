@@ -1,7 +1,10 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node';
+import { valueAt } from '../model/field-path.js';
 import { UsageError } from '../model/usage-error.js';
+import { readDocuments } from '../yaml/read.js';
 
 export interface Connection {
   /** By default the files in `KUBECONFIG`, or else `~/.kube/config`. */
@@ -11,16 +14,44 @@ export interface Connection {
   inCluster?: boolean;
 }
 
+/** The library does not know `tokenFile`. Such a token is rotated, so it is read at each use. */
+function addTokenFiles(config: KubeConfig, document: unknown, folder: string): void {
+  const entries = valueAt(document, ['users']) as { name?: string }[];
+  for (const user of config.users) {
+    const entry = entries.find((each) => each?.name === user.name);
+    const file = valueAt(entry, ['user', 'tokenFile']);
+    if (typeof file === 'string' && file !== '')
+      Object.defineProperty(user, 'token', { get: () => readFileSync(resolve(folder, file), 'utf8').trim() });
+  }
+}
+
 function read(file: string): KubeConfig {
   const config = new KubeConfig();
   try {
-    config.loadFromFile(file);
+    const text = readFileSync(file, 'utf8');
+    const { documents, problems } = readDocuments(file, text);
+    if (problems[0]) throw new Error(`it is not valid YAML, at line ${problems[0].line}`);
+    const document = documents[0]?.value;
+    if (!document) return config;
+    // As for kubectl, an unfinished entry does not spoil the others.
+    config.loadFromString(text, { onInvalidEntry: 'filter' });
+    config.makePathsAbsolute(dirname(file));
+    addTokenFiles(config, document, dirname(file));
   } catch (error) {
-    // The rest of a YAML error quotes the file, which holds credentials.
-    const [reason] = error instanceof TypeError ? ['it is no kubeconfig'] : (error as Error).message.split('\n');
+    // The library's YAML errors quote the file, which holds credentials.
+    const { message, mark } = error as Error & { mark?: { line: number } };
+    const reason = mark ? `it is not valid YAML, at line ${mark.line + 1}` : message.split('\n')[0];
     throw new UsageError(`cannot read ${file}: ${reason}. Name the cluster with --kubeconfig FILE`);
   }
   return config;
+}
+
+/** kubectl passes over those that do not exist. If none does, all stay, so that the complaint names one. */
+function defaultFiles(): string[] {
+  const listed = (process.env['KUBECONFIG'] ?? '').split(delimiter).filter(Boolean);
+  const files = listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')];
+  const present = files.filter((file) => existsSync(file));
+  return present.length > 0 ? present : files;
 }
 
 /** As kubectl merges: the first file to give a name wins. The library's own default would also guess at localhost. */
@@ -42,8 +73,7 @@ export function loadKubeconfig({ kubeconfig, context, inCluster }: Connection): 
     config.loadFromCluster();
     return config;
   }
-  const listed = process.env['KUBECONFIG'] || join(homedir(), '.kube', 'config');
-  const files = kubeconfig === undefined ? listed.split(delimiter).filter(Boolean) : [kubeconfig];
+  const files = kubeconfig === undefined ? defaultFiles() : [kubeconfig];
   const config = merged(files);
   if (context !== undefined) config.setCurrentContext(context);
   if (config.getCurrentCluster()) return config;
