@@ -63,6 +63,10 @@ export class KubeClient {
     this.server = config.getCurrentCluster()!.server.replace(/\/+$/, '');
   }
 
+  withOwnConnections(): KubeClient {
+    return new KubeClient(this.#config);
+  }
+
   /** The response of a request that succeeded, unread. */
   async open(method: string, path: string, call: Call = {}): Promise<IncomingMessage> {
     const { query = {}, body, contentType = 'application/json', accept = 'application/json', signal } = call;

@@ -60,8 +60,10 @@ export async function serve(settings: ServeSettings, stop: AbortSignal): Promise
   const election = new Election(context, (term) => Promise.all([upkeep.lead(term), namespaces.lead(term)]));
   let starting: string | undefined = 'it is starting';
   await firstCertificate(certificates);
+  // With connections of its own, so that the Lease and the watches never queue behind a burst of refusals.
+  const reviewClient = client.withOwnConnections();
   const server = createWebhookServer(context, certificates.current!, {
-    reviewer: new Reviewer(context, mirror, namespaces),
+    reviewer: new Reviewer({ ...context, client: reviewClient }, mirror, namespaces),
     unready: () => (stop.aborted ? 'it is stopping' : (mirror.doubt() ?? starting)),
   });
   await listen(server, settings.listen);
@@ -103,6 +105,7 @@ export async function serve(settings: ServeSettings, stop: AbortSignal): Promise
   ended.abort();
   await watching;
   client.close();
+  reviewClient.close();
   if (url && mode === 'enforce')
     log.info(
       'the webhooks stay, and refuse pods while no replica runs; "sccout install --remove" lists what to delete',

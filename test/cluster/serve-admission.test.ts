@@ -87,6 +87,21 @@ describe('while the watches lag', () => {
   });
 });
 
+test('a burst of refusals shares its questions to the API server, and does not cost the Lease', async () => {
+  const { create } = await settled('burst');
+  const questions = async () => {
+    const series = /^apiserver_request_total\{code="201".*resource="subjectaccessreviews".* (\d+)$/m;
+    return Number(series.exec(await plane.must('GET', '/metrics'))![1]);
+  };
+  const start = await questions();
+  await create(ROOT);
+  const before = await questions();
+  const answers = await Promise.all(Array.from({ length: 200 }, () => create(ROOT)));
+  expect(answers.map(sccOf).filter((message) => !message.includes(NO_SCC))).toEqual([]);
+  expect((await questions()) - before).toBeLessThan((before - start) * answers.length);
+  expect(serve.logs()).not.toContain('no longer leading');
+});
+
 test('a grant that is withdrawn while the watches are cut stops counting once they return', async () => {
   const { create } = await settled('withdrawn');
   const [granted] = await plane.apply([grant({ name: 'root', namespace: 'withdrawn' }, 'withdrawn')]);

@@ -89,10 +89,8 @@ test("another release replaces the defaults, and spares a user's copy of one", a
   await plane.must('POST', SCCS, { ...scc, metadata: { name: 'copy', annotations: metadata.annotations } });
   await first.stop();
   await serving('--openshift', '4.12');
-  await eventually(async () => {
-    const names = (await plane.must('GET', SCCS)).items.map((item: Fields) => item.metadata.name);
-    expect(names.filter((name: string) => /copy|v3|nested/.test(name))).toEqual(['copy']);
-  });
+  const names = (await plane.must('GET', SCCS)).items.map((item: Fields) => item.metadata.name);
+  expect(names.filter((name: string) => /copy|v3|nested/.test(name))).toEqual(['copy']);
   const { body } = await create(podWith());
   expect(body.spec.securityContext.seccompProfile).toEqual({ type: 'RuntimeDefault' });
   expect(body.metadata.annotations).not.toHaveProperty(['security.openshift.io/validated-scc-subject-type']);

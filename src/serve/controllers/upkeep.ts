@@ -73,9 +73,13 @@ export class Upkeep {
       // The validating one refuses a pod that was not filled in, so pods from before the mutating one must pass first.
       if (await this.#keep(wanted)) await sleep(TAKES_EFFECT);
     }
-    this.isDone = true;
-    if (failure) throw failure;
-    for (const leftover of this.#leftovers.values()) await this.#remove(leftover);
+    try {
+      if (failure) throw failure;
+      // Before it is ready, or another release's SCC would take the first pods.
+      for (const leftover of this.#leftovers.values()) await this.#remove(leftover);
+    } finally {
+      this.isDone = true;
+    }
   }
 
   async #keepDefaults(): Promise<void> {

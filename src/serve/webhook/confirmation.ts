@@ -10,6 +10,7 @@ import type { Context } from '../context.js';
 import { essenceOf } from '../state/essence.js';
 import type { Mirror, Overlay } from '../state/mirror.js';
 import type { Incoming } from './request.js';
+import type { SharedCalls } from './shared-calls.js';
 
 /** A role and its binding that let the engine know of one permission. No stored name has a slash. */
 function grantOf(id: number, { username }: User, permission: Permission): KubeObject[] {
@@ -29,13 +30,15 @@ export class Confirmation {
   readonly overlay: Overlay = { present: [], absent: [] };
   readonly #context: Context;
   readonly #mirror: Mirror;
+  readonly #calls: SharedCalls;
   readonly #request: Incoming;
   readonly #signal: AbortSignal;
   readonly #asked = new Set<string>();
 
-  constructor(context: Context, mirror: Mirror, request: Incoming, signal: AbortSignal) {
+  constructor(context: Context, mirror: Mirror, calls: SharedCalls, request: Incoming, signal: AbortSignal) {
     this.#context = context;
     this.#mirror = mirror;
+    this.#calls = calls;
     this.#request = request;
     this.#signal = signal;
   }
@@ -76,14 +79,19 @@ export class Confirmation {
   }
 
   async #read(type: ResourceType, name: string | undefined): Promise<void> {
-    const stored = name && (await this.#context.client.find(pathOf(type, { name }), { signal: this.#signal }));
+    if (!name) return;
+    const path = pathOf(type, { name });
+    const stored = await this.#calls.ask(path, () => this.#context.client.find(path, { signal: this.#signal }));
     if (stored) this.overlay.present.push(essenceOf(stored));
   }
 
   async #list(type: ResourceType, namespace?: string): Promise<KubeObject[]> {
-    const listed: KubeObject[] = [];
-    for await (const { items } of this.#context.client.pages(type, {}, { namespace, signal: this.#signal }))
-      listed.push(...items.map(essenceOf));
+    const listed = await this.#calls.ask(pathOf(type, { namespace }), async () => {
+      const objects: KubeObject[] = [];
+      for await (const { items } of this.#context.client.pages(type, {}, { namespace, signal: this.#signal }))
+        objects.push(...items.map(essenceOf));
+      return objects;
+    });
     this.overlay.present = this.overlay.present.concat(listed);
     return listed;
   }
@@ -103,10 +111,11 @@ export class Confirmation {
     const { apiVersion, kind } = TYPES.SubjectAccessReview;
     const details = who === this.#request.user && this.#request.userDetails;
     const spec = { user: who.username, groups: who.groups, ...details, resourceAttributes: permission };
-    const { status } = await this.#context.client.send<{ status: { allowed: boolean } }>(
-      'POST',
-      pathOf(TYPES.SubjectAccessReview),
-      { body: { apiVersion, kind, spec }, signal: this.#signal },
+    const { status } = await this.#calls.ask(spec, () =>
+      this.#context.client.send<{ status: { allowed: boolean } }>('POST', pathOf(TYPES.SubjectAccessReview), {
+        body: { apiVersion, kind, spec },
+        signal: this.#signal,
+      }),
     );
     if (status.allowed) this.overlay.present.push(...grantOf(this.overlay.present.length, who, permission));
   }

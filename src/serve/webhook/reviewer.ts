@@ -10,6 +10,7 @@ import type { Mirror } from '../state/mirror.js';
 import { Confirmation } from './confirmation.js';
 import { patchBetween } from './json-patch.js';
 import type { Incoming } from './request.js';
+import { SharedCalls } from './shared-calls.js';
 
 /** In milliseconds: how long the leader gets to give a new namespace its range, before this replica does. */
 const WAIT_FOR_RANGE = 1000;
@@ -32,6 +33,7 @@ export class Reviewer {
   readonly #context: Context;
   readonly #mirror: Mirror;
   readonly #namespaces: NamespaceController;
+  readonly #calls = new SharedCalls();
 
   constructor(context: Context, mirror: Mirror, namespaces: NamespaceController) {
     this.#context = context;
@@ -68,7 +70,7 @@ export class Reviewer {
 
     const signal = AbortSignal.timeout(TIME_TO_ASK);
     setMaxListeners(0, signal);
-    const confirmation = new Confirmation(this.#context, mirror, request, signal);
+    const confirmation = new Confirmation(this.#context, mirror, this.#calls, request, signal);
     if (!cached) {
       const namespace = await this.#namespaces.readAllocated(name!, signal);
       if (!namespace) throw new Error(`namespace ${name} does not exist`);
