@@ -1,15 +1,18 @@
 import { decode } from '../model/decode.js';
 import type { KubeObject } from '../model/object.js';
-import { isPod } from '../model/pod.js';
+import { isPod, type Pod } from '../model/pod.js';
 import type { User } from '../model/rbac.js';
 import type { ApiResource } from '../releases/resources.js';
 import { refused } from './admit.js';
 import { checkCsiVolumes } from './csi-volumes.js';
-import { applyPodDefaults } from './pod-defaults.js';
+import { applyPodDefaults, defaultPodIn } from './pod-defaults.js';
 import { checkPodSecurity } from './pod-security/admission.js';
 import { checkOwnerReferences } from './rbac/owner-references.js';
 import type { Admitted, Refused } from './request.js';
 import { confirmScc, defaultSccObject, selectScc, validateSccObject } from './scc/admission.js';
+import { candidatesFor } from './scc/candidates.js';
+import { requiredSccOf } from './scc/selection.js';
+import { accepts } from './scc/trial.js';
 import type { ClusterState } from './state/cluster-state.js';
 import { alignSeccomp, prepareForStorage, validateEscalationSettings } from './storage.js';
 import { type Step, stepFor, type Submission } from './submission.js';
@@ -76,4 +79,14 @@ export function review(state: ClusterState, phase: Phase, request: Review): Revi
     if (refusal) return refused(refusal, trace);
   }
   return { allowed: true, given, object: submission.object, warnings, trace };
+}
+
+/** The SCCs that would take a pod, whoever may use them. A grant of any other cannot lift its refusal. */
+export function sccsThatAccept(state: ClusterState, { object, namespace: name = '' }: Review): string[] {
+  const [pod, namespace] = [decode(object).object as Pod, state.namespace(name)];
+  defaultPodIn(pod, state.release);
+  const candidates = namespace ? candidatesFor(state, namespace, requiredSccOf(pod, state.release)) : [];
+  return ('blocker' in candidates ? [] : candidates)
+    .filter(({ constraints }) => 'scc' in constraints && accepts(pod, constraints, state.release))
+    .map(({ scc }) => scc.metadata.name);
 }

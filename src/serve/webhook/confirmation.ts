@@ -1,6 +1,8 @@
 import { fullResource, type Permission } from '../../admission/rbac/matching.js';
 import type { Refused } from '../../admission/request.js';
+import { sccsThatAccept } from '../../admission/review.js';
 import { USE_SCC } from '../../admission/scc/access.js';
+import type { SccTrace } from '../../admission/scc/trace.js';
 import { hasCode } from '../../kube/client.js';
 import { groupVersionPath, pathOf, type ResourceType, TYPES } from '../../kube/resources.js';
 import { groupOf, type KubeObject, nameOf } from '../../model/object.js';
@@ -63,8 +65,7 @@ export class Confirmation {
     if (cause?.type === 'scc') {
       ask('sccs', () => this.#readSccs());
       for (const type of [TYPES.Role, TYPES.RoleBinding]) ask(type, () => this.#list(type, namespace));
-      const candidates = questions.length > 0 ? [] : ((trace.confirmation ?? trace.scc)?.candidates ?? []);
-      for (const { name } of candidates.filter(({ access }) => !access)) {
+      for (const name of questions.length > 0 ? [] : this.#worthAsking((trace.confirmation ?? trace.scc)!)) {
         for (const who of [podIdentity(namespace!, accountOf((object as Pod).spec ?? {})), user])
           askPermission(who, { ...USE_SCC, namespace, name });
       }
@@ -76,6 +77,13 @@ export class Confirmation {
     }
     await Promise.all(questions);
     return questions.length > 0;
+  }
+
+  /** Each question costs the API server a walk through every ClusterRoleBinding, so only those that matter are put. */
+  #worthAsking({ candidates }: SccTrace): string[] {
+    const mirror = this.#mirror;
+    const accepting = mirror.assuming(this.overlay, () => sccsThatAccept(mirror.state, this.#request));
+    return candidates.filter(({ name, access }) => !access && accepting.includes(name)).map(({ name }) => name);
   }
 
   async #read(type: ResourceType, name: string | undefined): Promise<void> {
