@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { dirname } from 'node:path';
 import { statsOf } from '../load/paths.js';
-import { compareText, ensure, groupBy } from '../model/collections.js';
+import { compareText, groupBy } from '../model/collections.js';
 import { valueAt } from '../model/field-path.js';
 import type { DraftFinding } from '../model/finding.js';
-import type { Place, SourceDocument } from '../model/manifest.js';
+import type { Place } from '../model/manifest.js';
 import type { ObjectRef } from '../model/object.js';
 import type { Finding, InstallSummary } from '../model/report.js';
-import { readDocuments } from '../yaml/read.js';
+import { valueOf } from '../yaml/read.js';
 import type { StableName } from './places.js';
 
 const HEX_DIGITS = 20;
@@ -17,8 +17,6 @@ export function digest(...parts: unknown[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, HEX_DIGITS);
 }
 
-const values = new WeakMap<SourceDocument, unknown>();
-
 function objectAt(value: unknown): ObjectRef | undefined {
   const [kind, name] = [valueAt(value, ['kind']), valueAt(value, ['metadata', 'name'])];
   return typeof kind === 'string' && typeof name === 'string' ? { kind, name } : undefined;
@@ -26,7 +24,7 @@ function objectAt(value: unknown): ObjectRef | undefined {
 
 /** The innermost object around a place, and the way down from it. A list item goes by its name, not its position. */
 function fieldAt({ document, path }: Place): { holder?: ObjectRef; steps: string[] } {
-  let value = ensure(values, document, () => readDocuments(document.file, document.text).documents[0]?.value ?? null);
+  let value = valueOf(document);
   let field = { holder: objectAt(value), steps: [] as string[] };
   for (const step of path) {
     value = valueAt(value, [step]);

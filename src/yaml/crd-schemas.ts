@@ -79,7 +79,7 @@ export function parseWithoutSchemas(text: string, budget: AliasBudget): { value:
   if (!kept || kept.slice(1).some(closesEarlierBracket)) return undefined;
   // An alias may refer to an anchor in a schema.
   if (kept.some((part) => ALIAS.test(part) || part.includes(PLACEHOLDER))) return undefined;
-  const parsed = parseYaml(kept.join(`${SCHEMA_KEY}: ${PLACEHOLDER}`), budget);
+  const parsed = parseYaml(kept.join(`${SCHEMA_KEY}: ${PLACEHOLDER}`), budget).result;
   if (parsed instanceof Fault) return undefined;
   // A placeholder that turns up anywhere else was cut from a string, or from another kind of object.
   const placed = schemaHolders(parsed.value).filter((holder) => holder[SCHEMA_KEY] === PLACEHOLDER);

@@ -24,5 +24,11 @@ export function withNulls(text: string, offsets: readonly number[]): string {
 }
 
 export function offsetWithoutNulls(offset: number, offsets: readonly number[]): number {
-  return offset - NULL.length * offsets.filter((at, index) => at + NULL.length * index < offset).length;
+  let [before, high] = [0, offsets.length];
+  while (before < high) {
+    const middle = (before + high) >> 1;
+    if (offsets[middle]! + NULL.length * middle < offset) before = middle + 1;
+    else high = middle;
+  }
+  return offset - NULL.length * before;
 }

@@ -1,11 +1,14 @@
 import { COMPLAINTS, Fault } from './faults.js';
 import { MAX_ALIAS_EXPANSION, MAX_NESTING } from './limits.js';
 import type { Span } from './lines.js';
+import type { Outline } from './outline.js';
 import { parseYaml } from './parse-yaml.js';
 
 /** A stretch of a file, and its value or what is wrong with it. */
 export interface Piece extends Span {
   result: { value: unknown } | Fault;
+  /** Unset where the reader took a short cut. */
+  outline?: Outline;
 }
 
 function startOfObject(text: string, from: number): number | undefined {
@@ -38,7 +41,7 @@ function parseJson(text: string): { value: unknown } | undefined {
 
 /** JSON.parse quotes its input and gives no position for many errors; the YAML parser finds most of them. */
 function faultIn(text: string): Fault {
-  const parsed = parseYaml(text, { left: MAX_ALIAS_EXPANSION });
+  const parsed = parseYaml(text, { left: MAX_ALIAS_EXPANSION }).result;
   return parsed instanceof Fault ? parsed : new Fault(COMPLAINTS.json, Math.max(0, text.search(/,\s*[\]}]/)));
 }
 

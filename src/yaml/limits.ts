@@ -3,6 +3,3 @@ export const MAX_NESTING = 200;
 
 /** Characters that the aliases of one file may add, were they written out. */
 export const MAX_ALIAS_EXPANSION = 32_000_000;
-
-/** Characters of a document in which fields are located. The `yaml` library needs about 100 bytes for each. */
-export const MAX_LOCATED_LENGTH = 16_000_000;

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import type { FieldPath } from '../model/field-path.js';
-import { type Location, locate, MAX_LOCATED_LENGTH } from './locate.js';
+import { type Location, locate } from './locate.js';
 import { readDocuments } from './read.js';
 
 function find(text: string, ...path: FieldPath): Location {
@@ -144,6 +144,7 @@ describe('excerpts', () => {
   it('clips long and multi-line values', () => {
     expect(markOf(find(`a: ${'x'.repeat(500)}`, 'a'))).toBe(`${'x'.repeat(80)}…`);
     expect(show('a: |- # note\n  text\n', 'a')).toEqual(['1:4', '1|a: «|-»']);
+    expect(show('a:\n- >\n  text\n', 'a', 0)[0]).toBe('2:3');
     expect(show('b:\n  a:\n    "one\n    two"\n', 'b', 'a')).toEqual(['3:5', '2|  a:', '3|    «"one…»']);
   });
 
@@ -191,8 +192,10 @@ it.each([
   );
 });
 
-it('points at the start of a document that is too large to outline', () => {
-  expect(show(`a: 1\n---\nb: ${'x'.repeat(MAX_LOCATED_LENGTH)}\nc: 1`, 'c')).toEqual(['near 3:1', '3|«…»']);
+it('counts the list items for which the parser reports nothing', () => {
+  const text = 'a:\n- \n- - x\n  -\n- # none\n- &e\n- [k: 1, y]\n- last\n';
+  const paths = [[0], [1, 0], [1, 1], [2], [4, 0, 'k'], [4, 1], [5]];
+  expect(paths.map((path) => show(text, 'a', ...path)[0])).toEqual(['2:1', '3:5', '4:3', '5:1', '7:7', '7:10', '8:3']);
 });
 
 it('points at each value, and shows no other', () => {

@@ -1,14 +1,12 @@
-import { isAlias, isCollection, isMap, isScalar, isSeq, type ParsedNode, parseDocument } from 'yaml';
+import { ensure } from '../model/collections.js';
 import type { FieldPath } from '../model/field-path.js';
 import type { Place, SourceDocument } from '../model/manifest.js';
-import { ELLIPSIS, type Excerpt, excerptLine, type Shown } from './excerpt.js';
-import { flatten } from './flatten.js';
-import { MAX_LOCATED_LENGTH } from './limits.js';
-import { LineIndex, type Span, withLineFeeds } from './lines.js';
-import { MERGE_TAG, plainScalar, taggedScalar } from './scalars.js';
+import { type Excerpt, excerptLine, type Shown } from './excerpt.js';
+import { Field } from './field.js';
+import { LineIndex, withLineFeeds } from './lines.js';
+import { outlineOf } from './read.js';
 
 export type { Excerpt } from './excerpt.js';
-export { MAX_LOCATED_LENGTH } from './limits.js';
 
 export interface Location {
   line: number;
@@ -18,96 +16,29 @@ export interface Location {
   excerpt: Excerpt;
 }
 
-/** A value where it is written. An alias has none of its own: it is the field that holds the anchor. */
-interface Field {
-  key?: Span | undefined;
-  /** The key of the nearest field above that has one. */
-  parentKey?: Span | undefined;
-  /** A scalar's text, or else the value's first key or character. */
-  head?: Span | undefined;
-  scalar?: string;
-  entries?: Map<string, Field>;
-  items?: Field[];
-}
-
-interface Outline {
+interface Fields {
   text: string;
   lines: LineIndex;
   root: Field;
 }
 
-function spanOf(text: string, node: ParsedNode | null): Span | undefined {
-  if (!node || node.range[0] === node.range[1]) return undefined;
-  const [start, end] = node.range;
-  if (isCollection(node)) return { start, end: start + 1 };
-  const isBlockScalar = isScalar(node) && node.type?.startsWith('BLOCK');
-  return { start, end: isBlockScalar ? start + text.slice(start, start + 3).search(/[^|>+\d-]|$/) : end };
+const known = new WeakMap<SourceDocument, Fields>();
+
+function fieldsOf(document: SourceDocument): Fields {
+  return ensure(known, document, () => {
+    const text = withLineFeeds(document.text);
+    return { text, lines: new LineIndex(text), root: Field.rootOf(text, outlineOf(document)) };
+  });
 }
-
-function isMergeKey(key: ParsedNode | null): boolean {
-  return isScalar(key) && key.source === '<<' && (key.tag ? key.tag === MERGE_TAG : key.type === 'PLAIN');
-}
-
-function outlineOf(text: string, contents: ParsedNode | null): Field {
-  const anchors = new Map<string, Field>();
-
-  const visit = (node: ParsedNode | null, key?: Span, parentKey?: Span): Field => {
-    const field: Field = { key, parentKey, head: spanOf(text, node) };
-    if (isAlias(node)) return anchors.get(node.source) ?? field;
-    if (node?.anchor) anchors.set(node.anchor, field);
-
-    if (isScalar(node)) {
-      const { source, tag, type } = node;
-      field.scalar = String(tag ? taggedScalar(source, tag) : type === 'PLAIN' ? plainScalar(source) : source);
-      // An empty list item has only its dash.
-      if (!field.head && !key) field.head = dashBefore(text, node.range[0]);
-    } else if (isSeq(node)) {
-      field.items = node.items.map((item) => visit(item, undefined, key ?? parentKey));
-    } else if (isMap(node)) {
-      const entries = new Map<string, Field>();
-      for (const pair of node.items) {
-        const name = visit(pair.key).scalar ?? '';
-        const value = visit(pair.value, spanOf(text, pair.key), key ?? parentKey);
-        if (!isMergeKey(pair.key)) entries.set(name, value);
-        else {
-          for (const source of value.items?.toReversed() ?? [value]) {
-            source.entries?.forEach((merged, mergedName) => entries.set(mergedName, merged));
-          }
-        }
-      }
-      field.entries = entries;
-      if (!node.flow || (!key && !parentKey)) field.head = spanOf(text, node.items[0]?.key ?? null) ?? field.head;
-    }
-    return field;
-  };
-
-  return visit(contents);
-}
-
-function dashBefore(text: string, offset: number): Span | undefined {
-  const start = text.lastIndexOf('-', offset - 1);
-  return start === -1 ? undefined : { start, end: start + 1 };
-}
-
-function parse(source: SourceDocument): Outline {
-  const text = withLineFeeds(source.text);
-  // Checking that keys are unique takes quadratic time, and the reader allows duplicates anyway.
-  const options = { schema: 'failsafe', uniqueKeys: false, resolveKnownTags: false, prettyErrors: false };
-  let document = parseDocument(text, options);
-  if (document.errors.length > 0) document = parseDocument(flatten(text), options);
-  return { text, lines: new LineIndex(text), root: outlineOf(text, document.contents) };
-}
-
-const outlines = new WeakMap<SourceDocument, Outline>();
 
 function follow(root: Field, path: FieldPath): { field: Field; exact: boolean; isSecret: boolean } {
   let field = root;
   let inSecret = false;
   let isSecret = false;
   for (const step of path) {
-    inSecret ||= /^Secret(?:List)?$/.test(field.entries?.get('kind')?.scalar ?? '');
+    inSecret ||= /^Secret(?:List)?$/.test(field.at('kind')?.scalar ?? '');
     isSecret ||= inSecret && (step === 'data' || step === 'stringData');
-    const next = typeof step === 'number' && field.items ? field.items[step] : field.entries?.get(String(step));
+    const next = field.at(step);
     if (!next) return { field, exact: false, isSecret };
     field = next;
   }
@@ -119,14 +50,7 @@ function follow(root: Field, path: FieldPath): { field: Field; exact: boolean; i
  * first key. The excerpt shows no value but the one asked for, and not that if it is a Secret's data.
  */
 export function locate({ document, path }: Place): Location {
-  if (document.text.length > MAX_LOCATED_LENGTH) {
-    const excerpt = { lines: [{ number: document.line, text: ELLIPSIS }], markStart: 0, markLength: 1 };
-    return { line: document.line, column: document.column, exact: false, excerpt };
-  }
-  const outline = outlines.get(document) ?? parse(document);
-  outlines.set(document, outline);
-  const { text, lines, root } = outline;
-
+  const { text, lines, root } = fieldsOf(document);
   const { field, exact, isSecret } = follow(root, path);
   const { key, head, parentKey } = field;
   const isValue = field.scalar !== undefined && head !== undefined;

@@ -4,6 +4,7 @@ import { emptyLastItems, NULL, offsetWithoutNulls, withNulls } from './empty-ite
 import { type Complaint, COMPLAINTS, Fault, syntaxFault } from './faults.js';
 import { MAX_NESTING } from './limits.js';
 import { skipBlanks } from './lines.js';
+import { Outline } from './outline.js';
 import { MERGE_TAG } from './scalars.js';
 import { loadOptions, type ParserState } from './schema.js';
 
@@ -132,22 +133,33 @@ class NodeChecker {
   }
 }
 
-function load(text: string, budget: AliasBudget, onNode?: (start: number) => void): { value: unknown } | Fault {
-  const checker = new NodeChecker(text, budget);
+/** A document's value or what is wrong with it, and the outline of as much as could be read. */
+export interface Parsed {
+  result: { value: unknown } | Fault;
+  outline: Outline;
+}
+
+function load(text: string, budget: AliasBudget, onNode?: (start: number) => void): Parsed {
+  const [checker, outline] = [new NodeChecker(text, budget), new Outline(text)];
   const options = loadOptions((event, state) => {
-    if (event === 'close') return checker.close(state);
+    if (event === 'close') {
+      checker.close(state);
+      return outline.close(state);
+    }
     onNode?.(state.position);
-    return checker.open(state.position);
+    checker.open(state.position);
+    return outline.open(state.position);
   });
   try {
-    return { value: loadAll(text, null, options)[0] ?? null };
+    return { result: { value: loadAll(text, null, options)[0] ?? null }, outline };
   } catch (error) {
-    if (error instanceof Fault) return error;
+    outline.closeAll(text.length);
+    if (error instanceof Fault) return { result: error, outline };
     if (!(error instanceof YAMLException)) throw error;
     // An unclosed quote or bracket is noticed at the end, but mended where it opens.
     const opensEarlier = /^unexpected end|directive/.test(error.reason);
     const offset = opensEarlier ? checker.innermostStart : error.mark.position;
-    return syntaxFault(text, error.reason, Math.min(offset, text.trimEnd().length));
+    return { result: syntaxFault(text, error.reason, Math.min(offset, text.trimEnd().length)), outline };
   }
 }
 
@@ -157,16 +169,21 @@ function load(text: string, budget: AliasBudget, onNode?: (start: number) => voi
  * After an empty list item, js-yaml puts the next item of an outer list into the inner one. Such items are therefore
  * written out as null first; a dash that proves to be part of a string is then left alone in a second pass.
  */
-export function parseYaml(text: string, budget: AliasBudget): { value: unknown } | Fault {
+export function parseYaml(text: string, budget: AliasBudget): Parsed {
   const items = emptyLastItems(text);
   if (items.length === 0) return load(text, budget);
 
+  const loadWithNulls = (nulls: number[], left: AliasBudget, onNode?: (start: number) => void): Parsed => {
+    const { result, outline } = load(withNulls(text, nulls), left, onNode);
+    outline.nulls = nulls;
+    if (!(result instanceof Fault)) return { result, outline };
+    return { result: new Fault(result.complaint, offsetWithoutNulls(result.offset, nulls)), outline };
+  };
   const nodeStarts = new Set<number>();
   const budgetBefore = budget.left;
-  const parsed = load(withNulls(text, items), budget, (start) => nodeStarts.add(start));
-  if (parsed instanceof Fault) return new Fault(parsed.complaint, offsetWithoutNulls(parsed.offset, items));
+  const parsed = loadWithNulls(items, budget, (start) => nodeStarts.add(start));
+  if (parsed.result instanceof Fault) return parsed;
 
   const realItems = items.filter((offset, index) => nodeStarts.has(offset + NULL.length * index + NULL.indexOf('~')));
-  if (realItems.length === items.length) return parsed;
-  return load(withNulls(text, realItems), { left: budgetBefore });
+  return realItems.length === items.length ? parsed : loadWithNulls(realItems, { left: budgetBefore });
 }

@@ -1,3 +1,4 @@
+import { ensure } from '../model/collections.js';
 import type { ReadProblem } from '../model/install.js';
 import type { SourceDocument } from '../model/manifest.js';
 import { emptySchemas, parseWithoutSchemas } from './crd-schemas.js';
@@ -5,6 +6,7 @@ import { COMPLAINTS, Fault } from './faults.js';
 import { type Piece, readJsonStream } from './json-stream.js';
 import { MAX_ALIAS_EXPANSION } from './limits.js';
 import { LineIndex, skipByteOrderMark, withLineFeeds } from './lines.js';
+import type { Outline } from './outline.js';
 import { parseYaml } from './parse-yaml.js';
 
 export { MAX_ALIAS_EXPANSION, MAX_NESTING } from './limits.js';
@@ -19,6 +21,9 @@ export interface ReadResult {
   problems: ReadProblem[];
 }
 
+/** What reading a document found, so that it need not be parsed again. */
+const readings = new WeakMap<SourceDocument, { value: unknown; outline?: Outline }>();
+
 function nextSeparator(text: string, from: number): number {
   return text.startsWith('---', from) ? from : text.indexOf('\n---', from) + 1 || text.length;
 }
@@ -30,7 +35,8 @@ function* readYamlStream(text: string, from: number): Generator<Piece> {
     const start = skipByteOrderMark(text, next);
     const end = nextSeparator(text, start);
     const document = text.slice(start, end);
-    if (document) yield { start, end, result: parseWithoutSchemas(document, budget) ?? parseYaml(document, budget) };
+    const result = parseWithoutSchemas(document, budget);
+    if (document) yield { start, end, ...(result ? { result } : parseYaml(document, budget)) };
 
     next = text.indexOf('\n', end) + 1 || text.length;
     if (/^\s*[^\s#]/.test(text.slice(end + '---'.length, next))) {
@@ -50,15 +56,26 @@ export function readDocuments(file: string, text: string): ReadResult {
   const documents: ReadDocument[] = [];
   const problems: ReadProblem[] = [];
   for (const pieces of [json.pieces, readYamlStream(scanned, json.rest)]) {
-    for (const { start, end, result } of pieces) {
+    for (const { start, end, result, outline } of pieces) {
       if (result instanceof Fault) {
         problems.push({ file, ...lines.positionOf(start + result.offset), ...result.complaint });
       } else if (result.value !== null) {
         emptySchemas(result.value);
         const source = { file, text: text.slice(start, end), offset: start, ...lines.positionOf(start) };
+        readings.set(source, { value: result.value, outline });
         documents.push({ value: result.value, source });
       }
     }
   }
   return { documents, problems };
+}
+
+export function valueOf(document: SourceDocument): unknown {
+  const read = (): { value: unknown } => ({ value: readDocuments(document.file, document.text).documents[0]?.value });
+  return ensure(readings, document, read).value;
+}
+
+export function outlineOf(document: SourceDocument): Outline {
+  const parse = (): Outline => parseYaml(withLineFeeds(document.text), { left: MAX_ALIAS_EXPANSION }).outline;
+  return readings.get(document)?.outline ?? parse();
 }

@@ -2,10 +2,11 @@ import { type LoadOptions, Schema, type State, Type } from 'js-yaml';
 import { MAX_NESTING } from './limits.js';
 import { MERGE_TAG, plainScalar, type Scalar, taggedScalar } from './scalars.js';
 
-/** What js-yaml hands a listener. Its type declarations leave out the tag, and that an alias has no kind. */
+/** What js-yaml hands a listener. Its type declarations leave out the tag and the anchor, and that an alias has no kind. */
 export interface ParserState extends Omit<State, 'kind'> {
   kind: string | null;
   tag: string | null;
+  anchor: string | null;
   result: unknown;
 }
 
