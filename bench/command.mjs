@@ -1,9 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
+import { CLI, PEAK_MEMORY } from './process.mjs';
 import { print, whole } from './timing.mjs';
-
-const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
-const PEAK_MEMORY = new URL('peak-memory.mjs', import.meta.url).href;
 
 /** Runs the built command line for JSON, and prints a summary of that, the wall time and the peak memory. */
 export function measureCommand(args, summaryOf) {

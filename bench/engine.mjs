@@ -4,7 +4,7 @@ import { cpuSeconds, print, rateOf, whole } from './timing.mjs';
 
 const RBAC = 'rbac.authorization.k8s.io';
 
-export function benchDecisions() {
+function benchDecisions() {
   const cluster = createCluster({ objects: [namespace] });
   const allows = (request) => cluster.admit(request).allowed;
   if (!admitted.every(allows) || refused.some(allows)) throw new Error('a pod did not get its expected verdict');
@@ -42,7 +42,7 @@ function grow(accounts) {
   }
 }
 
-export function benchState() {
+function benchState() {
   console.log('Cluster state');
   print('createCluster', `${whole(rateOf(() => createCluster({ objects: [namespace] }), 1000))} a second`);
   const firstDecision = () => createCluster({ objects: [namespace] }).admit(admitted[0]);
@@ -52,4 +52,9 @@ export function benchState() {
     const seconds = cpuSeconds(() => grow(accounts));
     print(`${whole(accounts)} accounts, bindings and pods in one namespace`, `${seconds.toFixed(2)} s`);
   }
+}
+
+export function benchEngine() {
+  benchDecisions();
+  benchState();
 }

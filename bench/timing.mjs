@@ -12,9 +12,10 @@ export function rateOf(job, calls) {
     for (let index = 0; index < calls; index++) job(index);
   };
   round();
-  const rates = Array.from({ length: 5 }, () => calls / cpuSeconds(round));
-  return rates.sort((a, b) => a - b)[2];
+  return median(Array.from({ length: 5 }, () => calls / cpuSeconds(round)));
 }
+
+export const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
 
 export function print(label, figure) {
   console.log(`  ${label.padEnd(56)}${figure}`);
