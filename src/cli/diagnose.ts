@@ -38,6 +38,9 @@ export function addDiagnoseCommand(program: Command): void {
         .choices(['error', 'warning', 'never'])
         .default('error'),
     )
-    .addHelpText('after', '\nExample:\n  oc get events -n shop | sccout diagnose --against deploy/')
+    .addHelpText(
+      'after',
+      '\nExamples:\n  sccout diagnose events.txt\n  kubectl get events -n shop | sccout diagnose --against deploy/',
+    )
     .action(runDiagnose);
 }

@@ -43,6 +43,6 @@ export function addExplainCommand(program: Command): void {
     .argument('[paths...]', 'the input that holds the workload, as for check')
     .addOption(new Option('--format <format>', 'how to print it').choices(['text', 'json']).default('text'))
     .option('--output <file>', 'write it to a file')
-    .addHelpText('after', '\nExamples:\n  sccout explain deploy/api manifests/ -n shop\n  sccout explain scc/shadowed')
+    .addHelpText('after', '\nExamples:\n  sccout explain deployment/api deploy/ -n shop\n  sccout explain scc/shadowed')
     .action(runExplain);
 }

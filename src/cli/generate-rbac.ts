@@ -7,6 +7,7 @@ interface GenerateRbacFlags extends InputFlags {
   auditLog: string[];
   user: string;
   resourceNames?: boolean;
+  anyNamespace?: boolean;
   format: 'yaml' | 'json';
   output?: string;
 }
@@ -17,10 +18,10 @@ async function runGenerateRbac(paths: string[], flags: GenerateRbacFlags): Promi
     import('../report/generated-rbac.js'),
     import('../report/json.js'),
   ]);
-  const { auditLog: auditLogs, user, resourceNames, format, output } = flags;
+  const { auditLog: auditLogs, user, resourceNames, anyNamespace, format, output } = flags;
   // The installs of a configuration file must not turn whole roles into a comparison.
   const options = paths.length > 0 ? await resolveOptions(paths, flags) : optionsFrom(paths, flags);
-  const result = await generateRbac({ ...options, auditLogs, user, resourceNames });
+  const result = await generateRbac({ ...options, auditLogs, user, resourceNames, anyNamespace });
   await emit(format === 'json' ? renderJson(result) : renderGeneratedRbac(result), output);
   // Whoever redirects the result does not see the remarks in it.
   if (output !== undefined || !process.stdout.isTTY) for (const remark of result.remarks) complain(remark);
@@ -38,12 +39,13 @@ export function addGenerateRbacCommand(generate: Command): void {
     )
     .requiredOption('--user <user>', 'a user name, or NAMESPACE/ACCOUNT')
     .option('--resource-names', 'limit rules to the names of the objects that were asked for')
+    .option('--any-namespace', "leave the account's own namespace unnamed, for manifests that install anywhere")
     .addOption(new Option('--format <format>', 'how to print it').choices(['yaml', 'json']).default('yaml'))
     .option('--output <file>', 'write it to a file');
   addInputFlags(command)
     .addHelpText(
       'after',
-      '\nExample:\n  sccout generate rbac --audit-log audit.log.gz --user system:serviceaccount:shop:operator',
+      '\nExample:\n  sccout generate rbac --audit-log audit.log --user system:serviceaccount:shop:operator',
     )
     .action(runGenerateRbac);
 }

@@ -12,7 +12,7 @@ export async function resolveInvocation(paths: string[], flags: InputFlags): Pro
   const file = flags.config ?? CONFIG_NAMES.find((name) => existsSync(name)) ?? false;
   if (file !== false) return (await import('../config/configuration.js')).configure(file, given);
   if (paths.length === 0 && flags.source === undefined && flags.cluster === undefined)
-    throw new UsageError('name at least one file or folder, or list installs in sccout.yaml');
+    throw new UsageError('name at least one file or folder, such as "." for this one, or list installs in sccout.yaml');
   return { options: given, output: {} };
 }
 

@@ -1,10 +1,10 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { UsageError } from '../model/usage-error.js';
 import { addAccessCommands } from './access.js';
 import { addAuditCommand } from './audit.js';
 import { addCheckCommand } from './check.js';
+import { addCompletionCommand } from './completion.js';
 import { addDiffCommand } from './diff.js';
 import { addDiagnoseCommand } from './diagnose.js';
 import { addExplainCommand } from './explain.js';
@@ -23,6 +23,17 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 const program = new Command('sccout')
   .description('Finds out offline whether operators and charts will run on OpenShift.')
   .version(manifest.version)
+  .addHelpText(
+    'after',
+    `
+Examples:
+  sccout check .        # will it run on OpenShift?
+  sccout audit .        # is it safe in a shared cluster?
+  sccout fix .          # the smallest change, as a diff
+  sccout check --help   # the flags of a command
+
+Exit status: 0 nothing to report, 1 findings, 2 could not judge.`,
+  )
   .exitOverride();
 addCheckCommand(program);
 addExplainCommand(program);
@@ -35,11 +46,10 @@ addDiffCommand(program);
 addSnapshotCommand(program);
 addServeCommand(program);
 addInstallCommand(program);
+addCompletionCommand(program);
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   if (error instanceof UsageError) complainOf(error);
   else if (!(error instanceof CommanderError)) complain(`internal error, please report it: ${String(error)}`);
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.clean : EXIT.couldNotJudge;
-}
+});
