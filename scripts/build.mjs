@@ -1,21 +1,69 @@
-import { chmodSync, copyFileSync, rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { build } from 'esbuild';
 
-rmSync('dist', { recursive: true, force: true });
-await build({
-  entryPoints: { index: 'src/index.ts', cli: 'src/cli/main.ts' },
+/** What every run needs goes into the program, since finding and loading packages is slow. By their licence files. */
+const BUNDLED = { commander: 'LICENSE', 'js-yaml': 'LICENSE', picomatch: 'LICENSE', ignore: 'LICENSE-MIT' };
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+const common = {
   outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
-  splitting: true,
-  packages: 'external',
   loader: { '.md': 'text', '.wasm': 'file' },
   // The grammar is copied, so that users need not install its package and the native code in it.
   alias: { 'tree-sitter-go': './node_modules/tree-sitter-go' },
-  format: 'esm',
   platform: 'node',
   target: 'node20',
   logLevel: 'warning',
+};
+
+rmSync('dist', { recursive: true, force: true });
+await build({
+  ...common,
+  entryPoints: { index: 'src/index.ts' },
+  chunkNames: 'chunks/[name]-[hash]',
+  splitting: true,
+  packages: 'external',
+  format: 'esm',
+});
+
+// The program is a function that src/cli/launch.ts calls.
+const { metafile } = await build({
+  ...common,
+  entryPoints: { program: 'src/cli/main.ts' },
+  entryNames: '[name]-[hash]',
+  external: Object.keys(dependencies).filter((name) => !(name in BUNDLED)),
+  format: 'cjs',
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': 'programUrl' },
+  banner: { js: '(function (require, programUrl) {"use strict";' },
+  footer: { js: '})' },
+  minifyWhitespace: true,
+  metafile: true,
+});
+const program = basename(Object.keys(metafile.outputs).find((path) => path.endsWith('.js')));
+await build({
+  ...common,
+  entryPoints: { cli: 'src/cli/launch.ts' },
+  format: 'esm',
+  define: { PROGRAM: JSON.stringify(program) },
 });
 chmodSync('dist/cli.js', 0o755);
-copyFileSync('node_modules/tree-sitter-go/LICENSE', 'dist/tree-sitter-go.LICENSE');
+for (const [name, file] of Object.entries({ ...BUNDLED, 'tree-sitter-go': 'LICENSE' }))
+  copyFileSync(`node_modules/${name}/${file}`, `dist/${name}.LICENSE`);
+
+// A first run leaves the bytecode, for users who cannot write to the installed package.
+const sample = 'dist/sample.yaml';
+const deployment = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: sample}
+spec:
+  template:
+    spec:
+      containers:
+      - {name: app, image: app, securityContext: {runAsUser: 1}}
+`;
+writeFileSync(sample, deployment);
+execFileSync(process.execPath, ['dist/cli.js', 'check', sample, '--no-config', '--fail-on', 'never']);
+rmSync(sample);
