@@ -40,6 +40,31 @@ test('it never takes the name of a default SCC', async () => {
   expect(items[0].metadata.name).toBe('privileged-2');
 });
 
+const pinnedTo = (name: string) => [
+  account(),
+  deployment({ serviceAccountName: 'app', hostPID: true }, {}, { annotations: { 'openshift.io/required-scc': name } }),
+];
+
+test('a pin that names no SCC yet gives the name, so the workload needs no change', async () => {
+  const { items, patch } = await generated(pinnedTo('hardware'));
+  expect([items[0].metadata.name, patch]).toEqual(['hardware', undefined]);
+  expect((await checkObjects([...items, ...pinnedTo('hardware')])).sccs).toEqual(['hardware']);
+});
+
+test.each([
+  ['a default', 'anyuid', '4.22'],
+  ["a later release's default", 'restricted-v3', '4.16'],
+  ['no valid name', 'Not/One', '4.22'],
+])('a pin that is %s does not give the name', async (_, pin, release) => {
+  const { items, patch } = await generated(pinnedTo(pin), 'app', { release });
+  expect([items[0].metadata.name, JSON.stringify(patch)]).toEqual(['app', expect.stringContaining('scc":"app"')]);
+});
+
+test("a pin to the input's own SCC, which others may use, does not give the name", async () => {
+  const { items } = await generated(pinnedTo('hardware'));
+  expect((await generated([...items, ...pinnedTo('hardware')])).items[0].metadata.name).toBe('app');
+});
+
 test.each([
   ['found no workload', [deployment({}, {}, { name: 'api' })]],
   ['need different things', [deployment(), pod({ hostPID: true })]],

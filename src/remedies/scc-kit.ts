@@ -12,6 +12,8 @@ import { listed, shellWord } from '../model/phrases.js';
 import { REQUIRED_SCC_ANNOTATION, type Scc, SCC_KIND } from '../model/scc.js';
 import { UsageError } from '../model/usage-error.js';
 import { workloadKindOf } from '../model/workload.js';
+import { RELEASES } from '../releases/names.js';
+import { releaseOf } from '../releases/release.js';
 import { inheritedRights, newAccount, siblingsOf } from './accounts.js';
 import { accountObject, roleWithBinding, useRule } from './grant-objects.js';
 import { leastScc } from './least-scc.js';
@@ -65,12 +67,22 @@ function tried({ scene, workload }: Sighting, scc: Scc, grant: KubeObject[], set
   ].filter((remark) => typeof remark === 'string');
 }
 
+/** The name in the pod's pin, if no SCC has it yet, not even a later release's. */
+function awaitedName(sightings: readonly Sighting[], pin: string | undefined): string | undefined {
+  if (!pin || !/^[a-z\d]([a-z\d.-]{0,58}[a-z\d])?$/.test(pin)) return undefined;
+  const isTaken =
+    sightings.some(({ scene }) => freeName(scene, pin, [{ kind: SCC_KIND }]) !== pin) ||
+    releaseOf(RELEASES.at(-1)!).defaults.sccs.some(({ metadata }) => metadata.name === pin);
+  return isTaken ? undefined : pin;
+}
+
 /** The least SCC for a workload, with its grant and pin, proven in every scene. The scenes are changed by that. */
 export function sccKit(sightings: readonly Sighting[]): GeneratedScc {
   const { scene, workload } = sightings.at(-1) as Sighting;
   const { ref, pod, manifest, isOperand } = workload;
   const releases = releasesOf(sightings.map((each) => each.scene));
-  const name = freeName(scene, ref.name, [{ kind: SCC_KIND }]);
+  const awaited = awaitedName(sightings, pod.object.metadata.annotations?.[REQUIRED_SCC_ANNOTATION]);
+  const name = awaited ?? freeName(scene, ref.name, [{ kind: SCC_KIND }]);
   const scc = leastScc(pod.object, name, ...releases);
 
   const own = workload.account === 'default' ? newAccount(scene, workload, undefined) : undefined;
@@ -86,12 +98,13 @@ export function sccKit(sightings: readonly Sighting[]): GeneratedScc {
     ...roleWithBinding(roleName, [useRule(name)], account, undefined),
   ];
   const accountFields = ['serviceAccountName', ...(pod.object.spec.serviceAccount ? ['serviceAccount'] : [])];
-  const canPin = releases.some(({ has }) => has.requiredScc);
+  const needsPin = !awaited && releases.some(({ has }) => has.requiredScc);
   const settings = [
-    ...(canPin ? [[['metadata', 'annotations', REQUIRED_SCC_ANNOTATION], name] satisfies Setting] : []),
+    ...(needsPin ? [[['metadata', 'annotations', REQUIRED_SCC_ANNOTATION], name] satisfies Setting] : []),
     ...(own ? accountFields.map((field): Setting => [['spec', field], account]) : []),
   ];
   const remarks = [
+    awaited && `It is named ${name}, as the workload's pin asks, and replaces any SCC of that name on the cluster.`,
     own && `It ran as the account default, which every pod shares, so it gets the account ${account}.`,
     own && inheritedRights(scene, workload, account).length > 0 && `Add ${account} to the bindings that name default.`,
     scene.plan.bundle && 'A bundle cannot hold an SCC: a cluster admin applies this.',
