@@ -43,6 +43,22 @@ it('says what it could not read, quotes none of it, and keeps the request of a v
   expect(stdout + stderr).not.toContain('hunter2');
 });
 
+it('writes roles that install in any namespace', () => {
+  const { stdout, stderr } = run({ 'a.log': LOG }, ['--any-namespace']);
+  const objects = objectsIn(stdout);
+  expect([objects.length, stderr]).toEqual([2, '']);
+  expect(JSON.stringify(objects)).not.toMatch(/shop|namespace/);
+  const question = ['can-i', 'list', 'secrets', '-', '-n', 'other', '--as', 'system:serviceaccount:other:op'];
+  expect(sccout(question, { input: stdout }).status).toBe(0);
+});
+
+it('still names the namespace, and says so, for rights outside it', () => {
+  const files = { 'a.log': LOG + logOf([event('list nodes'), event('list pods other')]) };
+  const { stdout, stderr } = run(files, ['--any-namespace']);
+  expect(objectsIn(stdout).slice(0, 4)).toEqual(objectsIn(run(files).stdout).slice(0, 4));
+  expect(stderr).toContain('some rights lie outside namespace shop');
+});
+
 it('keeps text from the log inside its comment', () => {
   const forbidden = event('get /a%0A---%0Akind:%20Pod', { responseStatus: { code: 403 } });
   expect(objectsIn(run({ 'a.log': logOf([forbidden]) }).stdout)).toHaveLength(2);
@@ -55,6 +71,7 @@ it.each([
     'no requests of op; the likeliest users in it are system:serviceaccount:shop:op',
   ],
   [{ 'a.log': 'kind: Pod\n' }, [], 'a.log:1: this is no audit log'],
+  [{ 'a.log': LOG }, ['--user', 'ann', '--any-namespace'], 'needs a service account'],
   [{}, ['--audit-log', 'gone'], 'gone: no such file'],
   [{}, ['--audit-log', '.'], 'is a folder'],
   [{}, ['--audit-log', '-', '-'], 'only once'],

@@ -22,6 +22,8 @@ export interface GenerateRbacOptions extends InstallOptions, Pick<CheckOptions, 
   user: string;
   /** Limits rules to the names of the objects that were asked for. */
   resourceNames?: boolean;
+  /** Writes the Role for the account's own namespace, and its binding, without naming that namespace. */
+  anyNamespace?: boolean;
 }
 
 const MOST_SUGGESTED = 5;
@@ -53,6 +55,7 @@ export async function generateRbac({
   auditLogs,
   user,
   resourceNames = false,
+  anyNamespace = false,
   ...given
 }: GenerateRbacOptions): Promise<GeneratedRbac> {
   const options: RunOptions = given.cluster === undefined ? given : await configured(given);
@@ -64,9 +67,11 @@ export async function generateRbac({
   if (releases.length > 1) throw new UsageError('roles are generated for one release at a time');
   const release = cluster?.release(releases[0]!) ?? releaseOf(releases[0]!);
   const username = usernameOf(user);
+  const home = parseAccountUsername(username)?.namespace;
+  if (anyNamespace && !home) throw new UsageError('--any-namespace needs a service account: --user NAMESPACE/ACCOUNT');
 
   const comparing = paths.length > 0 ? await import('./compare-rbac.js') : undefined;
-  const namespace = options.namespace ?? parseAccountUsername(username)?.namespace;
+  const namespace = options.namespace ?? home;
   const { scenes = [], remarks = [] } = (await comparing?.scenesFor(username, { ...options, namespace })) ?? {};
   const observer = new Observer(
     username,
@@ -84,17 +89,16 @@ export async function generateRbac({
   remarks.push(...(options.loadedCluster?.assumptions ?? []), ...observation.remarks, ...(comparison?.remarks ?? []));
   if (observation.hasDroppedNames)
     remarks.push(`a right that was used on more than ${MOST_NAMES} objects is not limited to their names`);
+  const grants = needs.map((need) => grantFor(need, resourceNames));
+  if (anyNamespace && grants.some((grant) => grant.namespace !== home))
+    remarks.push(`some rights lie outside namespace ${home}, so their bindings still name it`);
   return {
     schemaVersion: 1,
     apiVersion: 'v1',
     kind: 'List',
     user: username,
     requests: observation.requests,
-    items: rolesFor(
-      needs.map((need) => grantFor(need, resourceNames)),
-      username,
-      comparison ? ':missing' : '',
-    ),
+    items: rolesFor(grants, username, comparison ? ':missing' : '', anyNamespace),
     reasons: reasonsFor(needs, resourceNames),
     ...(comparison && { unused: comparison.unused }),
     remarks,

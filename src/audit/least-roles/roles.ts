@@ -29,23 +29,30 @@ function sortedGroups<T>(items: readonly T[], keyOfItem: (item: T) => string): [
   return [...groupBy(items, keyOfItem)].sort(([a], [b]) => compareText(a, b));
 }
 
-/** A role and its binding for the cluster, and then for each namespace. */
-export function rolesFor(grants: readonly Permission[], username: string, suffix: string): KubeObject[] {
+/** A role and its binding for the cluster, and then for each namespace. `anyNamespace` leaves the account's own unnamed. */
+export function rolesFor(
+  grants: readonly Permission[],
+  username: string,
+  suffix: string,
+  anyNamespace = false,
+): KubeObject[] {
   const account = parseAccountUsername(username);
-  const subject = account
-    ? { kind: 'ServiceAccount', name: account.name, namespace: account.namespace }
-    : { apiGroup: RBAC_GROUP, kind: 'User', name: username };
-  const name = `sccout:${(account ? `${account.namespace}:${account.name}` : username).replaceAll(/[^\w.:@-]/g, '-')}${suffix}`;
   return sortedGroups(withoutCovered(grants), ({ namespace = '' }) => namespace).flatMap(([namespace, permissions]) => {
     const kind = namespace ? 'Role' : 'ClusterRole';
+    const isMovable = anyNamespace && namespace === account?.namespace;
+    const subject = account
+      ? { kind: 'ServiceAccount', name: account.name, ...(!isMovable && { namespace: account.namespace }) }
+      : { apiGroup: RBAC_GROUP, kind: 'User', name: username };
+    const holder = account ? `${isMovable ? '' : `${account.namespace}:`}${account.name}` : username;
+    const name = `sccout:${holder.replaceAll(/[^\w.:@-]/g, '-')}${suffix}`;
     const header = (ofKind: string): KubeObject => ({
       apiVersion: RBAC_API_VERSION,
       kind: ofKind,
-      metadata: { name, ...(namespace && { namespace }) },
+      metadata: { name, ...(namespace && !isMovable && { namespace }) },
     });
     return [
       { ...header(kind), rules: rulesFor(permissions) },
-      { ...header(`${kind}Binding`), roleRef: { apiGroup: RBAC_GROUP, kind, name }, subjects: [{ ...subject }] },
+      { ...header(`${kind}Binding`), roleRef: { apiGroup: RBAC_GROUP, kind, name }, subjects: [subject] },
     ];
   });
 }
