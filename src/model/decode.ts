@@ -1,12 +1,8 @@
 import { type FieldPath, formatPath } from './field-path.js';
 import { groupOf, type KubeObject } from './object.js';
 import { VOLUME_SOURCES } from './pod.js';
-import { conform, listOf, mapOf, type Shape, struct, type WrongType } from './shape.js';
+import { all, conform, listOf, mapOf, type Shape, struct, type WrongType } from './shape.js';
 import { templatePathOf } from './workload.js';
-
-function all(shape: Shape, names: string): Record<string, Shape> {
-  return Object.fromEntries(names.split(' ').map((name) => [name, shape]));
-}
 
 export const strings = listOf('string');
 

@@ -1,11 +1,21 @@
 import type { FieldPath } from './field-path.js';
 import { isRecord } from './object.js';
 
+const isInt32 = (value: unknown): boolean => typeof value === 'number' && (value | 0) === value;
+
+const SCALARS = {
+  string: { name: 'a string', zero: '' },
+  boolean: { name: 'true or false', zero: false },
+  integer: { name: 'a whole number', zero: 0 },
+  int32: { name: 'a whole number', zero: 0 },
+  'int-or-string': { name: 'a whole number or a string', zero: 0 },
+  quantity: { name: 'a quantity such as 100m or 64Mi', zero: 0 },
+};
+const QUANTITY = /^\s*[+-]?(?=.)\d*(?:\.\d*)?(?:[KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$/;
+
 /** The type of a field. Fields that a struct does not list are carried along unchecked. */
 export type Shape =
-  | 'string'
-  | 'boolean'
-  | 'integer'
+  | keyof typeof SCALARS
   | { readonly list: Shape }
   | { readonly map: Shape }
   | { readonly fields: ReadonlyMap<string, Shape> };
@@ -13,6 +23,11 @@ export type Shape =
 export const listOf = (list: Shape): Shape => ({ list });
 export const mapOf = (map: Shape): Shape => ({ map });
 export const struct = (fields: Record<string, Shape> = {}): Shape => ({ fields: new Map(Object.entries(fields)) });
+
+/** Fields of one type, named with spaces between. */
+export function all(shape: Shape, names: string): Record<string, Shape> {
+  return Object.fromEntries(names.split(' ').map((name) => [name, shape]));
+}
 
 export interface WrongType {
   path: FieldPath;
@@ -22,24 +37,46 @@ export interface WrongType {
 }
 
 function expectedName(shape: Shape): string {
-  if (typeof shape !== 'string') return 'list' in shape ? 'a list' : 'a map';
-  return { string: 'a string', boolean: 'true or false', integer: 'a whole number' }[shape];
+  if (typeof shape === 'string') return SCALARS[shape].name;
+  return 'list' in shape ? 'a list' : 'a map';
 }
 
-function foundName(value: unknown): string {
+export const OUT_OF_RANGE = 'a number that large';
+export const OTHER_TEXT = 'other text';
+
+function foundName(value: unknown, shape: Shape): string {
   if (Array.isArray(value)) return 'a list';
-  return isRecord(value) ? 'a map' : `a ${typeof value}`;
+  if (isRecord(value)) return 'a map';
+  if (Number.isInteger(value) && fits(0, shape)) return OUT_OF_RANGE;
+  return shape === 'quantity' && typeof value === 'string' ? OTHER_TEXT : `a ${typeof value}`;
 }
 
 function fits(value: unknown, shape: Shape): boolean {
-  if (typeof shape !== 'string') return 'list' in shape ? Array.isArray(value) : isRecord(value);
-  return shape === 'integer' ? Number.isInteger(value) : typeof value === shape;
+  switch (shape) {
+    case 'string':
+    case 'boolean':
+      return typeof value === shape;
+    case 'integer':
+      return Number.isInteger(value) && Math.abs(value as number) <= 2 ** 63;
+    case 'int32':
+      return isInt32(value);
+    case 'int-or-string':
+      return typeof value === 'string' || isInt32(value);
+    case 'quantity':
+      return typeof value === 'number' || (typeof value === 'string' && QUANTITY.test(value));
+    default:
+      return 'list' in shape ? Array.isArray(value) : isRecord(value);
+  }
+}
+
+function wrongTypeAt(path: FieldPath, value: unknown, shape: Shape): WrongType {
+  return { path: [...path], expected: expectedName(shape), found: foundName(value, shape) };
 }
 
 /** A null in a list reads as the type's zero value, so a blank `apiGroups` entry means the core group. */
 function zeroOf(shape: Shape): unknown {
   if (typeof shape !== 'string') return 'list' in shape ? [] : {};
-  return { string: '', boolean: false, integer: 0 }[shape];
+  return SCALARS[shape].zero;
 }
 
 /** A copy without null fields of a value whose type nothing checks. Client libraries hand timestamps over as dates. */
@@ -76,7 +113,7 @@ export function conform(root: unknown, rootShape: Shape | undefined): { value: u
 
   function copy(value: unknown, shape: Shape): unknown {
     if (!fits(value, shape)) {
-      wrongTypes.push({ path: [...path], expected: expectedName(shape), found: foundName(value) });
+      wrongTypes.push(wrongTypeAt(path, value, shape));
       return zeroOf(shape);
     }
     if (typeof shape === 'string') return value;
@@ -91,4 +128,35 @@ export function conform(root: unknown, rootShape: Shape | undefined): { value: u
   }
 
   return { value: rootShape ? copy(root, rootShape) : copyUnchecked(root), wrongTypes };
+}
+
+export interface Misfits {
+  wrongTypes: WrongType[];
+  /** The fields that their struct does not list. */
+  unlisted: FieldPath[];
+}
+
+/** Where a value departs from its shape. Unlike `conform`, it copies nothing. */
+export function misfitsOf(root: unknown, rootShape: Shape): Misfits {
+  const misfits: Misfits = { wrongTypes: [], unlisted: [] };
+  const path: (string | number)[] = [];
+
+  function child(step: string | number, value: unknown, shape: Shape | undefined): void {
+    if (value === null || value === undefined || (typeof shape === 'string' && fits(value, shape))) return;
+    path.push(step);
+    if (shape) visit(value, shape);
+    else misfits.unlisted.push([...path]);
+    path.pop();
+  }
+
+  function visit(value: unknown, shape: Shape): void {
+    if (typeof shape === 'string' || !fits(value, shape)) misfits.wrongTypes.push(wrongTypeAt(path, value, shape));
+    else if ('list' in shape) (value as unknown[]).forEach((entry, index) => child(index, entry, shape.list));
+    else
+      for (const key in value as object)
+        child(key, (value as Record<string, unknown>)[key], 'map' in shape ? shape.map : shape.fields.get(key));
+  }
+
+  visit(root, rootShape);
+  return misfits;
 }

@@ -15,6 +15,7 @@ import { installMode } from './input/install-mode.js';
 import { missingField } from './input/missing-field.js';
 import { missingParameter } from './input/missing-parameter.js';
 import { unclearOperator } from './input/operator.js';
+import { refusedValue } from './input/refused-value.js';
 import { unknownKind } from './input/unknown-kind.js';
 import { wrongType } from './input/wrong-type.js';
 import { psaViolation } from './psa/violation.js';
@@ -64,6 +65,7 @@ export const RULES: readonly Rule[] = [
   protobufOnCrd,
   fixedId,
   wrongType,
+  refusedValue,
   droppedField,
   missingField,
   missingParameter,

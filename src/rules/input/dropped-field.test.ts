@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { checkObjects, deployment, scc } from '../../../test/support/manifests.js';
+import { checkObjects, deployment, podSpec, scc } from '../../../test/support/manifests.js';
+
+const withSpec = (fields: object) => ({ ...deployment(), spec: { ...deployment().spec, ...fields } });
 
 test.each([
   [
@@ -11,6 +13,19 @@ test.each([
   [deployment({}, { hostNetwork: true }), 'hostNetwork: true', "move it to the pod's spec"],
   [deployment({}, { securityContext: { runAsuser: 5 } }), 'runAsuser: 5', 'write runAsUser'],
   [deployment({ serviceaccountName: 'x' }), 'serviceaccountName: x', 'write serviceAccountName'],
+  [{ ...deployment(), securityContext: {} }, 'securityContext: {}', "move it to the pod's spec or a container"],
+  [withSpec({ securityContext: {} }), 'securityContext: {}', "move it to the pod's spec or a container"],
+  [withSpec({ serviceAccountName: 'a' }), 'serviceAccountName: a', "move it to the pod's spec"],
+  [withSpec({ template: { spec: podSpec(), securityContext: {} } }), 'securityContext: {}', 'move it'],
+  [withSpec({ template: { spec: podSpec(), metadata: { runAsUser: 5 } } }), 'runAsUser: 5', 'move it'],
+  [deployment({}, { resources: { securityContext: {} } }), 'securityContext: {}', 'move it'],
+  [deployment({}, { ports: [{ containerPort: 8080, privileged: true }] }), 'privileged: true', 'move it'],
+  [deployment({}, { runAsUser: 5 }), 'runAsUser: 5', "move it to a container's securityContext"],
+  [deployment({}, { securityContext: { capabilities: { privileged: true } } }), 'privileged: true', 'move it'],
+  [deployment({}, { securityContext: { capabilities: { dorp: [] } } }), 'dorp: []', 'correct its name'],
+  [deployment({ podSecurityContext: {} }), 'podSecurityContext: {}', 'write securityContext'],
+  [deployment({}, { securtyContext: {} }), 'securtyContext: {}', 'write securityContext'],
+  [deployment({}, { securityContex: {} }), 'securityContex: {}', 'write securityContext'],
   [scc({ allowPrivileged: true }), 'allowPrivileged: true', 'correct its name'],
 ])('points at a field that would be dropped: %#', async (object, at, help) => {
   expect((await checkObjects([object])).findings).toMatchObject([
