@@ -12,13 +12,10 @@ import { addGenerateCommand } from './generate.js';
 import { addFixCommand } from './fix.js';
 import { addInstallCommand } from './install.js';
 import { addServeCommand } from './serve.js';
-import { complain, complainOf, EXIT } from './output.js';
+import { complain, complainOf, EXIT, guardStandardStreams } from './output.js';
 import { addSnapshotCommand } from './snapshot.js';
 
-// A reader such as `head` may close the pipe early, which is no failure of ours.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-});
+guardStandardStreams();
 
 const program = new Command('sccout')
   .description('Finds out offline whether operators and charts will run on OpenShift.')

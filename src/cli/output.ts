@@ -1,12 +1,30 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { styleText } from 'node:util';
 import { UsageError } from '../model/usage-error.js';
 import { type Paint, printable, unpainted } from '../report/terminal.js';
+import { EXIT } from '../run/exit-status.js';
 
-export { EXIT } from '../run/exit-status.js';
+export { EXIT };
 
 export function complain(message: string): void {
   process.stderr.write(`sccout: ${printable(message)}\n`);
+}
+
+function cannotWrite(target: string, { code, message }: NodeJS.ErrnoException): UsageError {
+  return new UsageError(`cannot write ${target}: ${code === 'ENOSPC' ? 'the disk is full' : message}`);
+}
+
+/** Keeps a failed write to standard output or error from ending in a stack trace. */
+export function guardStandardStreams(): void {
+  // There is nowhere left to complain, and the exit status still tells the result.
+  process.stderr.on('error', () => {});
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    // A reader such as `head` may close the pipe early, which is no failure of ours.
+    if (error.code === 'EPIPE' || error.code === 'ECONNRESET') return;
+    complainOf(cannotWrite('to standard output', error));
+    process.once('exit', () => (process.exitCode = EXIT.couldNotJudge));
+  });
 }
 
 /** Colours, if the result goes to a terminal that wants them. */
@@ -20,11 +38,12 @@ export function complainOf({ message }: UsageError): void {
 }
 
 export async function emit(text: string, outputFile: string | undefined): Promise<void> {
-  if (outputFile === undefined) {
-    process.stdout.write(text);
-    return;
+  try {
+    if (outputFile !== undefined) await writeFile(outputFile, text);
+    // Node's own stream does not notice when a disk fills up in the middle of a write.
+    else if (fstatSync(process.stdout.fd).isFile()) writeFileSync(process.stdout.fd, text);
+    else process.stdout.write(text);
+  } catch (error) {
+    throw cannotWrite(outputFile ?? 'to standard output', error as NodeJS.ErrnoException);
   }
-  await writeFile(outputFile, text).catch((error: NodeJS.ErrnoException) => {
-    throw new UsageError(`cannot write ${outputFile}: ${error.message}`);
-  });
 }

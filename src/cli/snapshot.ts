@@ -4,7 +4,7 @@ import { counted, listed } from '../model/phrases.js';
 import { SCC_KIND } from '../model/scc.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { UsageError } from '../model/usage-error.js';
-import { complain } from './output.js';
+import { complain, emit } from './output.js';
 
 interface SnapshotFlags {
   kubeconfig?: string;
@@ -43,7 +43,7 @@ async function runSnapshot({ kubeconfig, context, output }: SnapshotFlags): Prom
       throw new UsageError(`cannot take a snapshot of ${client.server}: ${error.message || error.code}${hint}`);
     })
     .finally(() => client.close());
-  if (output === undefined) process.stdout.write(renderSnapshot(snapshot));
+  if (output === undefined) await emit(renderSnapshot(snapshot), undefined);
   else replaceFile(output, renderSnapshot(snapshot));
   complain(`saved ${tally(snapshot)} of ${client.server}${output === undefined ? '' : ` to ${output}`}`);
   const { doubt } = ownRelease(snapshot.version);

@@ -42,7 +42,7 @@ export function diskProblem(file: string, error: unknown): ReadProblem {
   }
 }
 
-function tooLarge(file: string, maxBytes = MAX_FILE_BYTES): ReadProblem {
+export function tooLarge(file: string, maxBytes = MAX_FILE_BYTES): ReadProblem {
   return {
     file,
     message: `larger than the limit of ${maxBytes / 1024 / 1024} MiB`,

@@ -5,9 +5,9 @@ import type { ReadProblem } from '../model/install.js';
 import { diskProblem, readText } from './file-text.js';
 import { readImageArchive } from './image/archive.js';
 import { builtImage } from './image/built-image.js';
-import { compressionOf } from './image/compression.js';
+import { compressionOf } from './archive/compression.js';
 import { readDockerfile } from './image/dockerfile.js';
-import { collect, isTarHeader } from './image/tar.js';
+import { collect, isTarHeader, TooLarge } from './archive/tar.js';
 import { nameOfPath } from './paths.js';
 
 /** `NAME=PATH`, unless the whole of it is a path. */
@@ -46,6 +46,7 @@ async function loadImage(given: string): Promise<Image | ReadProblem> {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).syscall) return diskProblem(file, error);
     const { message } = error as Error;
+    if (error instanceof TooLarge) return { file, message, help: 'give its Dockerfile in its place' };
     return { file, message, help: 'save the image again, alone, with "podman save", "docker save" or "skopeo copy"' };
   }
 }

@@ -1,9 +1,11 @@
-import { execFile } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { ReadProblem } from '../model/install.js';
+import { UsageError } from '../model/usage-error.js';
 import { MAX_FILE_BYTES } from './file-text.js';
+import { undoneIfInterrupted } from './interruption.js';
 import { realPathOf } from './paths.js';
 
 export const TIME_LIMIT_MS = 120_000;
@@ -22,21 +24,61 @@ interface RunOptions {
   timeLimitMs?: number;
 }
 
+/** In a group of its own, a program can be ended with those that it starts, as Kustomize starts Helm and git. */
+const HAS_GROUPS = process.platform !== 'win32';
+
+function end({ pid }: ChildProcess): void {
+  try {
+    if (pid) process.kill(HAS_GROUPS ? -pid : pid, 'SIGKILL');
+  } catch {
+    // It has ended already.
+  }
+}
+
+function outcomeOf(child: ChildProcess, timeLimitMs: number): Promise<Outcome> {
+  let failure: Failure['failure'] | undefined;
+  const stop = (why: Failure['failure']): void => {
+    failure ??= why;
+    end(child);
+    for (const stream of child.stdio) stream?.destroy();
+  };
+  const [stdout, stderr] = [child.stdout, child.stderr].map((stream) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    stream?.on('data', (chunk: Buffer) =>
+      (size += chunk.length) > MAX_FILE_BYTES ? stop('too-large') : chunks.push(chunk),
+    );
+    return chunks;
+  });
+  const textOf = (chunks: Buffer[] = []): string => Buffer.concat(chunks).toString();
+  const timer = setTimeout(stop, timeLimitMs, 'timeout');
+  child.on('error', ({ code }: NodeJS.ErrnoException) => (failure ??= code === 'ENOENT' ? 'missing' : 'error'));
+  return new Promise((resolve) =>
+    child.on('close', (status) => {
+      clearTimeout(timer);
+      if (status === 0 && !failure) resolve({ stdout: textOf(stdout) });
+      else resolve({ failure: failure ?? 'error', stderr: textOf(stderr) });
+    }),
+  );
+}
+
 /** Runs a program from PATH, without a shell and with no cluster to talk to. */
 export function runProgram(program: string, args: readonly string[], options: RunOptions = {}): Promise<Outcome> {
-  const { cwd, input = '', timeLimitMs: timeout = TIME_LIMIT_MS } = options;
+  const { cwd, input = '', timeLimitMs = TIME_LIMIT_MS } = options;
   const env = { ...process.env, KUBECONFIG: devNull, ...options.env };
-  return new Promise((resolve) => {
-    const limits = { timeout, maxBuffer: MAX_FILE_BYTES, killSignal: 'SIGKILL' } as const;
-    const child = execFile(program, args, { cwd, env, ...limits }, (error, stdout, stderr) => {
-      if (!error) resolve({ stdout });
-      else if (error.code === 'ENOENT') resolve({ failure: 'missing', stderr });
-      else if (error.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') resolve({ failure: 'too-large', stderr });
-      else resolve({ failure: error.killed ? 'timeout' : 'error', stderr });
-    });
+  let child: ChildProcess | undefined;
+  const run = (): Promise<Outcome> | Failure => {
+    try {
+      child = spawn(program, args, { cwd, env, detached: HAS_GROUPS });
+    } catch {
+      // An argument is too long for the system, or holds a zero byte.
+      return { failure: 'error', stderr: '' };
+    }
     // A program that ends without reading its input is judged by its exit status.
     child.stdin?.on('error', () => {}).end(input);
-  });
+    return outcomeOf(child, timeLimitMs);
+  };
+  return undoneIfInterrupted(run, () => child && end(child));
 }
 
 /** The words for a run that was cut short. */
@@ -48,15 +90,30 @@ export function limitComplaint({ failure }: Failure): Pick<ReadProblem, 'message
 }
 
 /** Writes the files into a private folder that lasts as long as `use` runs. */
-export async function withFiles<T>(files: Files, use: (root: string) => Promise<T>): Promise<T> {
-  const root = realPathOf(mkdtempSync(join(tmpdir(), 'sccout-render-')));
-  try {
-    for (const [name, content] of files) {
-      mkdirSync(dirname(join(root, name)), { recursive: true });
-      writeFileSync(join(root, name), content);
+export function withFiles<T>(files: Files, use: (root: string) => Promise<T>): Promise<T> {
+  let root = '';
+  const write = (): void => {
+    try {
+      root = realPathOf(mkdtempSync(join(tmpdir(), 'sccout-render-')));
+      for (const [name, content] of files) {
+        mkdirSync(dirname(join(root, name)), { recursive: true });
+        writeFileSync(join(root, name), content);
+      }
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      throw new UsageError(`cannot write a copy to render in ${tmpdir()} (${code}); set TMPDIR to a folder with room`);
     }
-    return await use(root);
-  } finally {
-    rmSync(root, { recursive: true, force: true });
-  }
+  };
+  const remove = (): void => {
+    // A program that was just ended may still finish a write.
+    if (root) rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+  };
+  return undoneIfInterrupted(async () => {
+    try {
+      write();
+      return await use(root);
+    } finally {
+      remove();
+    }
+  }, remove);
 }

@@ -3,7 +3,8 @@ import { findingBehind, tiedTo } from '../diagnose/against.js';
 import type { Cause } from '../diagnose/causes.js';
 import { Scanner } from '../diagnose/scanner.js';
 import { diskProblem } from '../load/file-text.js';
-import { expanded } from '../load/image/compression.js';
+import { expanded } from '../load/archive/compression.js';
+import { BadArchive } from '../load/archive/tar.js';
 import { nameOfPath, STDIN_NAME, STDIN_PATH } from '../load/paths.js';
 import { unique } from '../model/collections.js';
 import type { DiagnoseReport, Diagnosis } from '../model/diagnosis.js';
@@ -51,7 +52,7 @@ async function scan(scanner: Scanner, { log = STDIN_PATH, text }: DiagnoseOption
     ))
       scanner.push(chunk);
   } catch (error) {
-    throw new UsageError(`${log}: ${diskProblem(log, error).message}`);
+    throw new UsageError(`${log}: ${(error instanceof BadArchive ? error : diskProblem(log, error)).message}`);
   }
 }
 

@@ -1,5 +1,6 @@
 import { DraftFiles } from '../load/draft-files.js';
 import { readStandardInput } from '../load/file-text.js';
+import { undoneIfInterrupted } from '../load/interruption.js';
 import { STDIN_NAME, STDIN_PATH } from '../load/paths.js';
 import { writeChanges } from '../load/write-files.js';
 import { unique, uniqueBy } from '../model/collections.js';
@@ -87,7 +88,7 @@ export async function fix(given: FixOptions): Promise<FixReport> {
   const marked = granted.length > 0 ? await (await import('./fix/markers.js')).markerChanges(granted) : [];
   const changes = [...files.changes, ...(options.allowGrants ? marked : [])];
   const written = Boolean(options.write) && changes.length > 0;
-  if (written) writeChanges(changes);
+  if (written) await undoneIfInterrupted(() => writeChanges(changes));
   return {
     ...builder.finish(policy),
     fixes,

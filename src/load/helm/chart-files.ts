@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { gunzipSync } from 'node:zlib';
+import { Readable } from 'node:stream';
 import ignore from 'ignore';
-import { unpackTar } from 'modern-tar';
 import type { ReadProblem } from '../../model/install.js';
+import { compressionOf, expanded } from '../archive/compression.js';
+import { BadArchive, type Budget, collect, drainPadding, spend, tarEntries, TooLarge } from '../archive/tar.js';
 import { diskProblem } from '../file-text.js';
 import { CHART_FILE } from '../layouts.js';
 import { realPathOf, statsOf } from '../paths.js';
@@ -12,15 +13,29 @@ import { realPathOf, statsOf } from '../paths.js';
 export type ChartFiles = Map<string, Buffer>;
 
 /** Helm's own limit for an unpacked chart. */
-const MAX_CHART_BYTES = 100 * 1024 * 1024;
+export const MAX_CHART_BYTES = 100 * 1024 * 1024;
+const MAX_NAME_BYTES = 255;
 const IGNORE_FILE = '.helmignore';
+const PAST_LIMIT = `larger than the limit of ${MAX_CHART_BYTES / 2 ** 20} MiB`;
+const SLIM_DOWN = `list what it does not need in ${IGNORE_FILE}`;
+
+export const NOT_A_CHART = {
+  message: 'not a packaged Helm chart',
+  help: 'name an archive that "helm package" made, or the folder of the chart',
+};
+/** For an archive that is too large to tell. */
+export const NOT_A_CHART_OR_TOO_LARGE = { ...NOT_A_CHART, message: `${NOT_A_CHART.message}, or one ${PAST_LIMIT}` };
+
+/** A chart shares it with its subcharts. */
+export function chartBudget(): Budget {
+  return { left: MAX_CHART_BYTES, complaint: `with its subcharts unpacked, the chart is ${PAST_LIMIT}` };
+}
 
 /** What Helm would load from a folder. */
-export function readChartFolder(name: string, root: string): ChartFiles | ReadProblem {
+export function readChartFolder(name: string, root: string, budget: Budget): ChartFiles | ReadProblem {
   const files: ChartFiles = new Map();
   const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(['.git', IGNORE_FILE]);
   let current = IGNORE_FILE;
-  let size = 0;
 
   const visit = (folder: string, above: readonly string[]): void => {
     const real = realPathOf(join(root, folder));
@@ -30,9 +45,9 @@ export function readChartFolder(name: string, root: string): ChartFiles | ReadPr
       if (path !== CHART_FILE && rules.ignores(entry.isDirectory() ? `${path}/` : path)) continue;
       current = path;
       const stats = statSync(join(root, path));
+      spend(budget, stats.isFile() ? stats.size : 0);
       if (stats.isDirectory()) visit(path, [...above, real]);
-      else if (stats.isFile() && (size += stats.size) <= MAX_CHART_BYTES)
-        files.set(path, readFileSync(join(root, path)));
+      else if (stats.isFile()) files.set(path, readFileSync(join(root, path)));
     }
   };
 
@@ -40,31 +55,38 @@ export function readChartFolder(name: string, root: string): ChartFiles | ReadPr
     if (statsOf(join(root, IGNORE_FILE))?.isFile()) rules.add(readFileSync(join(root, IGNORE_FILE), 'utf8'));
     visit('.', []);
   } catch (error) {
+    if (error instanceof TooLarge) return { file: name, message: error.message, help: SLIM_DOWN };
     return { ...diskProblem(posix.join(name, current), error), help: `mend it, or list it in ${IGNORE_FILE}` };
   }
-  if (size <= MAX_CHART_BYTES) return files;
-  return {
-    file: name,
-    message: 'the chart is larger than 100 MiB',
-    help: `list what it does not need in ${IGNORE_FILE}`,
-  };
+  return files;
 }
 
-/** The files of a packaged chart, without the folder that holds them all. Undefined if it is no such archive. */
-export async function unpackChart(archive: Uint8Array): Promise<ChartFiles | undefined> {
+/** The files of a packaged chart, without the folder that holds them all. */
+export async function unpackChart(file: string, archive: Buffer, budget: Budget): Promise<ChartFiles | ReadProblem> {
   const files: ChartFiles = new Map();
+  const notAChart = { file, ...NOT_A_CHART };
+  if (compressionOf(archive) !== 'gzip') return notAChart;
   try {
-    for (const { header, data } of await unpackTar(gunzipSync(archive, { maxOutputLength: MAX_CHART_BYTES }))) {
-      const steps = header.name.split(/[\\/]/).filter((step) => step !== '' && step !== '.');
-      if (steps.includes('..')) return undefined;
-      if (header.type === 'file' && steps.length > 1) files.set(steps.slice(1).join('/'), Buffer.from(data ?? []));
+    const tar = await expanded(Readable.from([archive]));
+    for await (const { path, type, body } of tarEntries(tar, budget)) {
+      const steps = path.split(/[\\/]/).filter((step) => step !== '' && step !== '.');
+      if (steps.some((step) => step === '..' || Buffer.byteLength(step) > MAX_NAME_BYTES)) return notAChart;
+      if (type === 'file' && steps.length > 1) files.set(steps.slice(1).join('/'), await collect(body()));
     }
-  } catch {
-    return undefined;
+    await drainPadding(tar);
+  } catch (error) {
+    if (!(error instanceof BadArchive)) throw error;
+    if (files.has(CHART_FILE))
+      return {
+        file,
+        message: error.message,
+        help: error instanceof TooLarge ? SLIM_DOWN : 'fetch or package it again',
+      };
+    return budget.left < 0 ? { file, ...NOT_A_CHART_OR_TOO_LARGE } : notAChart;
   }
   // A name that is both a file and a folder could not be written out again.
   const clashes = (path: string): boolean => path !== '.' && (files.has(path) || clashes(posix.dirname(path)));
-  return files.has(CHART_FILE) && ![...files.keys()].some((path) => clashes(posix.dirname(path))) ? files : undefined;
+  return files.has(CHART_FILE) && ![...files.keys()].some((path) => clashes(posix.dirname(path))) ? files : notAChart;
 }
 
 /** Takes the files below a folder out of `files`, and returns them by their paths from that folder. */

@@ -6,11 +6,21 @@ import type { ReadProblem } from '../../model/install.js';
 import type { Place } from '../../model/manifest.js';
 import { isRecord } from '../../model/object.js';
 import { type ReadDocument, readDocuments } from '../../yaml/read.js';
-import { diskProblem, MAX_FILE_BYTES } from '../file-text.js';
+import type { Budget } from '../archive/tar.js';
+import { checkText, diskProblem } from '../file-text.js';
 import { CHART_FILE } from '../layouts.js';
 import { nameOfPath, realPathOf, statsOf } from '../paths.js';
 import { isScalar } from '../rendered.js';
-import { type ChartFiles, readChartFolder, takeFolder, unpackChart } from './chart-files.js';
+import {
+  chartBudget,
+  type ChartFiles,
+  MAX_CHART_BYTES,
+  NOT_A_CHART,
+  NOT_A_CHART_OR_TOO_LARGE,
+  readChartFolder,
+  takeFolder,
+  unpackChart,
+} from './chart-files.js';
 
 /** A chart in memory, with its dependencies as far as they can be had. */
 export interface Chart {
@@ -43,10 +53,16 @@ export interface Dependency {
   chart?: Chart;
 }
 
-export const NOT_A_CHART = {
-  message: 'not a packaged Helm chart',
-  help: 'name an archive that "helm package" made, or the folder of the chart',
-};
+const MAX_SUBCHART_DEPTH = 20;
+
+/** What a chart takes over from those that it is part of. */
+interface Lineage {
+  folders: readonly string[];
+  depth: number;
+  budget: Budget;
+}
+
+const atTop = (): Lineage => ({ folders: [], depth: 0, budget: chartBudget() });
 
 export function textOf(value: unknown, key: string): string {
   const found = valueAt(value, [key]);
@@ -58,7 +74,10 @@ export function readChartFile(
   { location, files }: Pick<Chart, 'location' | 'files'>,
   path: string,
 ): { document?: ReadDocument; problem?: ReadProblem } {
-  const { documents, problems } = readDocuments(posix.join(location, path), files.get(path)?.toString() ?? '');
+  const file = posix.join(location, path);
+  const text = checkText(file, files.get(path)?.toString() ?? '');
+  if (typeof text !== 'string') return { problem: text };
+  const { documents, problems } = readDocuments(file, text);
   return { document: documents[0], problem: problems[0] };
 }
 
@@ -66,7 +85,7 @@ async function readBundled(
   location: string,
   files: ChartFiles,
   folder: string | undefined,
-  above: string[],
+  above: Lineage,
 ): Promise<Chart[] | ReadProblem> {
   const charts: Chart[] = [];
   for (const entry of unique([...files.keys()].map((path) => path.split('/')[0]!))) {
@@ -74,7 +93,7 @@ async function readBundled(
     if (/^[._]/.test(entry) || !(archive || files.has(`${entry}/${CHART_FILE}`))) continue;
     const at = posix.join(location, 'charts', entry);
     const chart = archive
-      ? await chartFromArchive(at, archive)
+      ? await chartFromArchive(at, archive, above)
       : await chartOf(at, takeFolder(files, entry), folder && join(folder, 'charts', entry), above);
     if ('message' in chart) return chart;
     charts.push(chart);
@@ -85,21 +104,25 @@ async function readBundled(
 async function readLocal(
   { location, folder }: Chart,
   repository: string,
-  above: string[],
+  above: Lineage,
 ): Promise<Chart | ReadProblem | undefined> {
   if (!folder || !repository.startsWith('file://')) return undefined;
   const written = repository.slice('file://'.length);
   const path = realPathOf(resolve(folder, written));
-  if (above.includes(path) || !statsOf(join(path, CHART_FILE))) return undefined;
+  if (above.folders.includes(path) || !statsOf(join(path, CHART_FILE))) return undefined;
   return readChart(nameOfPath(isAbsolute(written) ? written : posix.join(location, written)), path, above);
 }
 
 async function chartOf(
   location: string,
   files: ChartFiles,
-  folder?: string,
-  above: string[] = [],
+  folder: string | undefined,
+  above: Lineage,
 ): Promise<Chart | ReadProblem> {
+  if (above.depth > MAX_SUBCHART_DEPTH) {
+    const message = `subcharts are nested deeper than the limit of ${MAX_SUBCHART_DEPTH} levels`;
+    return { file: location, message, help: 'list it as a dependency of a chart further up' };
+  }
   const metadata = readChartFile({ location, files }, CHART_FILE);
   const requirements = readChartFile({ location, files }, 'requirements.yaml');
   const problem = metadata.problem ?? requirements.problem ?? readChartFile({ location, files }, 'values.yaml').problem;
@@ -113,7 +136,7 @@ async function chartOf(
       help: 'give it a name and a version',
     };
   }
-  const lineage = folder ? [...above, folder] : above;
+  const lineage = { ...above, folders: above.folders.concat(folder ?? []), depth: above.depth + 1 };
   const bundled = await readBundled(location, takeFolder(files, 'charts'), folder, lineage);
   if (!Array.isArray(bundled)) return bundled;
   const chart: Chart = {
@@ -154,21 +177,26 @@ async function chartOf(
   return chart;
 }
 
-export async function chartFromArchive(location: string, archive: Uint8Array): Promise<Chart | ReadProblem> {
-  const files = await unpackChart(archive);
-  return files ? chartOf(location, files) : { file: location, ...NOT_A_CHART };
+export async function chartFromArchive(
+  location: string,
+  archive: Buffer,
+  above = atTop(),
+): Promise<Chart | ReadProblem> {
+  const files = await unpackChart(location, archive, above.budget);
+  return files instanceof Map ? chartOf(location, files, undefined, above) : files;
 }
 
 /** Reads a chart's folder or archive, and the `file://` dependencies that it has not built. */
-export async function readChart(location: string, path: string, above: string[] = []): Promise<Chart | ReadProblem> {
+export async function readChart(location: string, path: string, above = atTop()): Promise<Chart | ReadProblem> {
   const stats = statsOf(path);
   if (stats?.isDirectory()) {
-    const files = readChartFolder(location, path);
+    const files = readChartFolder(location, path, above.budget);
     return files instanceof Map ? chartOf(location, files, path, above) : files;
   }
-  if (!stats?.isFile() || stats.size > MAX_FILE_BYTES) return { file: location, ...NOT_A_CHART };
+  if (!stats?.isFile()) return { file: location, ...NOT_A_CHART };
+  if (stats.size > MAX_CHART_BYTES) return { file: location, ...NOT_A_CHART_OR_TOO_LARGE };
   try {
-    return await chartFromArchive(location, readFileSync(path));
+    return await chartFromArchive(location, readFileSync(path), above);
   } catch (error) {
     return diskProblem(location, error);
   }

@@ -8,7 +8,8 @@ import type { Failure } from '../programs.js';
 import type { RenderOptions } from '../render-options.js';
 import { renderedManifests } from '../rendered.js';
 import type { FoundFile } from '../walk.js';
-import { type Chart, type Dependency, NOT_A_CHART, readChart, selfAndSubcharts } from './chart.js';
+import { type Chart, type Dependency, readChart, selfAndSubcharts } from './chart.js';
+import { NOT_A_CHART } from './chart-files.js';
 import { fetchDependency, missingProblem } from './dependencies.js';
 import { flagProblem, renderProblem } from './failure.js';
 import { postRendererOf } from './fix/layout.js';
@@ -154,7 +155,7 @@ export async function* loadCharts(
     if (!isNamed && judgedFolders.has(found.path)) return [{ skipped: { path, reason: 'chart-part' } }];
     const chart = await readChart(path, found.path);
     if ('message' in chart) {
-      const isOtherArchive = !isNamed && chart.file === path && chart.message === NOT_A_CHART.message;
+      const isOtherArchive = !isNamed && chart.file === path && chart.help === NOT_A_CHART.help;
       return [isOtherArchive ? { skipped: { path, reason: 'not-a-manifest' } } : { problem: chart }];
     }
     if (!isNamed && chart.isLibrary) return [{ skipped: { path, reason: 'library-chart' } }];

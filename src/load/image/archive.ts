@@ -1,16 +1,28 @@
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { valueAt } from '../../model/field-path.js';
-import { expanded, peek } from './compression.js';
-import { type Directory, overlay, readLayer } from './layers.js';
-import { BadArchive, drain, isTarHeader, tarEntries } from './tar.js';
+import { expanded, peek } from '../archive/compression.js';
+import { type Directory, type ImageBudget, imageBudget, overlay, readLayer } from './layers.js';
+import { BadArchive, type Budget, drainPadding, isTarHeader, spend, tarEntries } from '../archive/tar.js';
 
 const MAX_JSON_BYTES = 16 * 1024 * 1024;
 const MAX_INDEX_DEPTH = 4;
+/** Of all that is no layer: manifests, signatures, bills of materials. */
+const MAX_OTHER_BYTES = 256 * 1024 * 1024;
 
-type Blob = { text: string } | { layer: Directory };
+type Blob = { bytes: Buffer } | { layer: Directory };
 type BlobSource = (path: string) => Promise<Blob | undefined>;
+
+interface Budgets {
+  layers: ImageBudget;
+  other: Budget;
+}
+
+function newBudgets(): Budgets {
+  const complaint = `what it holds besides layers is larger than the limit of ${MAX_OTHER_BYTES / 2 ** 20} MiB`;
+  return { layers: imageBudget(), other: { left: MAX_OTHER_BYTES, complaint } };
+}
 
 /** A blob that is named after its digest must have it. */
 async function* verified(path: string, source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
@@ -24,22 +36,26 @@ async function* verified(path: string, source: AsyncIterable<Buffer>): AsyncGene
 }
 
 /** An archive's manifest may come after its layers, so each blob is known by its content. */
-async function readBlob(path: string, source: AsyncIterable<Buffer>): Promise<Blob | undefined> {
+async function readBlob(path: string, source: AsyncIterable<Buffer>, budgets: Budgets): Promise<Blob | undefined> {
   const { head, whole } = await peek(await expanded(verified(path, source)));
   if (isTarHeader(head) || head.every((byte) => byte === 0)) {
-    const layer = await readLayer(whole);
-    // Checksums come last.
-    await drain(whole);
+    const layer = await readLayer(whole, budgets.layers);
+    await drainPadding(whole);
     return { layer };
   }
   // What is too large for a manifest, such as a bill of materials, is not needed.
   const parts: Buffer[] = [];
   let size = 0;
-  for await (const part of whole) if ((size += part.length) <= MAX_JSON_BYTES) parts.push(part);
-  return size > MAX_JSON_BYTES ? undefined : { text: Buffer.concat(parts).toString() };
+  for await (const part of whole) {
+    spend(budgets.other, part.length);
+    if ((size += part.length) <= MAX_JSON_BYTES) parts.push(part);
+  }
+  return size > MAX_JSON_BYTES ? undefined : { bytes: Buffer.concat(parts) };
 }
 
 async function reading<T>(file: string, read: (source: AsyncIterable<Buffer>) => Promise<T>): Promise<T> {
+  // A pipe may never end.
+  if (!statSync(file).isFile()) throw new BadArchive(`${posix.basename(file)} is not a plain file`);
   const stream = createReadStream(file, { highWaterMark: 256 * 1024 });
   try {
     return await read(stream);
@@ -51,20 +67,22 @@ async function reading<T>(file: string, read: (source: AsyncIterable<Buffer>) =>
 async function blobsOfTarball(source: AsyncIterable<Buffer>): Promise<BlobSource> {
   const blobs = new Map<string, Blob | undefined>();
   const links = new Map<string, string>();
+  const budgets = newBudgets();
   const archive = await expanded(source);
-  for await (const { path, type, linkTarget, body } of tarEntries(archive)) {
+  for await (const { path, type, linkTarget, body } of tarEntries(archive, imageBudget())) {
     const name = posix.normalize(path);
-    if (type === 'file') blobs.set(name, await readBlob(name, body()));
+    if (type === 'file') blobs.set(name, await readBlob(name, body(), budgets));
     // `docker save` stores a layer that repeats as a link.
     else if (linkTarget) links.set(name, posix.join(type === 'symlink' ? posix.dirname(name) : '.', linkTarget));
   }
-  await drain(archive);
+  await drainPadding(archive);
   return (path) => Promise.resolve(blobs.get(path) ?? blobs.get(links.get(path) ?? ''));
 }
 
 function blobsOfLayout(folder: string): BlobSource {
+  const budgets = newBudgets();
   return (path) =>
-    reading(join(folder, posix.resolve('/', path)), (source) => readBlob(path, source)).catch(
+    reading(join(folder, posix.resolve('/', path)), (source) => readBlob(path, source, budgets)).catch(
       (error: NodeJS.ErrnoException) => {
         if (error.code !== 'ENOENT') throw error;
         return undefined;
@@ -78,7 +96,7 @@ const blobPath = (descriptor: unknown): string => `blobs/${String(valueAt(descri
 async function jsonAt(blobs: BlobSource, path: string): Promise<unknown> {
   const blob = await blobs(path);
   try {
-    return blob && 'text' in blob ? JSON.parse(blob.text) : undefined;
+    return blob && 'bytes' in blob ? JSON.parse(blob.bytes.toString()) : undefined;
   } catch {
     // The parser's message would quote the content.
     throw new BadArchive(`its ${path} is not JSON`);
@@ -91,7 +109,7 @@ interface Found {
 }
 
 /** The images of an index. Of the platforms of one image, one stands for all. */
-async function imagesIn(blobs: BlobSource, index: unknown, depth = 0): Promise<Found[]> {
+async function imagesIn(blobs: BlobSource, index: unknown, depth = 0, seen = new Set<string>()): Promise<Found[]> {
   if (valueAt(index, ['config']))
     return [{ config: blobPath(valueAt(index, ['config'])), layers: listAt(index, 'layers').map(blobPath) }];
   const platformOf = (entry: unknown, field: string): unknown => valueAt(entry, ['platform', field]);
@@ -101,7 +119,9 @@ async function imagesIn(blobs: BlobSource, index: unknown, depth = 0): Promise<F
   const found = new Map<string, Found>();
   if (depth > MAX_INDEX_DEPTH) return [];
   for (const entry of entries.toSorted((a, b) => isAmd64(b) - isAmd64(a))) {
-    for (const image of await imagesIn(blobs, await jsonAt(blobs, blobPath(entry)), depth + 1))
+    if (seen.has(blobPath(entry))) continue;
+    seen.add(blobPath(entry));
+    for (const image of await imagesIn(blobs, await jsonAt(blobs, blobPath(entry)), depth + 1, seen))
       found.set(image.config, image);
     if (isOneImage && found.size > 0) break;
   }

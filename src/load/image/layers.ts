@@ -1,9 +1,24 @@
 import { posix } from 'node:path';
 import { CAPABILITIES, type CapableFile } from '../../model/image.js';
-import { BadArchive, collect, tarEntries } from './tar.js';
+import { type Budget, collect, tarEntries, TooLarge } from '../archive/tar.js';
 
 export const MAX_IMAGE_ENTRIES = 2_000_000;
+const MAX_IMAGE_BYTES = 64 * 2 ** 30;
 const MAX_PASSWD_BYTES = 1024 * 1024;
+
+/** What the layers of one image may still hold between them. */
+export interface ImageBudget extends Budget {
+  entries: number;
+}
+
+export function imageBudget(): ImageBudget {
+  const complaint = `it unpacks to more than the limit of ${MAX_IMAGE_BYTES / 2 ** 30} GiB`;
+  return { left: MAX_IMAGE_BYTES, complaint, entries: MAX_IMAGE_ENTRIES };
+}
+
+function countEntry(budget: ImageBudget): void {
+  if (--budget.entries < 0) throw new TooLarge(`it has more than the limit of ${MAX_IMAGE_ENTRIES} files and folders`);
+}
 
 /** A directory of a layer or of a whole image. Of a plain file only its name is kept. */
 export interface Directory {
@@ -28,33 +43,35 @@ function capabilitiesIn(data: Buffer | undefined): Notable['capable'] {
   return capabilities.length > 0 ? { capabilities, isEffective: (data.readUInt32LE(0) & 1) === 1 } : undefined;
 }
 
-function directoryAt(root: Directory, names: readonly string[]): Directory {
+function directoryAt(root: Directory, names: readonly string[], budget: ImageBudget): Directory {
   let directory = root;
   for (const name of names) {
     const child = directory.children.get(name);
     const next: Directory = isDirectory(child)
       ? child
       : { children: new Map(), ...(child === 'whiteout' && { isOpaque: true }) };
-    // A name cut from a longer path would keep all of that path in memory.
-    if (next !== child) directory.children.set(structuredClone(name), next);
+    if (next !== child) {
+      countEntry(budget);
+      // A name cut from a longer path would keep all of that path in memory.
+      directory.children.set(structuredClone(name), next);
+    }
     directory = next;
   }
   return directory;
 }
 
 /** Streams one layer, and keeps what bears on permissions. */
-export async function readLayer(source: AsyncIterable<Buffer>): Promise<Directory> {
+export async function readLayer(source: AsyncIterable<Buffer>, budget: ImageBudget): Promise<Directory> {
   const root: Directory = { children: new Map() };
-  let count = 0;
-  for await (const { path, type, uid, gid, mode, size, linkTarget, pax, body } of tarEntries(source)) {
-    if (++count > MAX_IMAGE_ENTRIES) throw new BadArchive(`a layer has more than ${MAX_IMAGE_ENTRIES} entries`);
+  for await (const { path, type, uid, gid, mode, size, linkTarget, pax, body } of tarEntries(source, budget)) {
     const names = posix.resolve('/', path).split('/').filter(Boolean);
     if (type === 'directory') {
-      directoryAt(root, names).owner = { uid, gid, mode };
+      directoryAt(root, names, budget).owner = { uid, gid, mode };
       continue;
     }
     const name = Buffer.from(names.pop() ?? '').toString();
-    const parent = directoryAt(root, names);
+    countEntry(budget);
+    const parent = directoryAt(root, names, budget);
     const capable = capabilitiesIn(pax.get('SCHILY.xattr.security.capability'));
     const isPasswd = name === 'passwd' && names.join('/') === 'etc' && type === 'file' && size <= MAX_PASSWD_BYTES;
     if (name === '.wh..wh..opq') parent.isOpaque = true;

@@ -52,8 +52,9 @@ export async function buildKustomization(
   );
   const flags = ['--load-restrictor=LoadRestrictionsNone', ...(hasCharts ? ['--enable-helm'] : [])];
   const env = { GIT_TERMINAL_PROMPT: '0', ...(!allowNetwork && { GIT_ALLOW_PROTOCOL: 'none' }) };
+  // Kustomize's own temporary files go with the copy, even if it is cut short.
   const outcome = await withFiles(stageSources(sources, allowNetwork, edits), (root) =>
-    runKustomize(join(root, stagedPath(sources.top.folder)), flags, env),
+    runKustomize(join(root, stagedPath(sources.top.folder)), flags, { ...env, TMPDIR: root }),
   );
   if ('failure' in outcome) return outcome;
   const { documents, problems } = readDocuments('', outcome.stdout);

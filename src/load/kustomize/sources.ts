@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { uniqueBy } from '../../model/collections.js';
 import type { ReadProblem } from '../../model/install.js';
 import { type ReadDocument, readDocuments } from '../../yaml/read.js';
 import type { DraftFiles } from '../draft-files.js';
-import { checkText, diskProblem } from '../file-text.js';
+import { checkText, diskProblem, MAX_FILE_BYTES, tooLarge } from '../file-text.js';
 import type { Role } from './references.js';
 import { type Kustomization, layersOf, nameFrom } from './tree.js';
 
@@ -36,6 +36,10 @@ export function readSources(top: Kustomization, drafts?: DraftFiles): Sources {
     let content: Buffer;
     try {
       const drafted = drafts?.textOf(file.path);
+      if (drafted === undefined && statSync(file.path).size > MAX_FILE_BYTES) {
+        problems.push(tooLarge(file.name));
+        return [];
+      }
       content = drafted === undefined ? readFileSync(file.path) : Buffer.from(drafted);
     } catch (error) {
       problems.push(diskProblem(file.name, error));

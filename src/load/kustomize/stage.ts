@@ -2,7 +2,7 @@ import { join, parse, relative } from 'node:path';
 import { type FieldPath, valueAt } from '../../model/field-path.js';
 import { isRecord } from '../../model/object.js';
 import { readDocuments } from '../../yaml/read.js';
-import { readChartFolder } from '../helm/chart-files.js';
+import { chartBudget, readChartFolder } from '../helm/chart-files.js';
 import { refersOutside, SCHEMA_FILE } from '../helm/stage.js';
 import { realPathOf, withForwardSlashes } from '../paths.js';
 import type { Files } from '../programs.js';
@@ -74,7 +74,7 @@ function stagedKustomization(layer: Kustomization, allowNetwork: boolean, edits:
 }
 
 function stageChartFolder(path: string, allowNetwork: boolean, files: Files): void {
-  const chart = readChartFolder(path, path);
+  const chart = readChartFolder(path, path, chartBudget());
   for (const [name, content] of chart instanceof Map ? chart : []) {
     if (allowNetwork || !name.endsWith(SCHEMA_FILE) || !refersOutside(content.toString()))
       files.set(stagedPath(join(path, name)), content);

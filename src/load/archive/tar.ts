@@ -2,8 +2,15 @@
 
 const BLOCK = 512;
 const MAX_HEADER_BYTES = 1024 * 1024;
+/** Linux's own limit. */
+export const MAX_PATH_LENGTH = 4096;
+/** Writers pad an archive to a record, which is 10 KiB as a rule. */
+const MAX_PADDING_BYTES = 16 * 1024 * 1024;
 
 export class BadArchive extends Error {}
+
+/** The archive may be sound, but is past a limit. */
+export class TooLarge extends BadArchive {}
 
 export interface TarEntry {
   path: string;
@@ -49,8 +56,16 @@ class Bytes {
   }
 }
 
-export async function drain(chunks: AsyncIterator<unknown>): Promise<void> {
+async function drain(chunks: AsyncIterator<unknown>): Promise<void> {
   while (!(await chunks.next()).done);
+}
+
+/** Reads what follows an archive's last entry, since checksums come last. */
+export async function drainPadding(chunks: AsyncIterable<Buffer>): Promise<void> {
+  let size = 0;
+  for await (const { length } of chunks)
+    if ((size += length) > MAX_PADDING_BYTES)
+      throw new TooLarge(`more than ${MAX_PADDING_BYTES / 2 ** 20} MiB follow the end of a tar archive`);
 }
 
 export async function collect(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
@@ -97,10 +112,27 @@ const TYPES: Readonly<Record<string, TarEntry['type']>> = {
   '5': 'directory',
 };
 
-/** The entries of a ustar, PAX or GNU archive, one at a time. */
-export async function* tarEntries(source: AsyncIterable<Uint8Array>): AsyncGenerator<TarEntry> {
+/** The bytes that may still be unpacked, and the words for when they are spent. Several archives can share one. */
+export interface Budget {
+  left: number;
+  complaint: string;
+}
+
+/** An entry costs its header too, so that empty ones count. */
+export function spend(budget: Budget, size: number): void {
+  if ((budget.left -= BLOCK + size) < 0) throw new TooLarge(budget.complaint);
+}
+
+function checkedPath(path: string): string {
+  if (path.length > MAX_PATH_LENGTH) throw new TooLarge(`it holds a path of more than ${MAX_PATH_LENGTH} characters`);
+  return path;
+}
+
+/** The entries of a ustar, PAX or GNU archive, one at a time. One that is past the budget is refused unread. */
+export async function* tarEntries(source: AsyncIterable<Uint8Array>, budget: Budget): AsyncGenerator<TarEntry> {
   const bytes = new Bytes(source);
   let pax = new Map<string, Buffer>();
+  let headerBytes = 0;
   for (;;) {
     const first = await bytes.some(BLOCK);
     if (first.length === 0) return;
@@ -119,8 +151,10 @@ export async function* tarEntries(source: AsyncIterable<Uint8Array>): AsyncGener
       Number(extended(key) ?? numberOf(header.subarray(start, end)));
     const type = TYPES[flag] ?? 'other';
     const size = type === 'file' || type === 'other' ? numeric('size', 124, 136) : 0;
-    if (!Number.isSafeInteger(size) || size < 0 || (isMeta && size > MAX_HEADER_BYTES))
+    headerBytes = isMeta ? headerBytes + BLOCK + size : 0;
+    if (!Number.isSafeInteger(size) || size < 0 || headerBytes > MAX_HEADER_BYTES)
       throw new BadArchive('an entry has an impossible size');
+    spend(budget, size);
 
     const content = { left: size };
     if (isMeta) {
@@ -130,13 +164,13 @@ export async function* tarEntries(source: AsyncIterable<Uint8Array>): AsyncGener
     } else {
       const prefix = header.toString('latin1', 257, 263) === 'ustar\0' ? textOf(header.subarray(345, 500)) : '';
       yield {
-        path: extended('path') ?? (prefix && `${prefix}/`) + textOf(header.subarray(0, 100)),
+        path: checkedPath(extended('path') ?? (prefix && `${prefix}/`) + textOf(header.subarray(0, 100))),
         type,
         uid: numeric('uid', 108, 116),
         gid: numeric('gid', 116, 124),
         mode: numberOf(header.subarray(100, 108)) & 0o7777,
         size,
-        linkTarget: extended('linkpath') ?? textOf(header.subarray(157, 257)),
+        linkTarget: checkedPath(extended('linkpath') ?? textOf(header.subarray(157, 257))),
         pax,
         body: () => bytes.exactly(content),
       };
