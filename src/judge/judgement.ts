@@ -9,6 +9,7 @@ import { RULES } from '../rules/all.js';
 import { unresolvedIn } from './go/denials.js';
 import { sourceAssumptions } from './go/programs.js';
 import { mergeFindings } from './merge-findings.js';
+import { modesAreAlike } from './olm/modes-alike.js';
 import { isJudged, type Plan, planOf } from './plan.js';
 import { imageAssumptions } from './processes.js';
 import type { JudgedWorkload, Scene } from './scene.js';
@@ -26,7 +27,9 @@ export interface Row {
 export interface Judgement {
   /** The plan for the newest release. */
   plan: Plan;
-  scenes: Scene[];
+  readonly scenes: Scene[];
+  /** As `scenes`, without the install modes of which `check` has nothing else to say. */
+  distinctScenes: Scene[];
   rows: Row[];
   workloads: WorkloadVerdict[];
   readonly findings: DraftFinding[];
@@ -99,8 +102,8 @@ function summaryOf(scene: Scene): InstallSummary {
   };
 }
 
-/** A scene for each release and install mode that the settings ask for. */
-export function scenesOf(install: Install, settings: Settings): Scene[] {
+/** A scene for each release and install mode that the settings ask for, but only one of modes that are alike. */
+function distinctScenesOf(install: Install, settings: Settings): Scene[] {
   const plans = new Map<Manifest[], Plan>();
   return settings.releases.flatMap((release) => {
     const rendering = install.renderings?.find(
@@ -110,26 +113,42 @@ export function scenesOf(install: Install, settings: Settings): Scene[] {
     if (install.renderings && !rendering) return [];
     const { manifests } = rendering ?? install;
     const plan = ensure(plans, manifests, () => planOf(install, settings, manifests));
-    return (plan.bundle?.modes ?? [undefined]).map((mode) =>
+    const modes = plan.bundle?.modes ?? [undefined];
+    return (modesAreAlike(plan) ? modes.slice(0, 1) : modes).map((mode) =>
       stage(plan, { release, mode, uidRange: settings.uidRange }),
     );
   });
 }
 
+function withAlikeModes(scene: Scene): Scene[] {
+  const { plan, staging, workloads } = scene;
+  const others = modesAreAlike(plan) ? (plan.bundle?.modes.slice(1) ?? []) : [];
+  return [scene, ...others.map((mode) => stage(plan, { ...staging, mode }, workloads))];
+}
+
+/** A scene for each release and install mode that the settings ask for. */
+export function scenesOf(install: Install, settings: Settings): Scene[] {
+  return distinctScenesOf(install, settings).flatMap(withAlikeModes);
+}
+
 export function judge(install: Install, settings: Settings): Judgement {
-  const scenes = scenesOf(install, settings);
-  const newest = scenes.at(-1) as Scene;
+  const distinctScenes = distinctScenesOf(install, settings);
+  const newest = distinctScenes.at(-1) as Scene;
   const { plan } = newest;
-  const rows = rowsOf(scenes);
+  const rows = rowsOf(distinctScenes);
+  let scenes: Scene[] | undefined;
   let findings: DraftFinding[] | undefined;
   return {
     plan,
-    scenes,
+    get scenes() {
+      return (scenes ??= distinctScenes.flatMap(withAlikeModes));
+    },
+    distinctScenes,
     rows,
     workloads: rows.map(({ verdict }) => verdict),
     // Other commands have rules of their own, and never ask.
     get findings() {
-      return (findings ??= mergeFindings(scenes, RULES));
+      return (findings ??= mergeFindings(distinctScenes, RULES));
     },
     summary: summaryOf(newest),
     problems: plan.operandProblems,

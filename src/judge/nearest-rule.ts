@@ -10,6 +10,7 @@ export function nearestRule(
   scene: Scene,
   user: User,
   permission: Permission,
+  among: 'install' | 'operands' = 'install',
 ): { manifest: Manifest; held: HeldRule } | undefined {
   const closeness = ({ rule: { apiGroups = [], resources = [] } }: HeldRule): number => {
     if (!apiGroups.includes(permission.group ?? '')) return 0;
@@ -18,9 +19,9 @@ export function nearestRule(
   return heldRules(scene.state.rbac, user, permission.namespace, () => true)
     .flatMap((held) => {
       const manifest = scene.manifestOf(refOf(held.role));
-      // A role that reaches the user only through a group, or that the operator itself writes, is not theirs to extend.
+      // A role that reaches the user only through a group is not theirs to extend.
       const isOwn = held.binding.subjects?.[held.subjectIndex]?.kind !== 'Group';
-      return manifest && isOwn && !scene.operands.has(manifest) ? { manifest, held } : [];
+      return manifest && isOwn && scene.operands.has(manifest) === (among === 'operands') ? { manifest, held } : [];
     })
     .sort((a, b) => closeness(b.held) - closeness(a.held))[0];
 }

@@ -36,3 +36,10 @@ test("an operand's namespace is the target where the mode has one, and otherwise
     },
   ]);
 });
+
+test("an operand that lands outside the operator's namespace for want of -n is told so", () => {
+  const { findings } = judged(installOf([deployment({}, {}, { namespace: 'shop' })]), [
+    deployment({}, {}, { name: 'worker' }),
+  ]);
+  expect(findings).toMatchObject([{ help: expect.stringMatching(/namespace demo; .* check with -n shop$/) }]);
+});

@@ -123,7 +123,14 @@ export function imageAssumptions(scene: Scene): string[] {
       .filter(({ image }) => !image.isComplete)
       .map(({ image }) => image.file),
   );
+  const isWaiting = scene.workloads.some(
+    ({ answer, pod }) =>
+      !answer.allowed && containersOf(pod.object.spec).some(({ container }) => imageFor(images, container)),
+  );
   return [
+    ...(isWaiting
+      ? ["A refused pod's image is not judged, since admission decides its user; check again once it is admitted."]
+      : []),
     ...[...partial].map(
       (file) =>
         `${file} says nothing of its base image, whose user, paths and programs are unknown; give the built image to have them judged.`,

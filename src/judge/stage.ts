@@ -1,11 +1,11 @@
 import { admit } from '../admission/admit.js';
 import { ClusterState, isDefinition } from '../admission/state/cluster-state.js';
-import { unique } from '../model/collections.js';
+import { ensure, unique } from '../model/collections.js';
 import type { Manifest } from '../model/manifest.js';
 import type { Namespace } from '../model/namespace.js';
 import { type ObjectRef, refKey, refOf } from '../model/object.js';
 import { workloadKindOf } from '../model/workload.js';
-import { releaseOf } from '../releases/release.js';
+import { type Release, releaseOf } from '../releases/release.js';
 import type { KnownCluster } from './cluster/known-cluster.js';
 import { identityOf, withoutRepeats } from './duplicates.js';
 import { type PreparedNamespace, prepareNamespaces } from './namespaces.js';
@@ -54,8 +54,21 @@ function judgeWorkload(
   return [{ ...request, manifest, ref, isOperand, answer, scc: answer.allowed ? answer.trace.scc?.chosen : undefined }];
 }
 
-/** Installs a plan on a new cluster, lets the operator write its operands, and asks for every workload's pod. */
-export function stage(plan: Plan, staging: Staging): Scene {
+const placements = new WeakMap<Plan, Map<Release, Manifest[]>>();
+
+/** All install modes share these, so that a workload is the same in each. */
+function placedManifests(plan: Plan, { release, kinds }: ClusterState): Manifest[] {
+  const byRelease = ensure(placements, plan, () => new Map<Release, Manifest[]>());
+  return ensure(byRelease, release, () =>
+    plan.manifests.map((manifest) => placed(manifest, kinds, plan.namespace, plan.bundle !== undefined)),
+  );
+}
+
+/**
+ * Installs a plan on a new cluster, lets the operator write its operands, and asks for every workload's pod, unless
+ * those are `judged` already in an install mode that is alike.
+ */
+export function stage(plan: Plan, staging: Staging, judged?: JudgedWorkload[]): Scene {
   const { bundle, namespace } = plan;
   const { cluster } = plan.settings;
   const release = cluster?.release(staging.release) ?? releaseOf(staging.release);
@@ -66,7 +79,7 @@ export function stage(plan: Plan, staging: Staging): Scene {
     (name) => name !== namespace,
   );
   const installed = withoutRepeats([
-    ...plan.manifests.map((manifest) => placed(manifest, state.kinds, namespace, bundle !== undefined)),
+    ...placedManifests(plan, state),
     ...(bundle && staging.mode ? rbacOf(bundle.csv, staging.mode, namespace, watched) : []),
   ]);
   const operator = plan.operands.length > 0 ? operatorOf(plan, installed.distinct) : undefined;
@@ -108,6 +121,6 @@ export function stage(plan: Plan, staging: Staging): Scene {
     workloads: [],
     manifestOf: (ref) => writer.stored.get(refKey(ref)),
   };
-  scene.workloads = manifests.flatMap((manifest) => judgeWorkload(scene, manifest));
+  scene.workloads = judged ?? manifests.flatMap((manifest) => judgeWorkload(scene, manifest));
   return scene;
 }

@@ -6,14 +6,18 @@ import type { WorkloadCreator } from '../model/report.js';
 import { WORKLOAD_KINDS } from '../model/workload.js';
 import type { Scene } from './scene.js';
 
+const CREATIONS = WORKLOAD_KINDS.map(({ groups: [group], resource }) => ({ verb: 'create', group, resource }));
+
 /** The accounts to which the install gives the right to create workloads, in any namespace. */
 export function workloadCreatorsOf({ state: { rbac }, manifests }: Scene): WorkloadCreator[] {
   const creators = new Map<string, WorkloadCreator>();
   const byRole = new Map<Role, string[]>();
-  const creatableWith = (role: Role): string[] =>
-    WORKLOAD_KINDS.filter(({ groups: [group], resource }) =>
-      rbac.rulesOf(role).some(({ rule }) => covers(rule, { verb: 'create', group, resource })),
-    ).map(({ resource }) => resource);
+  const creatableWith = (role: Role): string[] => {
+    const rules = rbac.rulesOf(role);
+    return CREATIONS.filter((creation) => rules.some(({ rule }) => covers(rule, creation))).map(
+      ({ resource }) => resource,
+    );
+  };
 
   for (const { object: binding } of manifests) {
     if (!isBinding(binding)) continue;

@@ -64,12 +64,15 @@ export interface Annotations {
   faults: DraftFinding[];
 }
 
-export function annotationsOf({ plan, scenes }: Pick<Judgement, 'plan' | 'scenes'>): Annotations {
+export function annotationsOf({ plan, distinctScenes }: Judgement): Annotations {
   const csv = plan.bundle?.csv;
   const notes = [
     // OLM lets the CSV's annotations replace a pod's own, so these are also read as written.
     ...(csv ? [csv, ...deploymentsOf(csv)] : []),
-    ...unique(scenes.map((scene) => scene.plan)).flatMap(({ manifests, operands }) => [...manifests, ...operands]),
+    ...unique(distinctScenes.map((scene) => scene.plan)).flatMap(({ manifests, operands }) => [
+      ...manifests,
+      ...operands,
+    ]),
   ].flatMap(notesOn);
 
   const covers = (manifest: Manifest, { object, place }: DraftFinding): boolean => {

@@ -58,6 +58,19 @@ function lowerLimits(audits: readonly InstallAudit[]): string[] {
   );
 }
 
+/** A refused workload runs only after a further grant, which the verdict cannot count. */
+function awaitedGrants(audits: readonly InstallAudit[], workloads: AuditReport['workloads']): string[] {
+  const confined = new Set(
+    audits.flatMap(({ install, verdict }) => (verdict === 'confined to its namespaces' ? install : [])),
+  );
+  const refused = unique(workloads.filter(({ admitted, install }) => !admitted && confined.has(install)).map(titleOf));
+  return refused.length > 0
+    ? [
+        `Refused as installed: ${listed(refused)}. A grant that admits them may widen the verdict; sccout check says what they need.`,
+      ]
+    : [];
+}
+
 function pathStep(step: Step, position: Position | undefined): PathStep {
   const { actor, permission, holding } = step.use;
   return {
@@ -127,14 +140,14 @@ export async function audit(given: AuditOptions): Promise<AuditReport> {
     if ('skipped' in judged) builder.addSkipped(judged.skipped);
     else if ('problem' in judged) builder.addProblem(judged.problem);
     else {
-      const { scenes, hasSubstance } = judged.judgement;
+      const { scenes, distinctScenes, hasSubstance } = judged.judgement;
       const modes = hasSubstance ? auditInstall(scenes, judged.target.options.ownNamespaces ?? []) : [];
       await builder.addInstall(judged, [
         ...mergeFindings(
           modes.map(({ scene }) => scene),
           AUDIT_RULES,
         ),
-        ...mergeFindings(scenes, [...BLIND_SPOTS, UNSEEN_ROLE]),
+        ...mergeFindings(distinctScenes, [...BLIND_SPOTS, UNSEEN_ROLE]),
       ]);
       audits.push(...detached(await located(modes, judged)));
     }
@@ -144,5 +157,9 @@ export async function audit(given: AuditOptions): Promise<AuditReport> {
     await builder.addCluster(mergeFindings(scenes, CLUSTER_RULES), restartSentences(scenes));
   }
   const report = builder.finish(policy);
-  return { ...report, assumptions: [...report.assumptions, ...lowerLimits(audits)], audits: ranked(audits) };
+  return {
+    ...report,
+    assumptions: [...report.assumptions, ...lowerLimits(audits), ...awaitedGrants(audits, report.workloads)],
+    audits: ranked(audits),
+  };
 }

@@ -1,5 +1,7 @@
 import { judge, type Judgement } from '../judge/judgement.js';
 import type { Settings } from '../judge/settings.js';
+import type { loadSource } from '../load/go/source.js';
+import type { loadImages } from '../load/images.js';
 import { type Loaded, loadInstalls } from '../load/installs.js';
 import { nameOfPath } from '../load/paths.js';
 import type { Install } from '../model/install.js';
@@ -44,18 +46,35 @@ function unused(name: string, taken: Set<string>): string {
   return free;
 }
 
-async function* judgeTarget(target: Target, settings: Settings, names: Set<string>): AsyncGenerator<Judged> {
+/** Listed installs often share their images and source. Only the last is kept, so that memory does not follow the list. */
+function keepingLast<A, R>(load: (argument: A) => R): (argument: A) => R {
+  let last: { key: string; result: R } | undefined;
+  return (argument) => {
+    const key = JSON.stringify(argument);
+    if (last?.key !== key) last = { key, result: load(argument) };
+    return last.result;
+  };
+}
+
+interface Run {
+  names: Set<string>;
+  loadImages: typeof loadImages;
+  loadSource: typeof loadSource;
+}
+
+async function* judgeTarget(target: Target, settings: Settings, run: Run): AsyncGenerator<Judged> {
+  const { names } = run;
   const { operands = [], exclude = [], stdin, onProgress } = target.options;
   if (operands.length > 0) {
     settings.operandsIn = await (await import('../load/operands.js')).loadOperands(operands, settings.params);
   }
   if (target.options.images?.length) {
-    const { images, problems } = await (await import('../load/images.js')).loadImages(target.options.images);
+    const { images, problems } = await run.loadImages(target.options.images);
     settings.images = images;
     for (const problem of problems) yield { problem };
   }
   if (target.options.source !== undefined) {
-    const { source, problems } = await (await import('../load/go/source.js')).loadSource(target.options.source);
+    const { source, problems } = await run.loadSource(target.options.source);
     settings.source = source;
     for (const problem of problems) yield { problem };
   }
@@ -100,6 +119,10 @@ async function* judgeTarget(target: Target, settings: Settings, names: Set<strin
  */
 export async function* judgeInstalls(options: RunOptions): AsyncGenerator<Judged> {
   const targets = targetsOf(options).map((target) => ({ target, settings: settingsOf(target.options) }));
-  const names = new Set<string>();
-  for (const { target, settings } of targets) yield* judgeTarget(target, settings, names);
+  const run: Run = {
+    names: new Set(),
+    loadImages: keepingLast(async (images) => (await import('../load/images.js')).loadImages(images)),
+    loadSource: keepingLast(async (root) => (await import('../load/go/source.js')).loadSource(root)),
+  };
+  for (const { target, settings } of targets) yield* judgeTarget(target, { ...settings }, run);
 }

@@ -80,8 +80,8 @@ export class ReportBuilder {
 
   /** Installs may share their Go source, whose own faults are still one each. */
   #isRepeated({ rule, file, line, column, message }: Finding): boolean {
-    const key = JSON.stringify([file, line, column, message]);
-    return rule.startsWith('go/') && this.#problems.size === this.#problems.add(key).size;
+    if (!rule.startsWith('go/')) return false;
+    return this.#problems.size === this.#problems.add(JSON.stringify([file, line, column, message])).size;
   }
 
   async addInstall(
@@ -114,7 +114,7 @@ export class ReportBuilder {
     });
     const taken = ensure(this.#parametersTaken, target, () => new Set<string>());
     for (const parameter of detached(judgement.parameters)) taken.add(parameter);
-    for (const image of judgement.scenes.flatMap(imageNamesIn))
+    for (const image of judgement.distinctScenes.flatMap(imageNamesIn))
       if (!this.#imageNamesUsed.get(image.name)) this.#imageNamesUsed.set(image.name, image.isUsed);
     this.#hasSubstance ||= judgement.hasSubstance;
   }

@@ -1,3 +1,4 @@
+import { ensure } from '../../model/collections.js';
 import type { IdRange, Scc } from '../../model/scc.js';
 import type { Release } from '../../releases/release.js';
 import { volumeTypesOf } from '../scc/volume-types.js';
@@ -39,11 +40,13 @@ function allowsRoot({ runAsUser = {} }: Scc, namespaceUids: IdRange): boolean {
   return type === 'RunAsAny' || (type === 'MustRunAs' && !uid);
 }
 
+const knownVolumes = new WeakMap<Release, ReadonlySet<string>>();
+
 /** The strictest level that every pod admitted by an SCC meets. None if it lists a volume type that label sync does not know. */
 export function levelOfScc(scc: Scc, namespaceUids: IdRange, release: Release): Level | undefined {
   const { volumes = [], allowedCapabilities = [], requiredDropCapabilities = [] } = scc;
   const harmless = release.has.labelSyncKnowsImageAndToken ? ['none', 'serviceAccountToken'] : ['none'];
-  const known = new Set([...volumeTypesOf(release), ...harmless, '*']);
+  const known = ensure(knownVolumes, release, () => new Set([...volumeTypesOf(release), ...harmless, '*']));
   if (!volumes.every((type) => known.has(type))) return undefined;
   if (exceedsBaseline(scc)) return 'privileged';
   const exceedsRestricted =

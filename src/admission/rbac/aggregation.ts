@@ -1,4 +1,4 @@
-import { compareText, uniqueBy } from '../../model/collections.js';
+import { compareText, ensure, uniqueBy } from '../../model/collections.js';
 import { nameOf } from '../../model/object.js';
 import type { LabelSelector, PolicyRule, Role } from '../../model/rbac.js';
 
@@ -28,14 +28,24 @@ function selects(
   );
 }
 
+const contentKeys = new WeakMap<PolicyRule, string>();
+
 function contentKey({ rule }: WrittenRule): string {
-  return JSON.stringify(
-    [rule.verbs, rule.apiGroups, rule.resources, rule.resourceNames, rule.nonResourceURLs].map((list) => list ?? []),
+  return ensure(contentKeys, rule, () =>
+    JSON.stringify(
+      [rule.verbs, rule.apiGroups, rule.resources, rule.resourceNames, rule.nonResourceURLs].map((list) => list ?? []),
+    ),
   );
 }
 
+export interface Aggregation {
+  rules: WrittenRule[];
+  /** Whether the rules may be others once this ClusterRole comes or goes. */
+  dependsOn: (role: Role) => boolean;
+}
+
 /** The rules that an aggregated ClusterRole ends up with. One that collects nothing keeps those written in it. */
-export function aggregate(root: Role, clusterRoles: readonly Role[]): WrittenRule[] {
+export function aggregate(root: Role, clusterRoles: readonly Role[]): Aggregation {
   const settled = new Map<Role, WrittenRule[]>();
 
   function rulesOf(role: Role): WrittenRule[] {
@@ -54,5 +64,10 @@ export function aggregate(root: Role, clusterRoles: readonly Role[]): WrittenRul
     return rules;
   }
 
-  return rulesOf(root);
+  const rules = rulesOf(root);
+  const selectors = [...settled.keys()].flatMap((role) => role.aggregationRule?.clusterRoleSelectors ?? []);
+  return {
+    rules,
+    dependsOn: (role) => role === root || selectors.some((selector) => selects(selector, role.metadata.labels)),
+  };
 }

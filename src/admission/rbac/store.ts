@@ -1,77 +1,60 @@
 import { ensure } from '../../model/collections.js';
 import { nameOf } from '../../model/object.js';
-import { accountUsername, type Binding, type Role, type Subject, type User } from '../../model/rbac.js';
-import { aggregate, type WrittenRule, writtenRules } from './aggregation.js';
+import type { Binding, Role, User } from '../../model/rbac.js';
+import { Overlay } from '../overlay.js';
+import { aggregate, type Aggregation, type WrittenRule, writtenRules } from './aggregation.js';
+import { type Membership, type Memberships, Scope } from './scope.js';
 
-/** A binding, and which of its subjects names the user in question. */
-export interface Membership {
-  binding: Binding;
-  subjectIndex: number;
-}
-
-type Memberships = Map<Binding, Membership>;
-
-/** The roles and bindings of one namespace, or of the cluster. */
-class Scope {
-  readonly roles = new Map<string, Role>();
-  readonly bindings = new Map<string, Binding>();
-  readonly accounts = new Map<string, Memberships>();
-  readonly users = new Map<string, Memberships>();
-  readonly groups = new Map<string, Memberships>();
-
-  indexFor({ kind }: Subject): Map<string, Memberships> | undefined {
-    if (kind === 'ServiceAccount') return this.accounts;
-    if (kind === 'User') return this.users;
-    return kind === 'Group' ? this.groups : undefined;
-  }
-}
-
-/** A subject as the user or group name that it stands for. A namespace-less account of a ClusterRoleBinding is nobody. */
-export function subjectName({ kind, name = '', namespace }: Subject, binding: Binding): string {
-  return kind === 'ServiceAccount' ? accountUsername(namespace || binding.metadata.namespace || '', name) : name;
-}
+export { type Membership, subjectName } from './scope.js';
 
 /** Stored roles never change, and all clusters of a release share its default ones. */
 const written = new WeakMap<Role, WrittenRule[]>();
 
 /** Roles and bindings, indexed by subject so that a question costs what the user holds, not what the cluster does. */
 export class RbacStore {
-  readonly #cluster = new Scope();
-  readonly #namespaces = new Map<string, Scope>();
-  readonly #aggregated = new Map<Role, WrittenRule[]>();
+  readonly #defaults: RbacStore | undefined;
+  readonly #cluster: Scope;
+  readonly #namespaces: Overlay<Scope>;
+  readonly #aggregated = new Map<Role, Aggregation>();
+  /** The ClusterRoles that only this store holds, or only its defaults. */
+  readonly #departures = new Set<Role>();
+  /** For what others have worked out from the roles and bindings. Any change empties it. */
+  readonly conclusions = new Map<string, unknown>();
+
+  /** It starts with all that `defaults` holds, at no cost. That store must not change afterwards. */
+  constructor(defaults?: RbacStore) {
+    this.#defaults = defaults;
+    this.#cluster = new Scope(defaults && defaults.#cluster);
+    this.#namespaces = new Overlay(defaults && defaults.#namespaces);
+  }
 
   putRole(role: Role): void {
-    this.#scopeOf(role).roles.set(nameOf(role), role);
-    if (role.kind === 'ClusterRole') this.#aggregated.clear();
+    const { roles } = this.#scopeToChange(role);
+    this.#cameOrWent(roles.get(nameOf(role)));
+    roles.set(nameOf(role), role);
+    this.#cameOrWent(role);
   }
 
   removeRole(role: Role): void {
-    this.#scopeOf(role).roles.delete(nameOf(role));
-    if (role.kind === 'ClusterRole') this.#aggregated.clear();
+    const { roles } = this.#scopeToChange(role);
+    this.#cameOrWent(roles.get(nameOf(role)));
+    roles.delete(nameOf(role));
     this.#forgetIfEmpty(role);
   }
 
   putBinding(binding: Binding): void {
     if (this.storedBinding(binding)) this.removeBinding(binding);
-    const scope = this.#scopeOf(binding);
+    const scope = this.#scopeToChange(binding);
     scope.bindings.set(nameOf(binding), binding);
-    binding.subjects?.forEach((subject, subjectIndex) => {
-      const index = scope.indexFor(subject);
-      const memberships = index && ensure(index, subjectName(subject, binding), (): Memberships => new Map());
-      if (!memberships?.has(binding)) memberships?.set(binding, { binding, subjectIndex });
-    });
+    scope.enrol(binding);
   }
 
   removeBinding(binding: Binding): void {
     const stored = this.storedBinding(binding);
     if (!stored) return;
-    const scope = this.#scopeOf(stored);
+    const scope = this.#scopeToChange(stored);
     scope.bindings.delete(nameOf(stored));
-    for (const subject of stored.subjects ?? []) {
-      const [index, name] = [scope.indexFor(subject), subjectName(subject, stored)];
-      index?.get(name)?.delete(stored);
-      if (index?.get(name)?.size === 0) index.delete(name);
-    }
+    scope.expel(stored);
     this.#forgetIfEmpty(stored);
   }
 
@@ -109,22 +92,38 @@ export class RbacStore {
   /** The rules in force, after aggregation. */
   rulesOf(role: Role): readonly WrittenRule[] {
     if (!role.aggregationRule || role.kind !== 'ClusterRole') return ensure(written, role, () => writtenRules(role));
-    return ensure(this.#aggregated, role, () => aggregate(role, [...this.#cluster.roles.values()]));
+    return this.#aggregationOf(role).rules;
+  }
+
+  #aggregationOf(role: Role): Aggregation {
+    return ensure(this.#aggregated, role, () => {
+      const defaults = this.#defaults;
+      const shared = defaults?.storedRole(role) === role ? defaults.#aggregationOf(role) : undefined;
+      const stands = shared && ![...this.#departures].some(shared.dependsOn);
+      return stands ? shared : aggregate(role, this.#cluster.roles.values());
+    });
+  }
+
+  #cameOrWent(role: Role | undefined): void {
+    if (role?.kind !== 'ClusterRole') return;
+    if (this.#defaults && !this.#departures.delete(role)) this.#departures.add(role);
+    for (const [root, { dependsOn }] of this.#aggregated) if (dependsOn(role)) this.#aggregated.delete(root);
   }
 
   #existingScopeOf({ kind, metadata }: Role | Binding): Scope | undefined {
     return kind.startsWith('Cluster') ? this.#cluster : this.#namespaces.get(metadata.namespace ?? '');
   }
 
-  #scopeOf({ kind, metadata }: Role | Binding): Scope {
+  #scopeToChange({ kind, metadata }: Role | Binding): Scope {
+    if (this.conclusions.size > 0) this.conclusions.clear();
     return kind.startsWith('Cluster')
       ? this.#cluster
-      : ensure(this.#namespaces, metadata.namespace ?? '', () => new Scope());
+      : this.#namespaces.owned(metadata.namespace ?? '', (shared) => new Scope(shared));
   }
 
   #forgetIfEmpty(object: Role | Binding): void {
-    const scope = this.#scopeOf(object);
-    if (scope !== this.#cluster && scope.roles.size + scope.bindings.size === 0)
+    const scope = this.#scopeToChange(object);
+    if (scope !== this.#cluster && scope.roles.isEmpty && scope.bindings.isEmpty)
       this.#namespaces.delete(object.metadata.namespace ?? '');
   }
 }

@@ -4,7 +4,7 @@ import { type Scc, SCC_GROUP, SCC_RESOURCE } from '../../model/scc.js';
 import type { WrittenRule } from '../rbac/aggregation.js';
 import { grantOf, type HeldRule, isMaster } from '../rbac/authorize.js';
 import { coversAction, coversName } from '../rbac/matching.js';
-import type { RbacStore } from '../rbac/store.js';
+import type { Membership, RbacStore } from '../rbac/store.js';
 import type { SccAccess } from './trace.js';
 
 export const USE_SCC = { verb: 'use', group: SCC_GROUP, resource: SCC_RESOURCE };
@@ -25,13 +25,53 @@ export function sccRulesOf(rbac: RbacStore, role: Role | undefined): readonly Wr
   return ensure(sifted, rules, () => rules.filter(({ rule }) => coversAction(rule, USE_SCC)));
 }
 
-export function sccUser(rbac: RbacStore, identity: SccAccess['identity'], user: User, namespace: string): SccUser {
+function sccRulesThrough(rbac: RbacStore, memberships: readonly Membership[]): HeldRule[] {
   const rules: HeldRule[] = [];
-  for (const { binding, subjectIndex } of rbac.membershipsOf(user, namespace)) {
+  for (const { binding, subjectIndex } of memberships) {
     for (const { rule, role, index } of sccRulesOf(rbac, rbac.roleOf(binding)))
       rules.push({ binding, subjectIndex, rule, role, index });
   }
+  return rules;
+}
+
+export function sccUser(rbac: RbacStore, identity: SccAccess['identity'], user: User, namespace: string): SccUser {
+  return { identity, user, rules: sccRulesThrough(rbac, rbac.membershipsOf(user, namespace)) };
+}
+
+/** Past this many, a search of someone's bindings or of an SCC's users is not made again for each pod. */
+const FEW = 50;
+
+/** As `sccUser`, with only the first rule that allows each SCC, which is all that selection asks for. */
+export function decidingSccUser(
+  rbac: RbacStore,
+  identity: SccAccess['identity'],
+  user: User,
+  namespace: string,
+): SccUser {
+  const keyOf = (): string => JSON.stringify(['SCC rules', user.username, user.groups, namespace]);
+  const known = rbac.conclusions.size > 0 ? (rbac.conclusions.get(keyOf()) as HeldRule[] | undefined) : undefined;
+  if (known) return { identity, user, rules: known };
+  const memberships = rbac.membershipsOf(user, namespace);
+  if (memberships.length <= FEW) return { identity, user, rules: sccRulesThrough(rbac, memberships) };
+
+  const allowed = new Set<string | undefined>();
+  const addsScc = ({ rule: { resourceNames } }: HeldRule): boolean => {
+    const before = allowed.size;
+    for (const name of resourceNames?.length ? resourceNames : [undefined]) allowed.add(name);
+    return allowed.size > before;
+  };
+  const rules = sccRulesThrough(rbac, memberships).filter(addsScc);
+  rbac.conclusions.set(keyOf(), rules);
   return { identity, user, rules };
+}
+
+const positions = new WeakMap<readonly string[], Map<string, number>>();
+
+/** Where one of an SCC's lists first names someone; -1 if it does not. */
+export function positionIn(names: readonly string[] | undefined, name: string): number {
+  if (!names || names.length <= FEW) return names?.indexOf(name) ?? -1;
+  const index = (): Map<string, number> => new Map(names.map((each, at) => [each, at] as const).reverse());
+  return ensure(positions, names, index).get(name) ?? -1;
 }
 
 /** Every way in which someone may use an SCC. */
@@ -39,7 +79,7 @@ export function* accessesTo(
   { metadata, users, groups }: Scc,
   { identity, user, rules }: SccUser,
 ): Generator<SccAccess, undefined> {
-  const index = users?.indexOf(user.username) ?? -1;
+  const index = positionIn(users, user.username);
   if (index >= 0) yield { identity, through: 'users', name: user.username, index };
   for (const name of groups?.length ? (user.groups ?? []) : []) {
     if (groups?.includes(name)) yield { identity, through: 'groups', name, index: groups.indexOf(name) };
@@ -54,7 +94,7 @@ export function* accessesTo(
 export function mayUse({ metadata, users, groups }: Scc, { user, rules }: SccUser): boolean {
   for (const { rule } of rules) if (coversName(rule, metadata.name)) return true;
   return Boolean(
-    users?.includes(user.username) || groups?.some((group) => user.groups?.includes(group)) || isMaster(user),
+    positionIn(users, user.username) >= 0 || groups?.some((group) => user.groups?.includes(group)) || isMaster(user),
   );
 }
 

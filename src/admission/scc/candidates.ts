@@ -1,4 +1,4 @@
-import { MCS_ANNOTATION, type Namespace, UID_RANGE_ANNOTATION } from '../../model/namespace.js';
+import { GROUPS_ANNOTATION, MCS_ANNOTATION, type Namespace, UID_RANGE_ANNOTATION } from '../../model/namespace.js';
 import type { Scc } from '../../model/scc.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import { forbiddenText, joinErrors, quote } from '../wording.js';
@@ -83,6 +83,13 @@ function findCandidates(
 /** A namespace and the ordered list of SCCs are replaced, never changed, so identity tells what is current. */
 const known = new WeakMap<Namespace, { sccs: readonly Scc[]; candidates: readonly Candidate[] }>();
 
+/** Offline, nearly all namespaces have one assumed allocation, and so the same candidates. */
+const latest = new WeakMap<readonly Scc[], { allocation: string; candidates: readonly Candidate[] }>();
+
+function allocationKey({ metadata: { annotations = {} } }: Namespace): string {
+  return JSON.stringify([UID_RANGE_ANNOTATION, GROUPS_ANNOTATION, MCS_ANNOTATION].map((key) => annotations[key]));
+}
+
 /** The SCCs to try, in order, or what keeps the server from trying any. */
 export function candidatesFor(
   state: ClusterState,
@@ -93,7 +100,10 @@ export function candidatesFor(
   const sccs = state.sccs.ordered();
   const last = known.get(namespace);
   if (last?.sccs === sccs) return last.candidates;
-  const candidates = findCandidates(state, namespace, undefined);
-  if (!('blocker' in candidates)) known.set(namespace, { sccs, candidates });
+  const [allocation, alike] = [allocationKey(namespace), latest.get(sccs)];
+  const candidates = alike?.allocation === allocation ? alike.candidates : findCandidates(state, namespace, undefined);
+  if ('blocker' in candidates) return candidates;
+  known.set(namespace, { sccs, candidates });
+  latest.set(sccs, { allocation, candidates });
   return candidates;
 }

@@ -5,7 +5,7 @@ import { REQUIRED_SCC_ANNOTATION } from '../../model/scc.js';
 import type { Release } from '../../releases/release.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import { forbiddenText, joinErrors } from '../wording.js';
-import { firstAccess, sccUser } from './access.js';
+import { decidingSccUser, firstAccess } from './access.js';
 import { type Candidate, candidatesFor } from './candidates.js';
 import type { Fill, SccAccess, SccCandidate, SccTrace } from './trace.js';
 import { accepts, tryScc } from './trial.js';
@@ -73,8 +73,8 @@ export function select(request: SelectionRequest): Selection {
 
   const { name: where } = namespace.metadata;
   const users = [
-    sccUser(state.rbac, 'serviceaccount', podIdentity(where, accountOf(pod.spec)), where),
-    sccUser(state.rbac, 'user', user, where),
+    decidingSccUser(state.rbac, 'serviceaccount', podIdentity(where, accountOf(pod.spec)), where),
+    decidingSccUser(state.rbac, 'user', user, where),
   ];
   const trace: SccTrace = { candidates: [] };
   let winner: Selection | undefined;

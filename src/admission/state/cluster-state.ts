@@ -29,9 +29,22 @@ const isDriver = (object: KubeObject): boolean => isKind(object, 'storage.k8s.io
 export const isDefinition = (object: KubeObject): boolean =>
   isKind(object, 'apiextensions.k8s.io', 'CustomResourceDefinition');
 
+const STORED_KINDS = [isRole, isBinding, isAccount, isNamespace, isScc, isDriver, isDefinition];
+
 /** Whether admission ever looks at stored objects of this kind. */
 export function affectsAdmission(object: KubeObject): boolean {
-  return [isRole, isBinding, isAccount, isNamespace, isScc, isDriver, isDefinition].some((is) => is(object));
+  return STORED_KINDS.some((is) => is(object));
+}
+
+const defaultRbac = new WeakMap<Release, RbacStore>();
+
+function defaultRbacOf(release: Release): RbacStore {
+  return ensure(defaultRbac, release, () => {
+    const rbac = new RbacStore();
+    for (const role of release.defaults.roles) rbac.putRole(role);
+    for (const binding of release.defaults.bindings) rbac.putBinding(binding);
+    return rbac;
+  });
 }
 
 /** All that admission reads. It takes decoded objects and never changes them. */
@@ -39,7 +52,7 @@ export class ClusterState {
   readonly release: Release;
   readonly enforcePodSecurity: boolean;
   readonly networks: readonly Network[];
-  readonly rbac = new RbacStore();
+  readonly rbac: RbacStore;
   readonly sccs: SccStore;
   readonly kinds: KindStore;
   readonly csiDrivers = new Map<string, KubeObject>();
@@ -55,21 +68,20 @@ export class ClusterState {
     this.sccs = new SccStore(release);
     this.kinds = new KindStore(release);
     this.#namespaces = new NamespaceStore(release.defaults.namespaces, allocate);
-    for (const role of release.defaults.roles) this.rbac.putRole(role);
-    for (const binding of release.defaults.bindings) this.rbac.putBinding(binding);
+    this.rbac = new RbacStore(defaultRbacOf(release));
   }
 
   put(object: KubeObject): void {
     const name = nameOf(object);
     this.#forgetLabels(object);
-    if (isAccount(object))
-      ensure(this.#accounts, object.metadata.namespace ?? '', () => new Map<string, KubeObject>()).set(name, object);
-    if (isDriver(object)) this.csiDrivers.set(name, object);
-    if (isDefinition(object)) this.kinds.put(object);
     if (isRole(object)) this.rbac.putRole(object);
-    if (isBinding(object)) this.rbac.putBinding(object);
-    if (isNamespace(object)) this.#namespaces.put(object);
-    if (isScc(object)) this.sccs.put(object);
+    else if (isBinding(object)) this.rbac.putBinding(object);
+    else if (isAccount(object))
+      ensure(this.#accounts, object.metadata.namespace ?? '', () => new Map<string, KubeObject>()).set(name, object);
+    else if (isDriver(object)) this.csiDrivers.set(name, object);
+    else if (isDefinition(object)) this.kinds.put(object);
+    else if (isNamespace(object)) this.#namespaces.put(object);
+    else if (isScc(object)) this.sccs.put(object);
     this.#forgetLabels(object);
   }
 

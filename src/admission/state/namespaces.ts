@@ -26,7 +26,8 @@ function withHighBlocks(defaults: readonly Namespace[]): Namespace[] {
 /** Namespaces, each with its UID range, groups and MCS level. */
 export class NamespaceStore {
   readonly #stored = new Map<string, Namespace>();
-  readonly #allocator = new BlockAllocator();
+  /** Unset until a namespace comes without a range. */
+  #allocator: BlockAllocator | undefined;
   readonly #allocates: boolean;
 
   constructor(defaults: readonly Namespace[], allocates: boolean) {
@@ -43,15 +44,23 @@ export class NamespaceStore {
     const previous = this.#stored.get(given.metadata.name);
     const namespace =
       this.#allocates && rangeOf(given) === undefined
-        ? withAllocation(given, previous?.metadata.annotations ?? this.#allocator.next())
+        ? withAllocation(given, previous?.metadata.annotations ?? this.#nextAllocation())
         : given;
-    this.#allocator.release(rangeOf(previous));
-    this.#allocator.take(rangeOf(namespace));
+    this.#allocator?.release(rangeOf(previous));
+    this.#allocator?.take(rangeOf(namespace));
     this.#stored.set(namespace.metadata.name, namespace);
   }
 
   remove(name: string): void {
-    this.#allocator.release(rangeOf(this.#stored.get(name)));
+    this.#allocator?.release(rangeOf(this.#stored.get(name)));
     this.#stored.delete(name);
+  }
+
+  #nextAllocation(): Record<string, string> | undefined {
+    if (!this.#allocator) {
+      this.#allocator = new BlockAllocator();
+      for (const namespace of this.#stored.values()) this.#allocator.take(rangeOf(namespace));
+    }
+    return this.#allocator.next();
   }
 }

@@ -1,4 +1,4 @@
-import { uniqueBy } from '../../model/collections.js';
+import { ensure, uniqueBy } from '../../model/collections.js';
 import { type Manifest, type Place, placeOf } from '../../model/manifest.js';
 import { type PolicyRule, RBAC_API_VERSION, RBAC_GROUP } from '../../model/rbac.js';
 import { type Csv, STRATEGY_PATH } from './csv.js';
@@ -15,7 +15,9 @@ interface Entry {
 const WATCH_NAMESPACES = { verbs: ['get', 'list', 'watch'], apiGroups: [''], resources: ['namespaces'] };
 const VERBS_ON_OWNED = { admin: ['*'], edit: ['create', 'update', 'patch', 'delete'], view: ['get', 'list', 'watch'] };
 
-function entriesOf(csv: Manifest<Csv>, field: 'permissions' | 'clusterPermissions'): Entry[] {
+type Field = 'permissions' | 'clusterPermissions';
+
+function entriesOf(csv: Manifest<Csv>, field: Field): Entry[] {
   return (csv.object.spec?.install?.spec?.[field] ?? []).map(
     ({ serviceAccountName: account = '', rules = [] }, index) => ({
       // OLM ends these names in a hash; the position serves as well, and tells the reader where to look.
@@ -75,23 +77,25 @@ export function accountsOf(csv: Manifest<Csv>): Manifest[] {
     }));
 }
 
-/** The roles and bindings that OLM creates for a CSV in one install mode. */
+const made = new WeakMap<Manifest<Csv>, Map<string, Manifest[]>>();
+
+/** The roles and bindings that OLM creates for a CSV in one install mode. What modes have in common, they share. */
 export function rbacOf(
   csv: Manifest<Csv>,
   mode: InstallMode,
   home: string,
   watched: readonly string[] = [],
 ): Manifest[] {
-  const namespaced = entriesOf(csv, 'permissions');
-  const widened =
-    mode === 'AllNamespaces'
-      ? namespaced.map((entry) => ({ ...entry, rules: [...entry.rules, WATCH_NAMESPACES] }))
-      : [];
+  const parts = ensure(made, csv, () => new Map<string, Manifest[]>());
+  const granted = (field: Field, namespace?: string): Manifest[] =>
+    ensure(parts, `${field} ${home} ${namespace}`, () =>
+      entriesOf(csv, field).flatMap((entry) => roleAndBinding(entry, home, namespace)),
+    );
+  const widened = mode === 'AllNamespaces' ? entriesOf(csv, 'permissions') : [];
   return [
-    ...[...entriesOf(csv, 'clusterPermissions'), ...widened].flatMap((entry) => roleAndBinding(entry, home)),
-    ...[home, ...targetNamespaces(mode, watched)].flatMap((namespace) =>
-      namespaced.flatMap((entry) => roleAndBinding(entry, home, namespace)),
-    ),
-    ...rolesForOwnedKinds(csv),
+    ...granted('clusterPermissions'),
+    ...widened.flatMap((entry) => roleAndBinding({ ...entry, rules: [...entry.rules, WATCH_NAMESPACES] }, home)),
+    ...[home, ...targetNamespaces(mode, watched)].flatMap((namespace) => granted('permissions', namespace)),
+    ...ensure(parts, 'owned', () => rolesForOwnedKinds(csv)),
   ];
 }

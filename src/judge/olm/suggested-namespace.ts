@@ -6,8 +6,9 @@ const NAME = 'operatorframework.io/suggested-namespace';
 const TEMPLATE = `${NAME}-template`;
 
 function templateMetadata(text: string | undefined): Record<string, unknown> | undefined {
+  if (!text) return undefined;
   try {
-    const template: unknown = JSON.parse(text ?? '');
+    const template: unknown = JSON.parse(text);
     return isRecord(template) && isRecord(template['metadata']) ? template['metadata'] : undefined;
   } catch {
     // The console passes over a template that is not JSON, too.

@@ -1,4 +1,4 @@
-import { counterparts, inOtherNamespace, withOtherUidRange } from '../../judge/elsewhere.js';
+import { counterparts, inOtherNamespace, movesFreely, withOtherUidRange } from '../../judge/elsewhere.js';
 import { sccGrantsOf } from '../../judge/scc-grants.js';
 import type { JudgedWorkload, Scene } from '../../judge/scene.js';
 import { groupBy, unique, uniqueBy } from '../../model/collections.js';
@@ -35,7 +35,7 @@ function* tiedToNamespace(scene: Scene, running: readonly JudgedWorkload[]): Gen
       (account !== 'default' ||
         answer.trace.scc?.candidates.some(({ access }) => access?.identity === 'serviceaccount')),
   );
-  const there = movable.length > 0 ? inOtherNamespace(scene) : undefined;
+  const there = movable.length > 0 && !movesFreely(scene) ? inOtherNamespace(scene) : undefined;
   // What still names this namespace after the move is what is hard-coded.
   const left = groupBy(
     (there ? sccGrantsOf(there) : []).filter(
