@@ -39,10 +39,13 @@ const { metafile } = await build({
   define: { 'import.meta.url': 'programUrl' },
   banner: { js: '(function (require, programUrl) {"use strict";' },
   footer: { js: '})' },
-  minifyWhitespace: true,
+  minify: true,
   metafile: true,
 });
 const program = basename(Object.keys(metafile.outputs).find((path) => path.endsWith('.js')));
+// esbuild leaves regular expressions as written, and one character beyond ASCII makes the whole script slow to decode.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+writeFileSync(`dist/${program}`, readFileSync(`dist/${program}`, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
 await build({
   ...common,
   entryPoints: { cli: 'src/cli/launch.ts' },

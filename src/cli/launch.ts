@@ -2,7 +2,7 @@
 // Compiling the program takes longer than judging a manifest does. So it is one script, and V8's bytecode for it is kept
 // beside it, as Python keeps .pyc files. Node's own compile cache needs version 22.
 
-/** The script's name, which changes with its content. The build fills it in. */
+/** The name of the script, which is all ASCII. It changes with the content. The build fills it in. */
 declare const PROGRAM: string;
 
 // Importing these would load all that they export lazily.
@@ -34,7 +34,7 @@ function keepBytecode(): void {
 }
 
 const cachedData = tryCache(() => fs.readFileSync(cache));
-const script = new Script(fs.readFileSync(filename, 'utf8'), { filename, cachedData });
+const script = new Script(fs.readFileSync(filename, 'latin1'), { filename, cachedData });
 // Only the functions that ran have bytecode, so it is taken from a command that runs the most.
 if (!cachedData && ['check', 'audit'].includes(process.argv[2] ?? '')) process.once('exit', keepBytecode);
 (script.runInThisContext() as (require: NodeJS.Require, url: string) => void)(createRequire(url), url.href);
