@@ -2,6 +2,7 @@ import { groupBy } from '../model/collections.js';
 import type { Fix, FixReport, Patch } from '../model/fix.js';
 import { type ObjectRef, refKey, titleOf } from '../model/object.js';
 import { counted } from '../model/phrases.js';
+import { installTitle } from './install-title.js';
 import { outcomeSentence, scopeSentences } from './summary.js';
 import { type Paint, printable, type Style, type TextOptions, unpainted } from './terminal.js';
 import { findingLines } from './text-finding.js';
@@ -24,9 +25,9 @@ function diffLines(patches: readonly Patch[], paint: Paint): string[] {
   );
 }
 
-function fixLines(heading: string, fixes: readonly Fix[], showsInstalls: boolean, paint: Paint): string[] {
+function fixLines(heading: string, fixes: readonly Fix[], installs: FixReport['installs'], paint: Paint): string[] {
   const lines = [...groupBy(fixes, ({ install }) => install)].flatMap(([install, own]) => [
-    ...(showsInstalls ? [`  in ${printable(install)}`] : []),
+    ...(installs.length > 1 ? [`  in ${installTitle(install, installs)}`] : []),
     ...own.flatMap(({ object, summary, rule, notes }) => [
       `  ${object ? `${paint('bold', printable(titleOf(object)))}: ` : ''}${printable(summary)}${rule ? paint('dim', ` (${rule})`) : ''}`,
       ...notes.map((note) => `    note: ${printable(note)}`),
@@ -52,7 +53,7 @@ export function renderFixText(report: FixReport, { verbose = false, paint = unpa
       heading,
       // Without a note, what is left to do by hand is the help of a finding below.
       fixes.filter((fix) => fix.status === status && (status !== 'by-hand' || !fix.rule || fix.notes.length > 0)),
-      installs.length > 1,
+      installs,
       paint,
     );
   const isHeld = ({ rule, object, install }: (typeof findings)[number]): boolean =>

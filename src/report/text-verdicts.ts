@@ -1,8 +1,9 @@
 import { groupBy } from '../model/collections.js';
 import { titleOf } from '../model/object.js';
 import type { Report } from '../model/report.js';
+import { installTitle } from './install-title.js';
 import { cellOf, foldedMatrixOf, type MatrixRow, type Outcome, releaseHeadings } from './matrix.js';
-import { type Cell, type Paint, printable, type Style, table } from './terminal.js';
+import { type Cell, type Paint, type Style, table } from './terminal.js';
 
 const STYLES: Readonly<Record<Outcome, Style>> = { admitted: 'green', exempt: 'yellow', refused: 'red', absent: 'dim' };
 
@@ -23,7 +24,9 @@ export function verdictLines(report: Report, verbose: boolean, paint: Paint): st
   const heading = installs.length === 1 || releases.length > 1 ? [head] : [];
   const tables = [...groupBy(rows, ({ install }) => install)].flatMap(([install, own]) => {
     const lines = table([...heading, ...own.map((row) => cellsOf(row, releases))], paint);
-    return installs.length === 1 ? lines : [paint('bold', printable(install)), ...lines.map((line) => `  ${line}`)];
+    return installs.length === 1
+      ? lines
+      : [paint('bold', installTitle(install, installs)), ...lines.map((line) => `  ${line}`)];
   });
   return folded ? [...tables, folded] : tables;
 }

@@ -34,10 +34,21 @@ export function joinParagraphs(paragraphs: readonly (readonly string[])[]): stri
     .join('\n\n')}\n`;
 }
 
+/** A chart often has a switch for OpenShift, which only rendering it again can find. */
+function chartHint({ findings, installs }: Report, paint: Paint): string[] {
+  const charts = new Set(
+    installs.flatMap(({ name, type }): (string | undefined)[] => (type === 'chart' ? [name] : [])),
+  );
+  return findings.some(({ rule, install }) => rule === 'scc/rejected' && charts.has(install))
+    ? [paint('dim', "sccout fix looks for the chart's own values that get a refused pod admitted.")]
+    : [];
+}
+
 export function renderText(report: Report, { verbose = false, paint = unpainted }: TextOptions = {}): string {
   return joinParagraphs([
     verdictLines(report, verbose, paint),
     ...findingParagraphs(report.findings, verbose, paint),
+    chartHint(report, paint),
     ...(verbose ? [suppressedListing(report.suppressed), ...scopeListings(report)].map(listingLines) : []),
     [paint('bold', outcomeSentence(report)), ...scopeSentences(report, '--verbose lists them').map(printable)],
   ]);

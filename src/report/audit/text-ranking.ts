@@ -1,4 +1,5 @@
 import { groupBy } from '../../model/collections.js';
+import { installTitle } from '../install-title.js';
 import { type Cell, type Paint, printable, table } from '../terminal.js';
 import { gistOf } from './paths.js';
 import type { Standing } from './standings.js';
@@ -35,7 +36,7 @@ function cellsOf(standing: Standing): Cell[] {
 export function rankingParagraphs(standings: readonly Standing[], paint: Paint): string[][] {
   const folder = sharedFolder(standings.map(({ install }) => install.name));
   const nameOf = ({ install, releases }: Standing): string =>
-    printable(`${install.name.slice(folder.length)}${releases ? ` (${releases.join(', ')})` : ''}`);
+    `${installTitle(install.name.slice(folder.length), [install])}${releases ? ` (${releases.join(', ')})` : ''}`;
   const longest = standings.reduce((most, standing) => Math.max(most, nameOf(standing).length), 'INSTALL'.length);
   const padded = (name: string): string => `${name.padEnd(Math.min(longest, NAME_WIDTH))}  `;
   const head = ['REACH', 'MODE', 'REMOVE', 'WHY'].map((text): Cell => ({ text, style: 'dim' }));

@@ -1,3 +1,4 @@
+import { installTitle } from '../install-title.js';
 import { type Paint, printable, type Style } from '../terminal.js';
 import { lineOf, placeOf, sentenceOf, type SharedPath, sharedPaths } from './paths.js';
 import type { ShownVerdict, Standing } from './standings.js';
@@ -25,7 +26,7 @@ function pathLines({ title, steps }: SharedPath, paint: Paint): string[] {
 /** The safest mode and how to lower it, the other modes, and then the paths. */
 export function standingParagraphs(standing: Standing, paint: Paint): string[][] {
   const { install, verdict, safest } = standing;
-  const name = paint('bold', printable(install.name + releaseSuffix(standing)));
+  const name = paint('bold', installTitle(install.name, [install]) + releaseSuffix(standing));
   const others = otherModes(standing).map(
     (other) => `  ${other.modes}: ${paint(styleOf(other.verdict), other.verdict)}`,
   );

@@ -1,0 +1,15 @@
+import { expect, test } from 'vitest';
+import { folderWith, sccout } from '../../test/support/files.js';
+import { chartFiles, deploymentText, hasProgram } from '../../test/support/programs.js';
+
+const refused = (name: string) => deploymentText(name, 'securityContext: { runAsUser: 5 }');
+
+test.skipIf(!hasProgram('helm'))('the working directory is named by what it holds, and a chart points at fix', () => {
+  const chart = chartFiles('chart', 'app', { 'templates/app.yaml': refused('app') });
+  const cwd = folderWith({ 'app.yaml': refused('other'), ...chart });
+  expect(sccout(['check', '.'], { cwd }).stdout).toMatch(/^loose manifests$[^]*^sccout fix looks for the chart's/m);
+  expect(sccout(['check', 'app.yaml'], { cwd }).stdout).not.toContain('chart');
+  expect(sccout(['fix', '.'], { cwd }).stdout).toMatch(/^ {2}in loose manifests$/m);
+  expect(sccout(['audit', '.'], { cwd }).stdout).toMatch(/^loose manifests +confined/m);
+  expect(sccout(['audit', '.'], { cwd: `${cwd}/chart` }).stdout).toMatch(/^this chart: confined/);
+});
