@@ -194,6 +194,15 @@ describe('the operator of another install', () => {
     expect(findings.filter(({ severity }) => severity === 'error')).toEqual([]);
   });
 
+  test("is not where check sends the right of an operand's account", () => {
+    const { flags, root, text } = asOperands([READS, WRITES]);
+    const help = () => check({ ...flags, source: root }).findings.find(({ file }) => file.endsWith('.go')).help;
+    expect(help()).toMatch(/^allow delete on configmaps in ClusterRole\/\w+, and for the operator that writes it$/);
+    const documents = text('in/app.yaml').split(/^---\n/m);
+    writeFileSync(join(root, 'in/app.yaml'), documents.filter((each) => !each.includes(RBAC)).join('---\n'));
+    expect(help()).toMatch(/^give account agent get\/delete on configmaps through a/);
+  });
+
   test('is not given again what it holds', () => {
     const { write, flags } = asOperands([rule('*', '', 'configmaps'), WRITES]);
     expect(write(flags).patches.map(({ file }) => file.split('/').at(-1))).toEqual(['app.yaml']);

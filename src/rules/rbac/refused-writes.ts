@@ -3,6 +3,7 @@ import type { Cause } from '../../admission/trace.js';
 import { nearestRule } from '../../judge/nearest-rule.js';
 import { PROJECT_ADMIN } from '../../judge/people.js';
 import type { RefusedWrite, Scene } from '../../judge/scene.js';
+import { DEFAULT_NAMESPACE } from '../../judge/settings.js';
 import { groupBy } from '../../model/collections.js';
 import type { Observation } from '../../model/finding.js';
 import type { FieldPath } from '../../model/field-path.js';
@@ -30,7 +31,10 @@ export function whereToAdd(
   permission: Permission,
   words: string,
 ): Pick<Observation, 'help' | 'related'> {
-  const nearest = nearestRule(scene, user, permission);
+  // The operator cannot widen its own rights through a role that it writes, but it can widen an operand's.
+  const isOperator = user.username === scene.operator?.username;
+  const nearest =
+    nearestRule(scene, user, permission) ?? (isOperator ? undefined : nearestRule(scene, user, permission, 'operands'));
   if (nearest) {
     const fromCsv =
       nearest.manifest.origin.document === scene.plan.bundle?.csv.origin.document &&
@@ -39,18 +43,31 @@ export function whereToAdd(
       ? `the CSV's ${String(nearest.manifest.origin.path.at(-2))}`
       : titleOf(refOf(nearest.manifest.object));
     const place = placeOf(nearest.manifest, ['rules', nearest.held.index]);
-    return { help: `allow ${words} in ${role}`, related: [{ place, message: `the rules of ${userName(user)}` }] };
+    const also = scene.operands.has(nearest.manifest) ? ', and for the operator that writes it' : '';
+    return {
+      help: `allow ${words} in ${role}${also}`,
+      related: [{ place, message: `the rules of ${userName(user)}` }],
+    };
   }
   const { bundle, namespace } = scene.plan;
+  const account = parseAccountUsername(user.username);
+  const definition = account && scene.manifestOf({ kind: 'ServiceAccount', ...account });
+  const isOperandAccount = !isOperator && definition !== undefined && scene.operands.has(definition);
   // A bundle cannot put a Role into any namespace but its own.
-  if (bundle && isOperand && parseAccountUsername(user.username)?.namespace === namespace) {
+  if (bundle && isOperand && !isOperandAccount && account?.namespace === namespace) {
     const list = permission.namespace === namespace ? 'permissions' : 'clusterPermissions';
     return { help: `allow ${words} for ${userName(user)} in the CSV's ${list}` };
   }
   const role = permission.namespace
     ? `a Role in namespace ${permission.namespace}`
     : 'a ClusterRole, bound cluster-wide';
-  if (isOperand) return { help: `give ${userName(user)} ${words} through ${role}` };
+  if (isOperand) {
+    // A kustomization's namespace does not reach the operands, which then land in the default one.
+    const isAstray = namespace === DEFAULT_NAMESPACE && permission.namespace === namespace;
+    const home = isAstray && account?.namespace !== namespace ? account?.namespace : undefined;
+    const hint = home === undefined ? '' : `; if it writes into its own namespace, check with -n ${home}`;
+    return { help: `give ${userName(user)} ${words} through ${role}${hint}` };
+  }
   const isStranger = permission.namespace && user.username !== PROJECT_ADMIN.username;
   return {
     help: `have a cluster admin install it, or give ${userName(user)} ${words}${isStranger ? `; --as ${PROJECT_ADMIN.username} judges as a namespace's admin` : ''}`,
