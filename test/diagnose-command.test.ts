@@ -76,6 +76,11 @@ describe('causes', () => {
     expect((await diagnose({ text })).findings.map(({ count }) => count)).toEqual([14, 1]);
   });
 
+  test('so is a count that stands before the type, as in "oc events"', async () => {
+    const text = `5s (x14 over 59s) Warning FailedCreate ReplicaSet/a ${REFUSAL}\n2s Warning Failed Pod/b ${DENIED}`;
+    expect((await diagnose({ text })).findings.map(({ count }) => count)).toEqual([14, 1]);
+  });
+
   test('the YAML grants what was missing', async () => {
     const [{ yaml = '' }] = (await diagnose({ text: forbidden('list', 'secrets') })).findings;
     const cwd = folderWith({ 'grant.yaml': yaml });

@@ -9,7 +9,8 @@ const [BEFORE, STRETCH, AFTER] = [4 * 1024, 512 * 1024, 64 * 1024];
 /** `oc describe` prints an event once, with how often it came. */
 function timesOf(context: Context): number {
   const [, times = 1, since = ''] = /\(x(\d{1,9})over(?!.*\(x\d+over)(.*)$/.exec(context.before(500)) ?? [];
-  return /Warning|Normal/.test(since) ? 1 : Number(times);
+  // A type starts the next event, unless it follows the count at once, as in `oc events`.
+  return /Warning|Normal/.test(since.replace(/^\w*\)(Warning|Normal)/, '')) ? 1 : Number(times);
 }
 
 /** Finds the known messages in a log that arrives in pieces, in time linear in its size and in bounded memory. */
