@@ -109,7 +109,7 @@ export function addAccessCommands(program: Command): void {
     )
     .addHelpText(
       'after',
-      '\nExamples:\n  sccout can-i list secrets -A bundle/\n  sccout can-i use scc/anyuid deploy/ --as api',
+      '\nExamples:\n  sccout can-i list secrets -A deploy/\n  sccout can-i use scc/anyuid deploy/ --as api',
     )
     .action(runCanI);
   addQuestionCommand(program, 'who-can', { as: '', 'as-group': '' })

@@ -51,7 +51,7 @@ export function addAuditCommand(program: Command): void {
     )
     .addHelpText(
       'after',
-      "\nExample:\n  sccout audit bundle/ --accept 'audit/cluster-secrets=it copies certificates to tenants'",
+      "\nExample:\n  sccout audit bundles/1.5.0 --accept 'audit/cluster-secrets=it copies certificates to tenants'",
     )
     .action(runAudit);
 }

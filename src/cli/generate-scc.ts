@@ -32,6 +32,6 @@ export function addGenerateSccCommand(generate: Command): void {
     .argument('[paths...]', 'the input that holds the workload, as for check')
     .addOption(new Option('--format <format>', 'how to print it').choices(['yaml', 'json']).default('yaml'))
     .option('--output <file>', 'write it to a file')
-    .addHelpText('after', '\nExample:\n  sccout generate scc ds/agent manifests/ --output scc.yaml')
+    .addHelpText('after', '\nExample:\n  sccout generate scc ds/agent agent/ --output scc.yaml')
     .action(runGenerateScc);
 }

@@ -8,7 +8,7 @@ export function addGenerateCommand(program: Command): void {
     .description('write the least SCC for a workload, or the least roles for an audit log')
     .addHelpText(
       'after',
-      '\nExamples:\n  sccout generate scc ds/agent manifests/\n  sccout generate rbac --audit-log audit.log --user shop/operator',
+      '\nExamples:\n  sccout generate scc ds/agent agent/\n  sccout generate rbac --audit-log audit.log --user shop/operator',
     );
   addGenerateSccCommand(generate);
   addGenerateRbacCommand(generate);
