@@ -112,6 +112,12 @@ test.each([
   expect((await found(text, granted('nonroot-v2'))).map(({ severity }) => severity)).toEqual(severities);
 });
 
+test("a refused pod's image is said not to be judged", async () => {
+  const refused = deployment({ securityContext: { runAsUser: 5 } });
+  const { assumptions } = await checkObjects([refused], { images: [fileWith('EXPOSE 80')] });
+  expect(assumptions).toEqual([expect.stringContaining("A refused pod's image is not judged")]);
+});
+
 describe('NAME=', () => {
   const named = (name: string) =>
     checkObjects([deployment({}, { name: 'main', image: 'example.com/team/api:1' })], {
