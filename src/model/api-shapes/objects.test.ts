@@ -4,6 +4,7 @@ import { formatPath } from '../field-path.js';
 import { apiMisfitsOf } from './objects.js';
 
 const SCALARS = { string: '1', number: 1, boolean: true, IntOrString: 'http', Date: '2020-01-01T00:00:00Z' };
+const MODELS = new Map(Object.entries(client));
 
 /** A value with every field of a type of the official client, which is generated from the server's OpenAPI. */
 function sampleOf(type: string): unknown {
@@ -11,7 +12,7 @@ function sampleOf(type: string): unknown {
   const [, entry] = /^\{ \[key: string\]: (.+); \}$/.exec(type) ?? [];
   if (item) return [sampleOf(item)];
   if (entry) return { key: sampleOf(entry) };
-  const fields = client[type]?.attributeTypeMap ?? [];
+  const fields = MODELS.get(type)?.attributeTypeMap ?? [];
   return SCALARS[type] ?? Object.fromEntries(fields.map((field) => [field.baseName, sampleOf(field.type)]));
 }
 
