@@ -8,12 +8,6 @@ const good = yamlOf(deployment());
 const bad = yamlOf(deployment({ securityContext: { runAsUser: 5 } }));
 const piped = (input, ...flags) => sccout(['check', '-', ...flags], { input });
 
-test('the README shows what its example prints', () => {
-  const { status, stdout } = sccout(['check', 'examples/quickstart', '--fail-on', 'never']);
-  expect(status).toBe(0);
-  expect(readFileSync('README.md', 'utf8')).toContain(`\`\`\`text\n${stdout}\`\`\``);
-});
-
 test('the exit status follows --fail-on', () => {
   const warned = good + '---\n' + yamlOf(deployment({ hostname: 'other' }));
   const statuses = [

@@ -37,13 +37,6 @@ test('gives the order, the grant with its lines, why the granted SCC lost, and w
   );
 });
 
-test('the manual shows what its example prints', () => {
-  const manual = readFileSync('docs/explain.md', 'utf8');
-  const { status, stdout } = sccout(/^sccout (explain .* examples\/.*)/m.exec(manual)[1].split(' '));
-  expect(status).toBe(0);
-  expect(manual).toContain(`\`\`\`text\n${stdout}\`\`\``);
-});
-
 test.each([
   [deployment({ serviceAccountName: 'absent' }), 'the service account absent does not exist'],
   [deployment({}, {}, { namespace: 'default' }), 'SCCs do not apply in namespace default'],

@@ -1,0 +1,82 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import {
+  BENCHMARK,
+  blocksOf,
+  expectToRun,
+  folderFor,
+  linesOf,
+  needsCluster,
+  NOT_RUN,
+  PAGES,
+  shellBlocks,
+  tokensOf,
+} from './support/manual.js';
+import { hasProgram } from './support/programs.js';
+
+const blocks = shellBlocks();
+const onPages = PAGES.flatMap(blocksOf);
+const hasPrograms = ['helm', 'kustomize', 'jq'].every(hasProgram);
+
+describe.skipIf(!hasPrograms)('runs as shown', () => {
+  // Those that need a cluster run in test/cluster/manual.test.ts.
+  const programs = onPages.filter(({ language }) => language === 'js');
+  test.each([...blocks.filter((block) => !needsCluster(block)), ...programs])('$place', (block) => {
+    expectToRun(block, folderFor(block));
+  });
+});
+
+test('no command escapes the test in a block of another kind', () => {
+  const escaped = onPages.filter(
+    ({ language, code }) =>
+      !['sh', 'js', 'yaml'].includes(language) &&
+      (!['text', 'json'].includes(language) || /^(\$ |sccout [a-z-]+ (?!looks)|npm |oc |kubectl )/m.test(code)),
+  );
+  expect(escaped.filter(({ place }) => !place.startsWith('docs/tutorial.md'))).toEqual([]);
+});
+
+test.each(NOT_RUN.filter(([pattern]) => pattern !== BENCHMARK))('the exception %s is still needed', (pattern) => {
+  expect(blocks.flatMap(linesOf)).toContainEqual(expect.stringMatching(pattern));
+});
+
+test.each(blocks.filter(({ place }) => place.endsWith('--help')))('$place has an example', ({ place, code }) => {
+  expect(code).toContain(place.replace('--help', ''));
+});
+
+const linksOf = (page: string): string[] =>
+  tokensOf(page).flatMap(({ children }) => (children ?? []).flatMap((token) => token.attrGet('href') ?? []));
+
+/** As GitHub makes them. */
+const anchorsOf = (page: string): string[] =>
+  tokensOf(page).flatMap(({ type }, index, all) =>
+    type === 'heading_open'
+      ? all[index + 1].content
+          .toLowerCase()
+          .replace(/[^\w -]/g, '')
+          .replaceAll(' ', '-')
+      : [],
+  );
+
+test('every link leads to a file, and to a heading in it', () => {
+  const others = ['src', 'examples'].flatMap((folder) =>
+    readdirSync(folder, { recursive: true, encoding: 'utf8' })
+      .filter((file) => file.endsWith('.md') && !file.includes('node_modules'))
+      .map((file) => join(folder, file)),
+  );
+  const broken = [...PAGES, ...others].flatMap((page) =>
+    linksOf(page)
+      .filter((link) => !link.startsWith('https://'))
+      .filter((link) => {
+        const [path, anchor] = link.split('#');
+        const file = path ? join(dirname(page), path) : page;
+        return !existsSync(file) || (anchor !== undefined && !anchorsOf(file).includes(anchor));
+      })
+      .map((link) => `${page}: ${link}`),
+  );
+  expect(broken).toEqual([]);
+});
+
+test('the README leads to every page', () => {
+  expect(linksOf('README.md').map((link) => link.split('#')[0])).toEqual(expect.arrayContaining(PAGES.slice(1)));
+});
