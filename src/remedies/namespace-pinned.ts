@@ -3,6 +3,7 @@ import { sccGrantsOf } from '../judge/scc-grants.js';
 import { removeField } from '../model/edit.js';
 import { refOf, titleOf } from '../model/object.js';
 import { isBinding } from '../model/rbac.js';
+import { violationsElsewhere } from '../rules/scc/namespace-pinned.js';
 import { grantEdits } from './grants.js';
 import { editsToMeet } from './pod-edits.js';
 import { type Fault, forWorkload, type Remedy } from './remedy.js';
@@ -10,9 +11,10 @@ import { type Fault, forWorkload, type Remedy } from './remedy.js';
 const NAMESPACE = ['metadata', 'namespace'];
 
 function* freedFromRange({ scene, workload }: Required<Fault>): Generator<Remedy> {
-  const elsewhere = counterparts(scene, withOtherUidRange(scene)).get(workload);
-  const violations = elsewhere?.answer.trace.scc?.candidates.find(({ name }) => name === workload.scc)?.violations;
-  const change = violations && editsToMeet(workload, violations);
+  const moved = withOtherUidRange(scene);
+  const other = counterparts(scene, moved).get(workload);
+  const violations = moved && other ? violationsElsewhere(moved, other, workload.scc) : [];
+  const change = violations.length > 0 && editsToMeet(workload, violations);
   if (change && !workload.isOperand) yield { ...change, widensAccess: false };
 }
 

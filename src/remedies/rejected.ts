@@ -3,6 +3,7 @@ import { accessesOf, underScc } from '../judge/what-if.js';
 import { refKey } from '../model/object.js';
 import type { Scc } from '../model/scc.js';
 import { everybodysScc } from '../rules/scc/rejected-advice.js';
+import { withOverriddenUid } from '../rules/scc/violations.js';
 import { newGrants } from './grants.js';
 import { editsToMeet, pin, requiredBy } from './pod-edits.js';
 import { forWorkload, type Remedy } from './remedy.js';
@@ -22,7 +23,8 @@ function* podChanges(scene: Scene, workload: JudgedWorkload, hasRepair: boolean)
   const rank = ({ metadata }: Scc): number => Number(metadata.name !== required);
   for (const scc of usable.sort((a, b) => rank(a) - rank(b) || powersOf(a).size - powersOf(b).size)) {
     const { name } = scc.metadata;
-    const violations = underScc(scene, workload, scc)?.violations;
+    const outcome = underScc(scene, workload, scc);
+    const violations = outcome && withOverriddenUid(scene, workload, scc, outcome.violations);
     // Moving a pod into a user namespace is one field, but no small change, unless its author asked for that SCC.
     const entersUserNamespace = violations?.some(({ field }) => field === 'hostUsers') && name !== required;
     const change = violations && !entersUserNamespace && editsToMeet(workload, violations);

@@ -1,3 +1,4 @@
+import type { SccViolation } from '../../admission/scc/trace.js';
 import { counterparts, inOtherNamespace, movesFreely, withOtherUidRange } from '../../judge/elsewhere.js';
 import { sccGrantsOf } from '../../judge/scc-grants.js';
 import type { JudgedWorkload, Scene } from '../../judge/scene.js';
@@ -9,7 +10,7 @@ import { listed } from '../../model/phrases.js';
 import { containersOf } from '../../model/pod.js';
 import type { Rule } from '../rule.js';
 import { accountPlace, podPlace } from '../workload-words.js';
-import { distinctViolations } from './violations.js';
+import { distinctViolations, withOverriddenUid } from './violations.js';
 
 /** Many workloads may share many grants, and a finding for each need not list them all. */
 const MOST_GRANTS = 10;
@@ -98,15 +99,21 @@ function setsIds({
   ].some((id) => id !== undefined);
 }
 
+/** What a workload's SCC objects to in its counterpart, in the scene with another range. */
+export function violationsElsewhere(moved: Scene, other: JudgedWorkload, name: string | undefined): SccViolation[] {
+  const violations = other.answer.trace.scc?.candidates.find((each) => each.name === name)?.violations ?? [];
+  const scc = moved.state.sccs.get(name ?? '');
+  return distinctViolations(scc ? withOverriddenUid(moved, other, scc, violations) : violations);
+}
+
 function* tiedToRange(scene: Scene, running: readonly JudgedWorkload[]): Generator<Observation> {
   const assumed = new Set(
     scene.namespaces.filter(({ source }) => source === 'assumed').map(({ object }) => object.metadata.name),
   );
   const fixed = running.filter((workload) => assumed.has(workload.ref.namespace) && setsIds(workload));
-  for (const [workload, other] of lost(scene, fixed.length > 0 ? withOtherUidRange(scene) : undefined, fixed)) {
-    const violations = distinctViolations(
-      other.answer.trace.scc?.candidates.find(({ name }) => name === workload.scc)?.violations ?? [],
-    );
+  const moved = fixed.length > 0 ? withOtherUidRange(scene) : undefined;
+  for (const [workload, other] of lost(scene, moved, fixed)) {
+    const violations = moved ? violationsElsewhere(moved, other, workload.scc) : [];
     const [first, ...others] = violations;
     if (!first) continue;
     const isLevel = first.field === 'seLinuxOptions';

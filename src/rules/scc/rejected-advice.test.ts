@@ -41,3 +41,7 @@ test('a privileged container needs escalation too', async () => {
     'the SCC custom needs allowPrivilegedContainer: true and allowPrivilegeEscalation: true',
   );
 });
+
+test('does not ask for a runAsNonRoot that the container has', async () => {
+  expect(await helpFor({}, { runAsUser: 5, runAsNonRoot: true })).toMatch(/^remove runAsUser; /);
+});

@@ -3,6 +3,7 @@ import type { SccViolation } from '../../admission/scc/trace.js';
 import type { JudgedWorkload, Scene } from '../../judge/scene.js';
 import { accessesOf, underScc } from '../../judge/what-if.js';
 import { groupBy, unique } from '../../model/collections.js';
+import { valueAt } from '../../model/field-path.js';
 import { refOf } from '../../model/object.js';
 import { listed } from '../../model/phrases.js';
 import { REQUIRED_SCC_ANNOTATION, type Scc } from '../../model/scc.js';
@@ -30,8 +31,11 @@ function isEditable({ plan: { install } }: Scene, { isOperand, manifest }: Judge
 
 function editAdvice(violations: readonly SccViolation[], scc: Scc, { pod }: JudgedWorkload): string {
   const words = violations.map((violation) => wordsFor(violation, scc));
+  const uids = violations.filter(({ field }) => field === 'runAsUser');
   const isSet =
-    pod.object.spec.securityContext?.runAsNonRoot && !violations.some(({ field }) => field === 'runAsNonRoot');
+    (pod.object.spec.securityContext?.runAsNonRoot ||
+      uids.every(({ path }) => valueAt(pod.object, path.with(-1, 'runAsNonRoot')))) &&
+    !violations.some(({ field }) => field === 'runAsNonRoot');
   const removals = unique(words.flatMap(({ remove }) => remove ?? []));
   const settings = unique(words.flatMap(({ set }) => set ?? [])).filter(
     (set) => !(isSet && set.startsWith('runAsNonRoot')),

@@ -101,3 +101,16 @@ test('explains a privileged container that may not escalate', async () => {
     { rule: 'scc/rejected', at: 'privileged: true', subject: 'allowPrivilegeEscalation' },
   ]);
 });
+
+test('does not blame the ports where hostNetwork itself is refused', async () => {
+  const { findings } = await checkObjects([deployment({ hostNetwork: true }, { ports: [{ containerPort: 90 }] })]);
+  expect(findings).toMatchObject([{ at: 'hostNetwork: true', relatedAt: [] }]);
+});
+
+test.each([
+  [7, ['runAsUser: 7']],
+  [1000650001, []],
+])("shows the pod's UID %i if it would be refused once the container's is gone", async (runAsUser, relatedAt) => {
+  const workload = deployment({ securityContext: { runAsUser } }, { securityContext: { runAsUser: 5 } });
+  expect((await checkObjects([workload])).findings).toMatchObject([{ at: 'runAsUser: 5', relatedAt }]);
+});

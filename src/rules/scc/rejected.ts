@@ -11,7 +11,7 @@ import type { Rule } from '../rule.js';
 import { accountPlace, grantAdvice, podPlace, refusedTitle } from '../workload-words.js';
 import { adviceFor, everybodysScc } from './rejected-advice.js';
 import { wordsFor } from './violation-words.js';
-import { closestCandidate, distinctViolations } from './violations.js';
+import { closestCandidate, distinctViolations, withOverriddenUid } from './violations.js';
 
 type Reason = Omit<Observation, 'title'>;
 
@@ -50,11 +50,14 @@ function noneUsable(scene: Scene, workload: JudgedWorkload, { candidates }: SccT
 function refusedByAll(scene: Scene, workload: JudgedWorkload, trace: SccTrace): Reason {
   const closest = closestCandidate(trace.candidates);
   const scc = closest && scene.state.sccs.get(closest.name);
-  const violations = distinctViolations(closest?.violations ?? []);
+  const violations = distinctViolations(scc ? withOverriddenUid(scene, workload, scc, closest.violations) : []);
   const pod = workload.pod.object;
-  const [first, ...others] = violations.map((violation) => {
+  const isNetworkRefused = violations.some(({ field }) => field === 'hostNetwork');
+  const [first, ...others] = violations.flatMap((violation) => {
     const words = wordsFor(violation, scc!, pod.spec.hostNetwork);
     const isImplied = violation.field === 'hostPort' && !valueAt(pod, violation.path);
+    // Such a port goes or stays with hostNetwork, and changing it mends nothing.
+    if (isImplied && isNetworkRefused) return [];
     const place = podPlace(workload, isImplied ? violation.path.with(-1, 'containerPort') : violation.path);
     return { subject: words.subject, setting: words.setting, label: `${closest?.name} ${words.objection}`, place };
   });

@@ -1,5 +1,8 @@
 import type { SccCandidate, SccField, SccViolation } from '../../admission/scc/trace.js';
+import type { JudgedWorkload, Scene } from '../../judge/scene.js';
+import { tryIn } from '../../judge/what-if.js';
 import { uniqueBy } from '../../model/collections.js';
+import type { Scc } from '../../model/scc.js';
 
 /** What a workload asks of the node comes first: no edit of an ID gets it admitted while that stands. */
 const BY_WEIGHT: readonly SccField[] = [
@@ -35,6 +38,22 @@ export function distinctViolations(violations: readonly SccViolation[]): SccViol
   return uniqueBy(violations, ({ path }) => path.join('/')).sort(
     (a, b) => Number(isNeed(b)) - Number(isNeed(a)) || BY_WEIGHT.indexOf(a.field) - BY_WEIGHT.indexOf(b.field),
   );
+}
+
+/** With the pod's own UID, if that is at fault too once the containers no longer override it. The server never gets to it. */
+export function withOverriddenUid(
+  scene: Scene,
+  { pod: { object: pod }, ref }: JudgedWorkload,
+  scc: Scc,
+  violations: readonly SccViolation[],
+): readonly SccViolation[] {
+  const isUid = ({ field }: SccViolation): boolean => field === 'runAsUser';
+  const isPods = ({ path }: SccViolation): boolean => path[1] === 'securityContext';
+  const uids = violations.filter(isUid);
+  if (uids.length === 0 || uids.some(isPods) || pod.spec.securityContext?.runAsUser === undefined) return violations;
+  const inheriting = { ...pod, spec: { ...pod.spec, containers: [{ name: 'inheriting' }] } };
+  const uncovered = tryIn(scene, ref.namespace, inheriting, scc)?.violations.filter(isUid).find(isPods);
+  return uncovered ? [...violations, uncovered] : violations;
 }
 
 /** The usable SCC that comes closest to admitting a pod. */
