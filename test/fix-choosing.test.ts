@@ -21,6 +21,12 @@ describe('changing the pod', () => {
     expect(result.notes).toContain('container app runs as a UID that OpenShift assigns, not as UID 1000');
   });
 
+  test.each([1000, 1000650001])("also takes the pod's UID %i, which the container's had hidden", async (id) => {
+    const result = await fixed([deployment(uid(id), uid(id))], GRANTS);
+    expect([result.sccs, result.left]).toEqual([['restricted-v2'], []]);
+    expect(JSON.stringify(result.read())).not.toContain('runAsUser');
+  });
+
   test('reaches every copy of the workload', async () => {
     const result = await fixed({ 'app.yaml': [deployment(uid(1))], 'all.yaml': [account(), deployment(uid(1))] });
     expect(result.left).toEqual([]);
@@ -41,6 +47,19 @@ describe('changing the pod', () => {
   ])('is promised by check only where that is all it takes (%#)', async (workload, isPromised) => {
     const { findings } = await check({ paths: [folderWith({ 'app.yaml': yamlOf(workload) })] });
     expect(findings[0].help.endsWith('(sccout fix does this)')).toBe(isPromised);
+  });
+});
+
+describe('an account in another namespace', () => {
+  test('is not doubled where -n would bring the two together', async () => {
+    const result = await fixed([account('app', 'other'), deployment(asApp)]);
+    expect([result.report.patches, result.left]).toEqual([[], ['rbac/missing-service-account']]);
+  });
+
+  test('is said to keep its rights where it is doubled', async () => {
+    const result = await fixed([account('app', 'other'), deployment(asApp, {}, { namespace: 'third' })]);
+    expect(result.left).toEqual([]);
+    expect(result.notes).toContain('it has none of the rights of the account of that name in other');
   });
 });
 

@@ -1,11 +1,12 @@
 import { subjectName } from '../admission/rbac/store.js';
+import { statedNamespace, writtenAt } from '../judge/as-written.js';
 import { STRATEGY_PATH } from '../judge/olm/csv.js';
 import type { JudgedWorkload, Scene } from '../judge/scene.js';
 import { addBeside, appendItem, type Edit, setField } from '../model/edit.js';
 import { type KubeObject, nameOf } from '../model/object.js';
 import { accountUsername, isBinding } from '../model/rbac.js';
 import { accountObject } from './grant-objects.js';
-import { freeName, isFromCsv, statedNamespace, writtenAt } from './written.js';
+import { freeName, isFromCsv } from './written.js';
 import { placeOf } from '../model/manifest.js';
 
 export function siblingsOf({ workloads }: Scene, workload: JudgedWorkload): JudgedWorkload[] {

@@ -1,4 +1,5 @@
 import { scoreOf } from '../admission/scc/order.js';
+import { statedNamespace } from '../judge/as-written.js';
 import type { JudgedWorkload, Scene } from '../judge/scene.js';
 import { underScc } from '../judge/what-if.js';
 import { addBeside, type Edit } from '../model/edit.js';
@@ -12,7 +13,7 @@ import { leastScc } from './least-scc.js';
 import { isPinned, pin, requiredBy } from './pod-edits.js';
 import type { Fault, Remedy } from './remedy.js';
 import { allowsNoMoreThan } from './scc-powers.js';
-import { freeName, releasesOf, statedAccount, statedNamespace } from './written.js';
+import { freeName, releasesOf, statedAccount } from './written.js';
 
 /** Where objects for an operand go: beside the install's own, since operands are not edited. */
 function anchorOf(scene: Scene, { manifest, isOperand }: JudgedWorkload): JudgedWorkload['manifest'] {

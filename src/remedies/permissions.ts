@@ -1,5 +1,6 @@
 import type { HeldRule } from '../admission/rbac/authorize.js';
 import { fullResource, type Permission } from '../admission/rbac/matching.js';
+import { statedNamespace } from '../judge/as-written.js';
 import { nearestRule } from '../judge/nearest-rule.js';
 import type { Scene } from '../judge/scene.js';
 import { groupBy, sortedSet, unique } from '../model/collections.js';
@@ -11,7 +12,7 @@ import { parseAccountUsername, type PolicyRule, type User } from '../model/rbac.
 import { permissionWords, userName } from '../rules/rbac/refused-writes.js';
 import { csvRuleEdits, feedsDefaultRole, roleForAccount, roleWithBinding } from './grant-objects.js';
 import type { Proposer, Target } from './remedy.js';
-import { freeName, statedNamespace } from './written.js';
+import { freeName } from './written.js';
 
 export function ruleFor(permission: Permission, verbs: string[]): PolicyRule {
   const { group = '', name, path } = permission;

@@ -1,4 +1,5 @@
 import { subjectName } from '../admission/rbac/store.js';
+import { statedNamespace } from '../judge/as-written.js';
 import { type MissedGrant, missedGrantsOf } from '../judge/missed-grants.js';
 import { perScene } from '../judge/per-scene.js';
 import type { JudgedWorkload, Scene } from '../judge/scene.js';
@@ -10,7 +11,6 @@ import { accountUsername, isBinding, parseAccountUsername, type Subject } from '
 import { isScc, SCC_GROUP, SCC_RESOURCE } from '../model/scc.js';
 import { grantsSccs, misspeltField, roleOfOtherKind } from '../rules/scc/misdirected-roles.js';
 import type { Proposer, Remedy } from './remedy.js';
-import { statedNamespace } from './written.js';
 
 /** A repair, with the object that is at fault and the workloads that it is for. */
 export interface Repair extends Remedy {

@@ -1,24 +1,10 @@
+import { writtenAt } from '../judge/as-written.js';
 import type { JudgedWorkload, Scene } from '../judge/scene.js';
 import { uniqueBy } from '../model/collections.js';
-import { startsWith, valueAt } from '../model/field-path.js';
-import { type Manifest, type Place, placeOf } from '../model/manifest.js';
+import { startsWith } from '../model/field-path.js';
+import { type Manifest, placeOf } from '../model/manifest.js';
 import type { ObjectRef } from '../model/object.js';
 import type { Release } from '../releases/release.js';
-
-/** A field as the input has it, before namespaces are settled and parameters filled in. */
-export function writtenAt({ plan }: Scene, { document, path }: Place): unknown {
-  const renderings = plan.install.renderings?.flatMap(({ manifests }) => manifests) ?? [];
-  const holder = [...plan.install.manifests, ...renderings].find(
-    ({ origin }) => origin.document === document && startsWith(path, origin.path),
-  );
-  return holder && valueAt(holder.object, path.slice(holder.origin.path.length));
-}
-
-/** The namespace that an object states. What is added for it states the same, or none. */
-export function statedNamespace(scene: Scene, manifest: Manifest): string | undefined {
-  const stated = scene.plan.bundle ? undefined : writtenAt(scene, placeOf(manifest, ['metadata', 'namespace']));
-  return typeof stated === 'string' && stated ? stated : undefined;
-}
 
 /** A workload's account as the input names it, which in a Template may be by a parameter. */
 export function statedAccount(scene: Scene, { pod, account }: JudgedWorkload): string {

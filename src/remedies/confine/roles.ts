@@ -1,3 +1,4 @@
+import { statedNamespace } from '../../judge/as-written.js';
 import type { Scene } from '../../judge/scene.js';
 import { groupBy, uniqueBy } from '../../model/collections.js';
 import { addBeside, type Edit, setField } from '../../model/edit.js';
@@ -15,7 +16,7 @@ import {
   type Subject,
 } from '../../model/rbac.js';
 import { feedsDefaultRole, metadataOf } from '../grant-objects.js';
-import { freeName, isFromCsv, statedNamespace } from '../written.js';
+import { freeName, isFromCsv } from '../written.js';
 import { takeNamespaced } from './rule-moves.js';
 import { type Catalogue, splitByScope } from './scopes.js';
 

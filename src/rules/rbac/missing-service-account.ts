@@ -1,14 +1,30 @@
+import { statedNamespace } from '../../judge/as-written.js';
+import type { JudgedWorkload, Scene } from '../../judge/scene.js';
 import { groupBy } from '../../model/collections.js';
-import { placeOf } from '../../model/manifest.js';
+import { type Manifest, placeOf } from '../../model/manifest.js';
 import { shellWord } from '../../model/phrases.js';
 import type { Rule } from '../rule.js';
 import { accountPlace, refusedTitle } from '../workload-words.js';
+
+/** The namespace that only one of a workload and its account states. Installed there, the two would meet. */
+export function meetingPlace(scene: Scene, workload: JudgedWorkload, account: Manifest): string | undefined {
+  const [ofWorkload, ofAccount] = [workload.manifest, account].map((each) => statedNamespace(scene, each));
+  return ofWorkload && ofAccount ? undefined : (ofWorkload ?? ofAccount);
+}
+
+function adviceToMeet(scene: Scene, workload: JudgedWorkload, account: Manifest): string {
+  const stated = meetingPlace(scene, workload, account);
+  if (!stated) return 'put the account and the workload in one namespace';
+  const holder = stated === workload.ref.namespace ? 'workload' : 'account';
+  return `only the ${holder} names a namespace: remove that, so that both go where they are installed; or install with -n ${shellWord(stated)}`;
+}
 
 export const missingServiceAccount: Rule = {
   name: 'rbac/missing-service-account',
   level: 'error',
   summary: 'A workload names a service account that nothing creates.',
-  *observe({ workloads, manifests, plan }) {
+  *observe(scene) {
+    const { workloads, manifests, plan } = scene;
     const accounts = groupBy(
       manifests.filter(({ object }) => object.kind === 'ServiceAccount'),
       ({ object }) => object.metadata.name,
@@ -35,7 +51,7 @@ export const missingServiceAccount: Rule = {
         severity: isUndecided ? 'warning' : 'error',
         title: isUndecided ? `${refusedTitle(workload)}, unless ${doubt}` : refusedTitle(workload),
         label: `nothing creates the service account ${account} in namespace ${ref.namespace}`,
-        help: elsewhere ? `put the account and the workload in one namespace` : create,
+        help: elsewhere ? adviceToMeet(scene, workload, elsewhere) : create,
         subject: account,
         serverMessage: answer.message,
         place: accountPlace(workload),

@@ -18,3 +18,10 @@ test('points at the run-level label', async () => {
   expect(findings[0]).toMatchObject({ rule: 'scc/exempt-namespace', at: 'openshift.io/run-level: "1"' });
   expect(workloads).toMatchObject([{ admitted: true, scc: null }]);
 });
+
+test('advises -n only where that would move the workload', async () => {
+  const helpFor = async (metadata, options) =>
+    (await checkObjects([deployment({}, {}, metadata)], options)).findings[0].help;
+  expect(await helpFor({}, { namespace: 'default' })).toMatch(/check it there with -n$/);
+  expect(await helpFor({ namespace: 'default' }, {})).toMatch(/^-n does not move .* remove default here/);
+});

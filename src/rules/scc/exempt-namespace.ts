@@ -1,4 +1,5 @@
 import { RUN_LEVEL_LABEL } from '../../admission/scc/exemptions.js';
+import { statedNamespace } from '../../judge/as-written.js';
 import type { JudgedWorkload } from '../../judge/scene.js';
 import { selectionFor } from '../../judge/what-if.js';
 import { groupBy } from '../../model/collections.js';
@@ -42,7 +43,9 @@ export const exemptNamespace: Rule = {
             : `${names} ${verb('gets', 'get')} no UID or other limits assigned here`,
         help: byLabel
           ? `remove the label ${RUN_LEVEL_LABEL}, which is for the platform's own components`
-          : 'install into a namespace of its own, and check it there with -n',
+          : statedNamespace(scene, first.manifest) && scene.plan.namespace !== name
+            ? `-n does not move what names its namespace: remove ${name} here, or name a namespace of its own`
+            : 'install into a namespace of its own, and check it there with -n',
         subject: name,
         place: byLabel || placeOf(first.manifest, ['metadata', 'namespace']),
         related: others.map(({ manifest, ref }) => ({
