@@ -16,6 +16,13 @@ function sharedFolder(names: readonly string[]): string {
   return folders.findLast((folder) => names.every((name) => name.startsWith(folder))) ?? '';
 }
 
+/** Wide enough for nine names in ten, so that a few long ones do not push every row apart. */
+function nameWidth(names: readonly string[]): number {
+  const lengths = names.map(({ length }) => length).sort((a, b) => a - b);
+  const usual = lengths[Math.floor(lengths.length * 0.9)] ?? 0;
+  return Math.max('INSTALL'.length, usual, Math.min(lengths.at(-1) ?? 0, NAME_WIDTH));
+}
+
 function mayReachFurther({ gaps, verdict }: Standing): boolean {
   return gaps.length > 0 && verdict !== 'as good as cluster admin';
 }
@@ -32,13 +39,13 @@ function cellsOf(standing: Standing): Cell[] {
   ];
 }
 
-/** A row for each install, under a heading for each verdict. A long name is never cut, and shifts only its own row. */
+/** A row for each install, under a heading for each verdict. A name is never cut. */
 export function rankingParagraphs(standings: readonly Standing[], paint: Paint): string[][] {
   const folder = sharedFolder(standings.map(({ install }) => install.name));
   const nameOf = ({ install, releases }: Standing): string =>
     `${installTitle(install.name.slice(folder.length), [install])}${releases ? ` (${releases.join(', ')})` : ''}`;
-  const longest = standings.reduce((most, standing) => Math.max(most, nameOf(standing).length), 'INSTALL'.length);
-  const padded = (name: string): string => `${name.padEnd(Math.min(longest, NAME_WIDTH))}  `;
+  const width = nameWidth(standings.map(nameOf));
+  const padded = (name: string): string => `${name.padEnd(width)}  `;
   const head = ['REACH', 'MODE', 'REMOVE', 'WHY'].map((text): Cell => ({ text, style: 'dim' }));
   const sections = [...groupBy(standings, ({ verdict }) => verdict)].map(([verdict, own]) => {
     const names = [paint('dim', padded('INSTALL')), ...own.map((standing) => padded(nameOf(standing)))];

@@ -102,3 +102,11 @@ test('a ranking gives the reasons for what was accepted', async () => {
   const report = await rankedReport({ ignore: [{ rule: 'audit/cluster-secrets', reason: 'it is a vault' }] });
   expect(await render(report, 'text')).toContain('Accepted:\n  audit/cluster-secrets (1 finding): it is a vault');
 });
+
+test('long names that share no folder stay in their column', async () => {
+  const report = await rankedReport();
+  const long = JSON.stringify(report).replace(/"(install|name)":"([^"]*)"/g, `"$1":"$2-${'x'.repeat(40)}"`);
+  const lines = (await render(JSON.parse(long), 'text')).split('\n');
+  const head = lines.findIndex((line) => line.startsWith('INSTALL'));
+  expect(lines[head + 1].indexOf('admin ', 40)).toBe(lines[head].indexOf('REACH'));
+});

@@ -111,7 +111,7 @@ function installFrom({ job, draft: { files, chart, rendered, renderings }, origi
     ...installOf(original.name, 'chart', renderings[newestOf(job)]!.manifests),
     renderings,
     assumptions: files.has(job.layout.values)
-      ? [`The chart ${original.name} is judged as the printed command installs it.`]
+      ? [`The chart in ${original.name} is judged as the printed command installs it.`]
       : [],
     trace: (places) => traceChart(chart, rendered, places),
   };
