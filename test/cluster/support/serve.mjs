@@ -5,14 +5,15 @@ export { eventually } from './eventually.mjs';
 
 /**
  * Runs the built `sccout serve` beside a control plane, and waits until it is ready unless `wait` is false.
- * With `registeredUrl` it still listens on `port`, but has the API server call that address.
+ * With `registeredUrl` it still listens on `port`, but has the API server call that address. `cli` is another
+ * program, with its first arguments, to run as sccout.
  */
 export async function startServe(plane, options = {}) {
   const { args = [], port = await freePort(), kubeconfig = plane.kubeconfig, registeredUrl, wait = true } = options;
   const url = `https://127.0.0.1:${port}`;
   const address = registeredUrl ? ['--url', registeredUrl, '--listen', `127.0.0.1:${port}`] : ['--url', url];
-  const command = [inCheckout('dist/cli.js'), 'serve', '--kubeconfig', kubeconfig, ...address, ...args];
-  const server = launch(process.execPath, command);
+  const [program, ...first] = options.cli ?? [process.execPath, inCheckout('dist/cli.js')];
+  const server = launch(program, [...first, 'serve', '--kubeconfig', kubeconfig, ...address, ...args]);
 
   /** `{ status, body }`. Like the kubelet's probes, it does not verify the certificate; the API server does. */
   async function get(path) {
