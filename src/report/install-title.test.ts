@@ -13,3 +13,14 @@ test.skipIf(!hasProgram('helm'))('the working directory is named by what it hold
   expect(sccout(['audit', '.'], { cwd }).stdout).toMatch(/^loose manifests +confined/m);
   expect(sccout(['audit', '.'], { cwd: `${cwd}/chart` }).stdout).toMatch(/^this chart: confined/);
 });
+
+test.skipIf(!hasProgram('kustomize'))('loose manifests are told from the kustomization in their folder', () => {
+  const kustomization = 'resources: [a.yaml]';
+  const cwd = folderWith({
+    'in/a.yaml': refused('a'),
+    'in/b.yaml': refused('b'),
+    'in/kustomization.yaml': kustomization,
+  });
+  expect(sccout(['check', 'in'], { cwd }).stdout).toMatch(/^in\n.*\/a .*\nin \(loose manifests\)\n.*\/b /);
+  expect(sccout(['check', '.'], { cwd: `${cwd}/in` }).stdout).toMatch(/^this kustomization\n.*\nloose manifests\n/);
+});

@@ -41,9 +41,10 @@ function cellsOf(standing: Standing): Cell[] {
 
 /** A row for each install, under a heading for each verdict. A name is never cut. */
 export function rankingParagraphs(standings: readonly Standing[], paint: Paint): string[][] {
-  const folder = sharedFolder(standings.map(({ install }) => install.name));
+  const installs = standings.map(({ install }) => install);
+  const folder = sharedFolder(installs.map(({ name }) => name));
   const nameOf = ({ install, releases }: Standing): string =>
-    `${installTitle(install.name.slice(folder.length), [install])}${releases ? ` (${releases.join(', ')})` : ''}`;
+    `${installTitle(install.name, installs, folder)}${releases ? ` (${releases.join(', ')})` : ''}`;
   const width = nameWidth(standings.map(nameOf));
   const padded = (name: string): string => `${name.padEnd(width)}  `;
   const head = ['REACH', 'MODE', 'REMOVE', 'WHY'].map((text): Cell => ({ text, style: 'dim' }));
