@@ -32,6 +32,8 @@ export interface FilledFile {
 }
 
 const ACCESS_KIND = /^["']?kind["']?: *["']?(?:ServiceAccount|(?:Cluster)?Role|SecurityContextConstraints|Namespace)/m;
+/** A line that stays valid with nothing filled in, as the value of an environment variable does. */
+const LONE_VALUE = /^[\s-]*value: +(["']?)\{\{[^{}]*(?<!-)\}\}\1\s*$/;
 const RENDER_FIRST = 'render the template as the operator does, and pass the result to --operands';
 
 /** The documents that are valid as they stand, so that their braces are data for some other program. */
@@ -62,6 +64,7 @@ export function fillOperandFile(file: string, text: string, lookup: Lookup): Fil
   const { pieces, unset, faults } = fill(file, text, lookup);
   const lines = new LineIndex(text);
   const relevant = relevantLines(text);
+  const isDispensable = text.split('\n').map((line, index) => !relevant[index] && LONE_VALUE.test(line));
   const result: FilledFile = {
     manifests: [],
     problems: faults.map(({ offset, message }) => ({ file, ...lines.positionOf(offset), message, help: RENDER_FIRST })),
@@ -73,7 +76,8 @@ export function fillOperandFile(file: string, text: string, lookup: Lookup): Fil
     const position = lines.positionOf(start);
     const isCondition = use === 'condition';
     const decides = isCondition && relevant.slice(position.line - 1, lines.positionOf(end).line).includes(true);
-    if (use === 'value' || decides) result.missing.push({ name, isCondition, file, ...position });
+    if ((use === 'value' && !isDispensable[position.line - 1]) || decides)
+      result.missing.push({ name, isCondition, file, ...position });
     else result.assumed.push(name);
   }
 

@@ -53,6 +53,16 @@ test.each(['', 'true'])('lines are those of the template, and show no value (Ext
   expect(assumptions).toEqual(["In the operands' templates, .PullSecrets counted as unset."]);
 });
 
+test("an environment variable's value may be missing, and a sysctl's may not", async () => {
+  const pod = (spec) => ({ 'a.yaml': `apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\nspec:\n${spec}` });
+  const list = (indent) =>
+    ['- name: A', '  value: {{.A}}', '- name: B', '  value: "{{ .B }}"'].map((line) => `${indent}${line}\n`).join('');
+  const { manifests, problems, assumptions } = await load(pod(`  containers:\n  - name: a\n    env:\n${list('    ')}`));
+  expect([manifests.length, problems]).toEqual([1, []]);
+  expect(assumptions).toEqual(["In the operands' templates, .A and .B counted as unset."]);
+  expect((await load(pod(`  securityContext:\n    sysctls:\n${list('    ')}`))).problems).toHaveLength(2);
+});
+
 test('names each missing value and each condition that matters once, and judges the other files', async () => {
   const { manifests, problems } = await load({ 'a.yaml': AGENT, 'b.yaml': AGENT, 'c.yaml': configMap('c') });
   expect(problems.map(({ file, line, help }) => [basename(file), line, help])).toEqual([
