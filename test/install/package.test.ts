@@ -51,8 +51,13 @@ test("the README's way puts sccout on PATH", () => {
 
 test('a global install from a git URL works, as pre-commit makes it', () => {
   const run = shellOf(24, root, join(root, 'global'));
-  run(`npm install --global ${SOURCES['a git URL']}`);
+  run(`npm install --global --install-links ${SOURCES['a git URL']}`);
   expect(run('sccout check clone/examples/quickstart', 1).stdout).toContain('scc/rejected');
+});
+
+test('without --install-links it says what to add, and does not leave a dead link as a success', () => {
+  const run = shellOf(20, root, join(root, 'dead'));
+  expect(run(`npm install --global ${SOURCES['a git URL']}`, 1).stderr).toContain('--global --install-links git+URL');
 });
 
 test('the package holds the build and the schema, and no example', () => {
@@ -60,6 +65,17 @@ test('the package holds the build and the schema, and no example', () => {
   expect(new Set(files.map((file) => file.split('/')[1]))).toEqual(
     new Set(['dist', 'schema', 'package.json', 'README.md', 'LICENSE']),
   );
+});
+
+test('the example operator builds and starts from its own lock file, as its README says', () => {
+  const cwd = join(root, 'node-operator');
+  cpSync(join(clone, 'examples/node-operator'), cwd, {
+    recursive: true,
+    filter: (path) => !/\/(dist|node_modules)$/.test(path),
+  });
+  const run = shellOf(20, cwd);
+  run(/^npm ci .*/m.exec(readFileSync(join(cwd, 'README.md'), 'utf8'))[0]);
+  expect(run('WATCH_NAMESPACE= npm start', 1).stderr).toContain('Error: Set WATCH_NAMESPACE');
 });
 
 const CASES = [20, 24].flatMap((major) => Object.keys(SOURCES).map((source) => ({ major, source })));
