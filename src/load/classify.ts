@@ -5,7 +5,7 @@ import { type ReadResult, readDocuments } from '../yaml/read.js';
 import { isKustomization, isStubCsv, isToolSettings } from './kinds.js';
 import { isEvidentPatch } from './evident-patch.js';
 import { type Extracted, extractManifests, type Flaw, readsLikeManifest } from './manifests.js';
-import { causedByTemplate, hasTemplateSyntax, TEMPLATE_COMPLAINT, templatedField } from './templates.js';
+import { causedByTemplate, hasTemplateSyntax, isYttTemplate, TEMPLATE_COMPLAINT, templatedField } from './templates.js';
 import type { FoundFile } from './walk.js';
 
 export interface ParsedFile extends Extracted {
@@ -74,6 +74,7 @@ function classifyNamed(parsed: ParsedFile): Promise<ClassifiedFile> {
 }
 
 function skipReasonOf({ text, manifests, problems, malformed }: ParsedFile): SkipReason | undefined {
+  if (isYttTemplate(text)) return 'unrendered-template';
   const objects = manifests.map(({ object }) => object);
   if (hasTemplateSyntax(text) && (causedByTemplate(text, problems).length > 0 || objects.some(templatedField))) {
     return 'unrendered-template';

@@ -296,6 +296,11 @@ describe('what is passed over', () => {
     expect((await load(['chart/templates'])).skipped).toEqual({ 'chart/templates/plain.yaml': 'unrendered-template' });
   });
 
+  it('passes over a template of ytt, although it parses', async () => {
+    write({ 'ytt.yaml': `#@ load("@ytt:data", "data")\n---\n${account('a')}`, 'ok.yaml': `#@ me\n${account('b')}` });
+    expect(await load(['.'])).toMatchObject({ files: ['ok.yaml'], skipped: { 'ytt.yaml': 'unrendered-template' } });
+  });
+
   it('asks once for each named template to be rendered', async () => {
     write(TEMPLATES);
     const { problems, installs } = await load(Object.keys(TEMPLATES));

@@ -8,6 +8,9 @@ import { isCsv, isWorkload } from './kinds.js';
 const ACTION_START = /(?<!\$)\{\{|\{%/;
 const ACTION = /(?<!\$)\{\{(?:(?!\{\{)[^]){0,4096}?\}\}|\{%[^%]*%\}|\{#[^#]*#\}/g;
 
+/** Ytt's directives are comments, so its templates parse, with holes where the values go. */
+const YTT_DIRECTIVE = /#@ *(?:load\("@ytt:|data\.values\.|overlay\/match)/;
+
 const IDENTITY_FIELDS: FieldPath[] = [
   ['apiVersion'],
   ['kind'],
@@ -27,6 +30,10 @@ export const TEMPLATE_COMPLAINT = {
 
 export function hasTemplateSyntax(text: string): boolean {
   return ACTION_START.test(text);
+}
+
+export function isYttTemplate(text: string): boolean {
+  return YTT_DIRECTIVE.test(text);
 }
 
 function findAction(value: unknown, path: FieldPath): FieldPath | undefined {
