@@ -1,15 +1,33 @@
+import { groupBy, unique } from '../model/collections.js';
+import { listed } from '../model/phrases.js';
 import type { Finding, Report, SuppressedFinding } from '../model/report.js';
 import { type Listing, outcomeSentence, scopeListings, scopeSentences, suppressionSentence } from './summary.js';
 import { type Paint, printable, type TextOptions, unpainted } from './terminal.js';
 import { findingLine, findingLines, formatPosition } from './text-finding.js';
 import { verdictLines } from './text-verdicts.js';
 
+/** Installs that share a base or their Go source share its faults, and the same words twice would read as a glitch. */
+function distinctParagraphs(findings: readonly Finding[], verbose: boolean, paint: Paint): string[][] {
+  const shown = findings.map((finding) => ({ finding, lines: findingLines(finding, verbose, paint) }));
+  return [...groupBy(shown, ({ lines }) => lines.join('\n')).values()].flatMap((same) => {
+    const installs = unique(same.flatMap(({ finding }) => finding.install ?? []));
+    if (installs.length < 2) return same.map(({ lines }) => lines);
+    return [
+      [...same[0]!.lines, `  in ${installs.length} installs: ${printable(listed(installs, verbose ? Infinity : 4))}`],
+    ];
+  });
+}
+
 /** A paragraph for each finding; notes share one, unless `verbose`. */
 export function findingParagraphs(findings: readonly Finding[], verbose: boolean, paint: Paint): string[][] {
   const isBrief = ({ severity }: Finding): boolean => severity === 'note' && !verbose;
   const notes = findings.filter(isBrief).map((note) => findingLine(note, paint));
   return [
-    ...findings.filter((finding) => !isBrief(finding)).map((finding) => findingLines(finding, verbose, paint)),
+    ...distinctParagraphs(
+      findings.filter((finding) => !isBrief(finding)),
+      verbose,
+      paint,
+    ),
     notes.length > 0 ? [...notes, paint('dim', '--verbose shows notes in full, with what to do.')] : [],
   ];
 }

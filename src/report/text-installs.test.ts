@@ -24,3 +24,18 @@ test.skipIf(!hasProgram('kustomize'))('loose manifests are told from the kustomi
   expect(sccout(['check', 'in'], { cwd }).stdout).toMatch(/^in\n.*\/a .*\nin \(loose manifests\)\n.*\/b /);
   expect(sccout(['check', '.'], { cwd: `${cwd}/in` }).stdout).toMatch(/^this kustomization\n.*\nloose manifests\n/);
 });
+
+test.skipIf(!hasProgram('kustomize'))('a fault of a shared base is shown once, with the overlays that have it', () => {
+  const cwd = folderWith({
+    'base/app.yaml': refused('app'),
+    'base/kustomization.yaml': 'resources: [app.yaml]',
+    'dev/kustomization.yaml': 'resources: [../base]',
+    'prod/kustomization.yaml': 'resources: [../base]',
+  });
+  const { stdout } = sccout(['check', '.'], { cwd });
+  expect(stdout.match(/^error .*|^ {2}in .*|\d errors/gm)).toEqual([
+    expect.stringContaining('scc/rejected'),
+    '  in 2 installs: dev and prod',
+    '2 errors',
+  ]);
+});
