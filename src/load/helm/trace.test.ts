@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { chartFiles, checkHere, deploymentText, enterFolderWith, hasProgram } from '../../../test/support/programs.js';
+import { audit } from '../../index.js';
 
 async function rejection(lines: string[], values: string, files = {}, options = {}) {
   enterFolderWith(
@@ -18,6 +19,23 @@ describe.skipIf(!hasProgram('helm'))('findings in charts', () => {
     expect(found).toMatchObject({ at: 'templates/app.yaml:12', column: 20, also: [] });
     expect(found.excerpt?.lines).toEqual([{ number: 12, text: '        runAsUser: 1001' }]);
     expect(found.valuesKey).toBeUndefined();
+  });
+
+  it("points at each of a role's rules, though they have no name", async () => {
+    const role = `apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: app}
+rules:
+- apiGroups: ['']
+  resources: [secrets]
+  verbs: [get]
+- verbs: [get]
+  apiGroups: ['']
+  resources: [configmaps]
+`;
+    enterFolderWith(chartFiles('.', 'c', { 'templates/role.yaml': role }));
+    const { audits } = await audit({ paths: ['.'] });
+    expect(new Set(audits[0].lowering.remove.map(({ line }) => line))).toEqual(new Set([5, 8]));
   });
 
   it('tells equal values apart, and says how to remove them', async () => {

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { type FieldPath, valueAt } from '../../model/field-path.js';
 import type { FieldSource } from '../../model/field-source.js';
 import type { Place } from '../../model/manifest.js';
+import { isRecord } from '../../model/object.js';
 import type { ReadDocument } from '../../yaml/read.js';
 import { counterpart, existingPart, leavesOf } from '../rendered.js';
 import { writtenAt } from '../written-at.js';
@@ -75,6 +76,12 @@ async function valuesOf(subject: Subject, targets: ReadonlyMap<Place, Target>): 
   return values;
 }
 
+/** A list item without a name, such as a role's rule, is found by its first key. */
+function startOf(object: unknown, path: FieldPath): FieldPath {
+  const item = typeof path.at(-1) === 'number' ? valueAt(object, path) : undefined;
+  return isRecord(item) && !('name' in item) ? [...path, ...Object.keys(item).slice(0, 1)] : path;
+}
+
 async function traceRendering(
   chart: Chart,
   { request, output }: Rendered,
@@ -82,13 +89,15 @@ async function traceRendering(
   into: Map<Place, FieldSource>,
 ): Promise<void> {
   const { documents } = output;
-  const marked = await renderMarked(chart, request, places);
+  const objectOf = ({ document }: Place): unknown => documents.find(({ source }) => source === document)?.value;
+  const starts = places.map((place) => ({ ...place, path: startOf(objectOf(place), place.path) }));
+  const marked = await renderMarked(chart, request, starts);
   const targets = new Map<Place, Target>();
-  for (const place of places) {
-    const object = documents.find(({ source }) => source === place.document)?.value;
+  for (const [index, place] of places.entries()) {
+    const object = objectOf(place);
     const field = valueAt(object, ['kind']) === 'Secret' ? undefined : valueAt(object, place.path);
     const again = counterpart(place.document, documents, marked.documents)?.value;
-    const found = marked.marks.siteOf(again, existingPart(object, place.path));
+    const found = marked.marks.siteOf(again, existingPart(object, starts[index]!.path));
     const file = place.document.file;
     into.set(place, { position: found ? positionOfSite(found.site, found.isExact ? field : undefined) : { file } });
     const [leaf] = place.path.length > 0 ? leavesOf(field, place.path) : [];
