@@ -10,7 +10,9 @@ import { verdictLines } from './text-verdicts.js';
 function distinctParagraphs(findings: readonly Finding[], verbose: boolean, paint: Paint): string[][] {
   const shown = findings.map((finding) => ({ finding, lines: findingLines(finding, verbose, paint) }));
   return [...groupBy(shown, ({ lines }) => lines.join('\n')).values()].flatMap((same) => {
-    const installs = unique(same.flatMap(({ finding }) => finding.install ?? []));
+    const installs = unique(
+      same.flatMap(({ finding: { install } }) => (install === '.' ? 'this folder' : (install ?? []))),
+    );
     if (installs.length < 2) return same.map(({ lines }) => lines);
     return [
       [...same[0]!.lines, `  in ${installs.length} installs: ${printable(listed(installs, verbose ? Infinity : 4))}`],
