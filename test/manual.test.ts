@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import {
@@ -42,6 +42,36 @@ test.each(NOT_RUN.filter(([pattern]) => pattern !== BENCHMARK))('the exception %
 
 test.each(blocks.filter(({ place }) => place.endsWith('--help')))('$place has an example', ({ place, code }) => {
   expect(code).toContain(place.replace('--help', ''));
+});
+
+describe('the running text', () => {
+  const flagsIn = (text: string): string[] => text.match(/(?<![\w-])--[a-z][a-z-]+/g) ?? [];
+  const spans = PAGES.flatMap(tokensOf)
+    .flatMap(({ children }) => children ?? [])
+    .flatMap(({ type, content }) => (type === 'code_inline' ? content : []));
+  const helps = blocks.flatMap(({ place, help }) => (help ? { command: place.replace('--help', ''), help } : []));
+
+  test('gives sccout only commands and flags that it has', () => {
+    const wrong = spans
+      .filter((span) => /^sccout [a-z]/.test(span))
+      .filter((span) => {
+        const named = helps.slice(1).findLast(({ command }) => `${span} `.startsWith(command));
+        return !named || flagsIn(span).some((flag) => !flagsIn(named.help).includes(flag));
+      });
+    expect(wrong).toEqual([]);
+  });
+
+  test('leaves no flag out', () => {
+    const known = new Set([...spans, ...onPages.map(({ code }) => code)].flatMap(flagsIn));
+    const flags = helps.flatMap(({ help }) => help.match(/^ {2}-.*?(?= {2})/gm).flatMap(flagsIn));
+    expect(flags.filter((flag) => !known.has(flag))).toEqual([]);
+  });
+
+  test('names only scripts that exist', () => {
+    const { scripts } = JSON.parse(readFileSync('package.json', 'utf8'));
+    const named = spans.flatMap((span) => /^npm run (\S+)/.exec(span)?.[1] ?? []);
+    expect(Object.keys(scripts)).toEqual(expect.arrayContaining(named));
+  });
 });
 
 const linksOf = (page: string): string[] =>

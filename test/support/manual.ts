@@ -13,6 +13,8 @@ export interface Block {
   code: string;
   /** The `text` block that follows at once. In it, a line that is only `…` stands for any lines. */
   output?: string;
+  /** The whole help, if it is from one. */
+  help?: string;
 }
 
 export const PAGES = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)];
@@ -37,7 +39,7 @@ export function helpBlocks(path: string[] = []): Block[] {
   const { stdout } = sccout([...path, '--help']);
   const code = /^Examples?:\n((?: .*\n)+)/m.exec(stdout)?.[1].replace(/^ {2}/gm, '') ?? '';
   return [
-    { place: ['sccout', ...path, '--help'].join(' '), language: 'sh', code },
+    { place: ['sccout', ...path, '--help'].join(' '), language: 'sh', code, help: stdout },
     ...subcommandsIn(stdout).flatMap((name) => helpBlocks([...path, name])),
   ];
 }
