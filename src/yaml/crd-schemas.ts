@@ -57,9 +57,10 @@ function textBetweenSchemas(text: string): string[] | undefined {
   let from = 0;
   for (let key = keyLine.exec(text); key; key = keyLine.exec(text)) {
     const indentation = text.slice(text.lastIndexOf('\n', key.index) + 1, key.index);
-    if (!/^ +$/.test(indentation)) continue;
+    if (!/^ {1,100}$/.test(indentation)) continue;
     const start = keyLine.lastIndex - 1;
-    const outdented = new RegExp(`\\n {0,${indentation.length}}[^ \\r\\n#]`, 'g');
+    // Written-out spaces are compared several at a time, and a count of them is not.
+    const outdented = new RegExp(`\\n(?!${indentation} ) *[^ \\r\\n#]`, 'g');
     outdented.lastIndex = start;
     const end = outdented.exec(text)?.index ?? text.length;
     // Kubernetes lets quotes and brackets run on into lines that are indented less.

@@ -54,7 +54,7 @@ export class Outline {
     const start = this.#open.pop()!;
     // js-yaml tries a value as the first key of a map, and keeps what it has read if no colon follows.
     const isRepeat = first < values.length && (kind === null || values.at(-1) === result);
-    if (!isRepeat) this.#add(start, position, first, tag === MERGE_TAG ? MERGE : result);
+    if (!isRepeat) this.add(start, position, first, tag === MERGE_TAG ? MERGE : result);
     if (kind === null && !isRepeat) this.#noteAlias(start, position);
     if (anchor !== null) (this.#anchors ??= new Map()).set(anchor, values.length - 1);
   }
@@ -64,8 +64,12 @@ export class Outline {
     while (this.#open.length > 0) {
       const [start, first] = this.#open.splice(-2) as [number, number];
       const isList = /^(?:\[|-\s)/.test(this.#text.substr(skipAnchorAndTag(this.#text, start), 2));
-      this.#add(start, end, first, isList ? [] : {});
+      this.add(start, end, first, isList ? [] : {});
     }
+  }
+
+  get size(): number {
+    return this.#values.length;
   }
 
   get root(): number | undefined {
@@ -90,13 +94,15 @@ export class Outline {
   /** Without its anchor, its tag and the blanks around it. An empty value has an empty span. */
   spanOf(node: number): Span {
     const text = this.#text;
-    let end = this.#numbers[node * WIDTH + 1]!;
+    // js-yaml adds a line break to a text that ends without one.
+    let end = Math.min(text.length, this.#numbers[node * WIDTH + 1]!);
     const start = Math.min(end, skipAnchorAndTag(text, this.#numbers[node * WIDTH]!));
     while (end > start && text.charCodeAt(end - 1) <= 0x20) end--;
     return { start: offsetWithoutNulls(start, this.nulls), end: offsetWithoutNulls(end, this.nulls) };
   }
 
-  #add(start: number, end: number, first: number, value: unknown): void {
+  /** `first` is the outline's size from before the node's children were added. */
+  add(start: number, end: number, first: number, value: unknown): void {
     this.#numbers.push(start, end, first);
     this.#values.push(value);
   }

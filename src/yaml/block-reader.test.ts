@@ -1,0 +1,81 @@
+import fc from 'fast-check';
+import { dump } from 'js-yaml';
+import { expect, test } from 'vitest';
+import { readBlocks } from './block-reader.js';
+import { Fault } from './faults.js';
+import { Field } from './field.js';
+import { type Parsed, parseInFull, parseScalar, parseYaml } from './parse-yaml.js';
+
+function fieldsIn(field: Field, value: unknown): unknown {
+  const { key, parentKey, head, scalar } = field;
+  const entries = typeof value === 'object' && value !== null ? Object.entries(value) : [];
+  const below = entries.map(([step, entry]) => fieldsIn(field.at(Array.isArray(value) ? Number(step) : step), entry));
+  return { key, parentKey, head, scalar, below };
+}
+
+const readingOf = (text: string, { result, outline }: Parsed) =>
+  result instanceof Fault
+    ? result
+    : { json: JSON.stringify(result.value), fields: fieldsIn(Field.rootOf(text, outline), result.value) };
+
+/** Whether the short cut was taken. Either way, values and places must be those of the full parser. */
+function compare(text: string): boolean {
+  const [quick, full] = [parseYaml, parseInFull].map((parse) => readingOf(text, parse(text, { left: 1000 })));
+  expect(quick).toEqual(full);
+  return readBlocks(text, parseScalar) !== undefined;
+}
+
+test.each([
+  'a: 1\nb:\n- c: yes\n  d:\n  - - e\n-   f: 010\ng:\nh: {}',
+  '# note\n\n  a:   # note\n# note\n     text\n  b: \'x\'\n  b: "y" # note\n',
+  'a: one\n  two\n\n  three\nb: "é\\n\n  c"\n',
+  'a: |+\n  # one\n\n    two\n\n# note\nb:\n- >-\n two\n- |2\n    three\n',
+])('takes the short cut for %j', (text) => expect(compare(text)).toBe(true));
+
+test.each([
+  'a: [1]',
+  'a: &x 1\nb: *x',
+  'a: "one\ntwo"',
+  'a: .inf',
+  'y: 1',
+  '__proto__: 1',
+  'a:\n  - b:\n      -\n  - c',
+  'a: b: c',
+  'a:\n\tb: 1',
+  'a: 1\r\n',
+  Array.from({ length: 60 }, (_, level) => `${' '.repeat(level)}a:\n`).join(''),
+])('leaves %j to the full parser', (text) => expect(compare(text)).toBe(false));
+
+const WORDS = ['a', 'b c', 'no', '010', '~', '1e3', '--x', '<<', 'é', '.nan', 'x:y', 'x#y', '{}', '[]', "''", '""'];
+const MARKS = [...`-:#'"|>\t\\&*!?%,[]{}\n `, ': ', '- ', ' #', '\n  ', '\n- ', '|-\n  ', '...', '\u0085', '\u2028'];
+const pieces = fc.constantFrom(...WORDS, ...MARKS);
+const { node } = fc.letrec((tie) => ({
+  node: fc.oneof(
+    { maxDepth: 4 },
+    fc.oneof(
+      fc.constantFrom(null, true, 5, ...WORDS),
+      fc.array(pieces).map((some) => some.join(' ')),
+    ),
+    fc.array(tie('node'), { maxLength: 3 }),
+    fc.dictionary(fc.constantFrom('a', 'b', 'x.io/y'), tie('node')),
+  ),
+}));
+const styles = fc.record({
+  indent: fc.integer({ min: 2, max: 4 }),
+  noArrayIndent: fc.boolean(),
+  lineWidth: fc.constantFrom(10, 80),
+  quotingType: fc.constantFrom("'", '"'),
+});
+const edits = fc.array(fc.tuple(fc.nat(), fc.nat(2), pieces), { maxLength: 2 });
+
+test('reads written and damaged documents as the full parser does', () => {
+  let shortCuts = 0;
+  const property = fc.property(node, node, styles, edits, (first, last, style, changes) => {
+    let text = dump({ first, last }, { ...style, noRefs: true });
+    for (const [at, length, piece] of changes)
+      text = text.slice(0, at % text.length) + piece + text.slice((at % text.length) + length);
+    if (compare(text)) shortCuts++;
+  });
+  fc.assert(property, { seed: 1, numRuns: 3000 });
+  expect(shortCuts).toBeGreaterThan(1000);
+});

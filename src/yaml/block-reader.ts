@@ -1,0 +1,145 @@
+import { Outline } from './outline.js';
+import { plainScalar, type Scalar } from './scalars.js';
+
+/** Reads a map or list of one entry, and gives that entry's value and where it ends, if it is a scalar. */
+export type ScalarParser = (entry: string) => { value: Scalar; end: number } | undefined;
+
+const KEY = /\w[\w./-]*:[ \n]/y;
+const PLAIN_START = /^(?:[\w/$(.=]|-[\w-])/;
+const BEYOND_PLAIN = /[^ -~]|: | #|[ :]$/;
+const SIMPLY_QUOTED = /^(?:'[ -&(-~]*'|"[ !#-[\]-~]*")$/;
+/** Deeper documents go to the full parser, which holds them to the limit. */
+const MOST_LEVELS = 50;
+const [LINE_FEED, SPACE, HASH, DASH] = [0x0a, 0x20, 0x23, 0x2d];
+
+/** Thrown at anything that this reader does not know. It is no complaint about the text. */
+const GIVE_UP = new Error('not in plain block style');
+
+class BlockReader {
+  readonly outline: Outline;
+  readonly #text: string;
+  readonly #parseScalar: ScalarParser;
+  /** The next character that is neither blank nor in a comment, and its column: -1 at the end of the text. */
+  #at = 0;
+  #column = 0;
+  #levels = 0;
+
+  constructor(text: string, parseScalar: ScalarParser) {
+    this.#text = text;
+    this.#parseScalar = parseScalar;
+    this.outline = new Outline(text);
+  }
+
+  document(): unknown {
+    this.#skipBlanks(0, 0);
+    const value = this.#isAtKey() ? this.#collection({}) : undefined;
+    if (!value || this.#column >= 0) throw GIVE_UP;
+    return value;
+  }
+
+  #skipBlanks(from: number, column: number): void {
+    const text = this.#text;
+    let at = from;
+    let lineStart = from - column;
+    for (; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      if (code === HASH) at = this.#lineEnd(at) - 1;
+      else if (code === LINE_FEED) lineStart = at + 1;
+      else if (code !== SPACE) break;
+    }
+    this.#at = at;
+    this.#column = at < text.length ? at - lineStart : -1;
+  }
+
+  #lineEnd(from: number): number {
+    const end = this.#text.indexOf('\n', from);
+    return end < 0 ? this.#text.length : end;
+  }
+
+  /** If so, `KEY.lastIndex` is one past the colon's blank. */
+  #isAtKey(): boolean {
+    KEY.lastIndex = this.#at;
+    return KEY.test(this.#text);
+  }
+
+  #isAtDash(): boolean {
+    return this.#text.charCodeAt(this.#at) === DASH && this.#text.charCodeAt(this.#at + 1) === SPACE;
+  }
+
+  #collection(value: unknown[] | Record<string, unknown>): unknown {
+    const start = this.#at;
+    const column = this.#column;
+    const first = this.outline.size;
+    if (++this.#levels > MOST_LEVELS) throw GIVE_UP;
+    if (Array.isArray(value)) while (this.#column === column && this.#isAtDash()) value.push(this.#item(column));
+    else while (this.#column === column) this.#pair(value, column);
+    if (this.#column > column) throw GIVE_UP;
+    this.#levels--;
+    this.outline.add(start, this.#at, first, value);
+    return value;
+  }
+
+  #item(column: number): unknown {
+    const from = this.#at + 1;
+    this.#skipBlanks(from, column + 1);
+    if (this.#column <= column) throw GIVE_UP;
+    if (this.#isAtDash()) return this.#collection([]);
+    return this.#isAtKey() ? this.#collection({}) : this.#leaf(from, column, '-');
+  }
+
+  #pair(map: Record<string, unknown>, column: number): void {
+    if (!this.#isAtKey()) throw GIVE_UP;
+    const start = this.#at;
+    const from = KEY.lastIndex - 1;
+    const key = plainScalar(this.#text.slice(start, from - 1));
+    if (typeof key !== 'string' || key === '__proto__') throw GIVE_UP;
+    this.#scalar(start, from - 1, key);
+
+    const lineStart = start - column;
+    this.#skipBlanks(from, from - lineStart);
+    const isBelow = this.#at - this.#column !== lineStart;
+    if (isBelow && this.#column >= column && this.#isAtDash()) map[key] = this.#collection([]);
+    else if (this.#column <= column) map[key] = this.#scalar(from, from, null);
+    else map[key] = isBelow && this.#isAtKey() ? this.#collection({}) : this.#leaf(from, column, 'k:');
+  }
+
+  /** The value after the dash or key in `column`, which ends at `from`. */
+  #leaf(from: number, column: number, lead: string): unknown {
+    const start = this.#at;
+    const end = this.#lineEnd(start);
+    const line = this.#text.slice(start, end);
+    this.#skipBlanks(end, 0);
+    if (this.#column <= column) {
+      if (line === '{}' || line === '[]') return this.#scalar(start, end, line === '{}' ? {} : []);
+      if (SIMPLY_QUOTED.test(line)) return this.#scalar(start, end, line.slice(1, -1));
+      const value = PLAIN_START.test(line) && !BEYOND_PLAIN.test(line) ? plainScalar(line) : NaN;
+      if (typeof value !== 'number' || Number.isFinite(value)) return this.#scalar(start, end, value);
+    }
+    if ('&*![{'.includes(line.charAt(0))) throw GIVE_UP;
+    while (this.#column > column) this.#skipBlanks(this.#lineEnd(this.#at), 0);
+    const before = ' '.repeat(column) + lead;
+    const parsed = this.#parseScalar(before + this.#text.slice(from, this.#at - Math.max(0, this.#column)));
+    if (!parsed) throw GIVE_UP;
+    return this.#scalar(start, from + parsed.end - before.length, parsed.value);
+  }
+
+  #scalar(start: number, end: number, value: unknown): unknown {
+    this.outline.add(start, end, this.outline.size, value);
+    return value;
+  }
+}
+
+/**
+ * Reads the plain block style that tools write, several times as fast as the full parser. It follows only indentation
+ * and one-line scalars, and hands any other scalar to that parser. With all else, errors included, it gives up.
+ */
+export function readBlocks(text: string, parseScalar: ScalarParser): { value: unknown; outline: Outline } | undefined {
+  if (text.includes('\r') || text.includes('\0')) return undefined;
+  const reader = new BlockReader(text, parseScalar);
+  try {
+    return { value: reader.document(), outline: reader.outline };
+  } catch (error) {
+    if (error !== GIVE_UP) throw error;
+    return undefined;
+  }
+}
