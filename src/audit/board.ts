@@ -1,6 +1,6 @@
 import { isAllowed } from '../admission/rbac/authorize.js';
 import { ClusterState } from '../admission/state/cluster-state.js';
-import { ensure, groupBy, unique, uniqueBy } from '../model/collections.js';
+import { ensure, gathered, groupBy, unique, uniqueBy } from '../model/collections.js';
 import { placeOf } from '../model/manifest.js';
 import { titleOf } from '../model/object.js';
 import { accountUsername, RBAC_GROUP } from '../model/rbac.js';
@@ -76,12 +76,13 @@ export class Board {
   movesOf(actor: Principal): readonly Move[] {
     return ensure(this.#moves, actor, () => {
       const holdings = this.holdingsOf(actor);
+      if (holdings.all.length === 0) return this.#ownPods(holdings);
       const wide = clusterMoves(this.territory, holdings);
       // The first of equally short paths is shown, and reading secrets is plainer than intercepting them.
       return [
         ...wide.filter(({ to }) => to !== 'secrets'),
         ...this.#ownPods(holdings),
-        ...this.#namespacesOf(holdings).flatMap((namespace) =>
+        ...gathered(this.#namespacesOf(holdings), (namespace) =>
           namespaceMoves(this.territory, holdings, namespace, this.#residentsOf(namespace)),
         ),
         ...wide.filter(({ to }) => to === 'secrets'),
@@ -92,10 +93,11 @@ export class Board {
   /** Where someone's rights are worth trying. For those that hold everywhere, a few namespaces stand for all. */
   #namespacesOf(holdings: Holdings): string[] {
     const { all, actor } = holdings;
-    const bound = all.flatMap(({ namespace }) => namespace ?? []);
-    if (bound.length === all.length) return unique(bound);
+    const scopes = unique(all.map(({ namespace }) => namespace));
+    const bound = scopes.filter((namespace) => namespace !== undefined);
+    if (bound.length === scopes.length) return bound;
     const namesFor = (...rights: Parameters<Holdings['some']>[0][]): string[] =>
-      rights.flatMap((right) => holdings.some(right)).flatMap(({ holding }) => holding.rule.resourceNames ?? []);
+      gathered(rights, (right) => holdings.namesFor(right));
     const withNamedAccounts = namesFor('mintTokens', 'impersonateAccounts')
       .flatMap((name) => this.#byName.get(name) ?? [])
       .flatMap(({ account }) => account?.namespace ?? []);

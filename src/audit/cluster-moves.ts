@@ -1,4 +1,5 @@
 import type { Goal } from '../model/audit.js';
+import { gathered } from '../model/collections.js';
 import { parseAccountUsername } from '../model/rbac.js';
 import type { Holdings, Use } from './holdings.js';
 import type { Principal } from './principals.js';
@@ -45,10 +46,6 @@ const DIRECT: readonly [RightName, Goal, effect: string, 'unnamed'?][] = [
 const ADMIN_GROUPS = ['system:masters', 'system:cluster-admins'];
 const CLIENT_SIGNERS = ['kubernetes.io/kube-apiserver-client', 'kubernetes.io/*'];
 
-function namesIn(holdings: Holdings, right: RightName): string[] {
-  return holdings.some(right).flatMap(({ holding }) => holding.rule.resourceNames ?? []);
-}
-
 /** Someone whom the input gives nothing has their rights from elsewhere. */
 function becoming(other: Principal | undefined, effect: string, ...needs: Use[][]): Move[] {
   return other
@@ -58,7 +55,7 @@ function becoming(other: Principal | undefined, effect: string, ...needs: Use[][
 
 function impersonations(territory: Territory, holdings: Holdings): Move[] {
   const asAnyone = [...holdings.some('impersonateUsers'), ...holdings.everywhere('impersonateAccounts')];
-  const named = namesIn(holdings, 'impersonateUsers');
+  const named = holdings.namesFor('impersonateUsers');
   return [
     ...move(
       'cluster-admin',
@@ -78,21 +75,25 @@ function impersonations(territory: Territory, holdings: Holdings): Move[] {
       .flatMap((name) =>
         becoming(territory.principal(name), 'can act as that user', holdings.on('impersonateUsers', undefined, name)),
       ),
-    ...namesIn(holdings, 'impersonateGroups').flatMap((name) =>
-      becoming(
-        territory.principal(name, 'group'),
-        'can act as a member of that group',
-        asAnyone,
-        holdings.on('impersonateGroups', undefined, name),
+    ...holdings
+      .namesFor('impersonateGroups')
+      .flatMap((name) =>
+        becoming(
+          territory.principal(name, 'group'),
+          'can act as a member of that group',
+          asAnyone,
+          holdings.on('impersonateGroups', undefined, name),
+        ),
       ),
-    ),
-    ...namesIn(holdings, 'changeGroups').flatMap((name) =>
-      becoming(
-        territory.principal(name, 'group'),
-        'can add any user to that group',
-        holdings.on('changeGroups', undefined, name),
+    ...holdings
+      .namesFor('changeGroups')
+      .flatMap((name) =>
+        becoming(
+          territory.principal(name, 'group'),
+          'can add any user to that group',
+          holdings.on('changeGroups', undefined, name),
+        ),
       ),
-    ),
   ];
 }
 
@@ -118,7 +119,7 @@ export function clusterMoves(territory: Territory, holdings: Holdings): Move[] {
       holdings.some('writeIdentities'),
       holdings.on('changeUsers', undefined, undefined),
     ),
-    ...DIRECT.flatMap(([right, goal, effect, unnamed]) =>
+    ...gathered(DIRECT, ([right, goal, effect, unnamed]) =>
       move(goal, effect, unnamed ? holdings.on(right, undefined, undefined) : holdings.some(right)),
     ),
   ];

@@ -3,10 +3,10 @@ import type { HeldRule } from '../admission/rbac/authorize.js';
 import type { Membership } from '../admission/rbac/store.js';
 import { coversName, type Permission } from '../admission/rbac/matching.js';
 import type { Scene } from '../judge/scene.js';
-import { ensure } from '../model/collections.js';
-import { type Place, placeOf } from '../model/manifest.js';
+import { addTo, ensure, gathered, remembered } from '../model/collections.js';
+import { type Manifest, type Place, placeOf } from '../model/manifest.js';
 import { refOf } from '../model/object.js';
-import type { Binding, PolicyRule } from '../model/rbac.js';
+import type { Binding, PolicyRule, Role } from '../model/rbac.js';
 import type { Principal } from './principals.js';
 import { type RightName, RIGHTS, rightsIn } from './rights.js';
 import type { Territory } from './territory.js';
@@ -47,10 +47,24 @@ export function describeRule({ verbs = [], resources = [], resourceNames = [] }:
   return `${some(verbs, 8)} on ${some(resources, 4)}${resourceNames.length > 0 ? ` named ${some(resourceNames, 3)}` : ''}`;
 }
 
-/** None for a rule of the platform's. */
-export function ruleSource({ manifestOf }: Scene, { role, index, rule }: WrittenRule): Source | undefined {
-  const written = manifestOf(refOf(role));
-  return written && sourceAt(placeOf(written, ['rules', index]), describeRule(rule));
+/** Install modes share their roles, and so these. */
+const ruleSourcesIn = remembered((role: Manifest): Source[] =>
+  ((role.object as Role).rules ?? []).map((rule, index) =>
+    sourceAt(placeOf(role, ['rules', index]), describeRule(rule)),
+  ),
+);
+
+/** Each of a role's rules with its source, which the platform's rules lack. */
+export function withSources({ manifestOf, state }: Scene, role: Role): [WrittenRule, Source | undefined][] {
+  let writtenIn: Role | undefined;
+  let sources: Source[] | undefined;
+  return state.rbac.rulesOf(role).map((written) => {
+    if (written.role !== writtenIn) {
+      const manifest = manifestOf(refOf((writtenIn = written.role)));
+      sources = manifest && ruleSourcesIn(manifest);
+    }
+    return [written, sources?.[written.index]];
+  });
 }
 
 function bindingSource({ manifestOf }: Scene, binding: Binding): Source | undefined {
@@ -64,15 +78,18 @@ function holdingsThrough(scene: Scene, { binding, subjectIndex }: Membership, wi
   const role = rbac.roleOf(binding);
   const bound = bindingSource(scene, binding);
   if (!role || !(bound || withDefaults || role.aggregationRule || scene.manifestOf(refOf(role)))) return [];
-  return rbac.rulesOf(role).flatMap((written) => {
-    const source = ruleSource(scene, written) ?? bound;
-    const held = { binding, subjectIndex, ...written };
-    return source || withDefaults ? { rule: written.rule, namespace: binding.metadata.namespace, held, source } : [];
-  });
+  const { namespace } = binding.metadata;
+  const holdings: Holding[] = [];
+  for (const [{ rule, role: writtenIn, index }, source = bound] of withSources(scene, role)) {
+    const held = { binding, subjectIndex, rule, role: writtenIn, index };
+    if (source || withDefaults) holdings.push({ rule, namespace, held, source, acquiredBy: undefined });
+  }
+  return holdings;
 }
 
-function at({ verb, group, resource, subresource }: Permission, namespace?: string, name?: string): Permission {
-  return { verb, group, resource, subresource, namespace, name };
+function useAt({ actor, holding, permission }: Use, namespace: string | undefined, name: string | undefined): Use {
+  const { verb, group, resource, subresource } = permission;
+  return { actor, holding, permission: { verb, group, resource, subresource, namespace, name } };
 }
 
 /** Someone's rules, indexed by the rights that they give. */
@@ -96,44 +113,52 @@ export class Holdings {
 
   add(holding: Holding): void {
     this.all.push(holding);
-    ensure(this.#byNamespace, holding.namespace, (): Holding[] => []).push(holding);
+    addTo(this.#byNamespace, holding.namespace, holding);
     for (const [right, permission] of rightsIn(holding.rule)) {
       if (RIGHTS[right].clusterScoped && holding.namespace !== undefined) continue;
       const byNamespace = ensure(this.#byRight, right, () => new Map<string | undefined, Use[]>());
       const name = holding.rule.resourceNames?.[0];
-      ensure(byNamespace, holding.namespace, (): Use[] => []).push({
-        actor: this.actor,
-        holding,
-        permission: at(permission, holding.namespace, name),
-      });
+      addTo(byNamespace, holding.namespace, useAt({ actor: this.actor, holding, permission }, holding.namespace, name));
     }
   }
 
   /** The rules that hold in a namespace. */
   in(namespace: string): Holding[] {
-    return [namespace, undefined].flatMap((scope) => this.#byNamespace.get(scope) ?? []);
+    return gathered([namespace, undefined], (scope) => this.#byNamespace.get(scope) ?? []);
+  }
+
+  has(right: RightName): boolean {
+    return this.#byRight.has(right);
   }
 
   /** Every use of a right, wherever it holds. */
   everywhere(right: RightName): Use[] {
-    return [...(this.#byRight.get(right)?.values() ?? [])].flat();
+    const byNamespace = this.#byRight.get(right);
+    return byNamespace ? gathered(byNamespace.values(), (uses) => uses) : [];
   }
 
   /** The uses of a right in a namespace or, without one, cluster-wide; on objects of some name, if not of all. */
   some(right: RightName, namespace?: string): Use[] {
     const byNamespace = this.#byRight.get(right);
-    const wide = byNamespace?.get(undefined) ?? [];
-    if (!byNamespace || namespace === undefined) return wide;
-    return [
-      ...(byNamespace.get(namespace) ?? []),
-      ...wide.map((use) => ({ ...use, permission: at(use.permission, namespace, use.permission.name) })),
-    ];
+    if (!byNamespace) return [];
+    const wide = byNamespace.get(undefined) ?? [];
+    if (namespace === undefined) return wide;
+    const uses = byNamespace.get(namespace)?.slice() ?? [];
+    for (const use of wide) uses.push(useAt(use, namespace, use.permission.name));
+    return uses;
+  }
+
+  /** The names that the rules for a right list. */
+  namesFor(right: RightName, namespace?: string): string[] {
+    return gathered(this.some(right, namespace), ({ holding }) => holding.rule.resourceNames ?? []);
   }
 
   /** The uses of a right on the object of this name or, without one, on all. */
   on(right: RightName, namespace: string | undefined, name: string | undefined): Use[] {
-    return this.some(right, namespace)
-      .filter(({ holding }) => coversName(holding.rule, name))
-      .map((use) => (use.permission.name === name ? use : { ...use, permission: at(use.permission, namespace, name) }));
+    const uses: Use[] = [];
+    for (const use of this.some(right, namespace))
+      if (coversName(use.holding.rule, name))
+        uses.push(use.permission.name === name ? use : useAt(use, namespace, name));
+    return uses;
   }
 }

@@ -1,3 +1,4 @@
+import { remembered } from '../model/collections.js';
 import { containersOf, type PodSpec } from '../model/pod.js';
 import type { Scc } from '../model/scc.js';
 
@@ -12,7 +13,7 @@ function firstOf(features: Record<string, unknown>): string | undefined {
 }
 
 /** The strongest way in which an SCC opens the node to a pod; none if it keeps pods inside. */
-export function hostAccessAllowedBy(scc: Scc): string | undefined {
+export const hostAccessAllowedBy = remembered((scc: Scc): string | undefined => {
   const capability = firstEscape([...(scc.allowedCapabilities ?? []), ...(scc.defaultAddCapabilities ?? [])]);
   return firstOf({
     'privileged containers': scc.allowPrivilegedContainer,
@@ -22,7 +23,10 @@ export function hostAccessAllowedBy(scc: Scc): string | undefined {
     "the host's network": scc.allowHostNetwork,
     "the host's IPC": scc.allowHostIPC,
   });
-}
+});
+
+/** Of SCCs in the order in which they are tried, those with host access, the most lenient first. */
+export const withHostAccess = remembered((sccs: readonly Scc[]) => sccs.filter(hostAccessAllowedBy).reverse());
 
 export function hostAccessUsedBy(spec: PodSpec): string | undefined {
   const contexts = containersOf(spec).map(({ container }) => container.securityContext);

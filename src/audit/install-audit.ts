@@ -1,3 +1,4 @@
+import { alikeModesOf, inAlikeMode } from '../judge/olm/modes-alike.js';
 import type { Scene } from '../judge/scene.js';
 import type { AuditVerdict, Goal } from '../model/audit.js';
 import { groupBy } from '../model/collections.js';
@@ -5,6 +6,7 @@ import type { Source } from './holdings.js';
 import { fewestRemovals } from './lowering.js';
 import { type AuditedScene, auditScene } from './scene-audit.js';
 import type { Step } from './search.js';
+import { isPlatforms } from './territory.js';
 import { rankOf, verdictOf } from './verdict.js';
 
 export interface ModeAudit {
@@ -24,9 +26,28 @@ function loweringOf({ board, paths, unbound }: AuditedScene): ModeAudit['lowerin
   return removals && { to: verdictOf(removals.remaining, unbound), remove: removals.sources };
 }
 
-/** Audits an install's scenes, and picks for each release the narrowest mode with the lowest verdict. */
+/**
+ * Whether the namespaces that an operator would watch open no way that its own does not: it has the same rules there,
+ * and they hold nothing. That fails if its own namespace is no ordinary project.
+ */
+function targetsAddNothing({ plan, staging, namespaces }: Scene): boolean {
+  const labels = namespaces.find(({ object }) => object.metadata.name === plan.namespace)?.object.metadata.labels;
+  return staging.mode === 'OwnNamespace' && !isPlatforms(plan.namespace) && Object.keys(labels ?? {}).length === 0;
+}
+
+function auditModes(scene: Scene, ownNamespaces: readonly string[]): AuditedScene[] {
+  const first = auditScene(scene, ownNamespaces);
+  const others = alikeModesOf(scene).map((mode) =>
+    mode !== 'AllNamespaces' && targetsAddNothing(scene)
+      ? { ...first, staging: { ...first.staging, mode }, sameAs: first }
+      : auditScene(inAlikeMode(scene, mode), ownNamespaces),
+  );
+  return [first, ...others];
+}
+
+/** Audits an install's distinct scenes in every mode, and picks for each release the narrowest mode with the lowest verdict. */
 export function auditInstall(scenes: readonly Scene[], ownNamespaces: readonly string[]): ModeAudit[] {
-  const audited = scenes.map((scene) => auditScene(scene, ownNamespaces));
+  const audited = scenes.flatMap((scene) => auditModes(scene, ownNamespaces));
   return [...groupBy(audited, ({ release }) => release).values()].flatMap((modes) => {
     const [safest] = modes.toSorted((a, b) => rankOf(a.verdict) - rankOf(b.verdict));
     return modes.map((scene) => ({

@@ -1,10 +1,11 @@
 import { policyOf } from '../admission/pod-security/policy.js';
 import { isExemptFromSccs } from '../admission/scc/exemptions.js';
-import { perScene } from '../judge/per-scene.js';
+import type { JudgedWorkload } from '../judge/scene.js';
+import { gathered, remembered } from '../model/collections.js';
 import type { Namespace } from '../model/namespace.js';
 import { INSTALLS_OPERATORS } from './cluster-moves.js';
 import type { Holdings, Use } from './holdings.js';
-import { hostAccessAllowedBy } from './host-access.js';
+import { withHostAccess } from './host-access.js';
 import { type Move, move } from './move.js';
 import { sccUses } from './scc-uses.js';
 import { tenantPermissionIn } from './tenant-rights.js';
@@ -31,10 +32,7 @@ function workloadUses(territory: Territory, holdings: Holdings, namespace: strin
 
 /** Each SCC with host access that someone may use in a namespace. */
 export function hostSccUses({ scene }: Territory, holdings: Holdings, namespace: string): Use[] {
-  const opening = perScene(scene, ['host SCCs'], () =>
-    scene.state.sccs.ordered().filter(hostAccessAllowedBy).reverse(),
-  );
-  return opening.flatMap((scc) => sccUses(scene, holdings, scc, namespace));
+  return gathered(withHostAccess(scene.state.sccs.ordered()), (scc) => sccUses(scene, holdings, scc, namespace));
 }
 
 function escapes(
@@ -94,19 +92,22 @@ function escapes(
   ];
 }
 
+const namesOf = remembered((workloads: readonly JudgedWorkload[]) => new Set(workloads.map(({ ref }) => ref.name)));
+
 function intrusions({ scene }: Territory, holdings: Holdings, namespace: string, workloads: Use[]): Move[] {
-  const other = holdings.in(namespace).flatMap((holding): Use[] => {
-    const permission = tenantPermissionIn(holding.rule, scene.release);
-    return permission ? [{ actor: holdings.actor, holding, permission: { ...permission, namespace } }] : [];
-  });
+  const other: Use[] = [];
+  for (const holding of holdings.in(namespace)) {
+    const { verb, group, resource, subresource } = tenantPermissionIn(holding.rule, scene.release) ?? {};
+    if (verb)
+      other.push({ actor: holdings.actor, holding, permission: { verb, group, resource, subresource, namespace } });
+  }
   // A cluster-wide rule that names accounts finds only those that every project has.
-  const accounts = (['mintTokens', 'impersonateAccounts'] as const).flatMap((right) => [
+  const accounts = gathered(['mintTokens', 'impersonateAccounts'] as const, (right) => [
     ...holdings.some(right, namespace).filter(({ holding, permission }) => holding.namespace ?? !permission.name),
-    ...PRESET_ACCOUNTS.flatMap((name) => holdings.on(right, namespace, name)),
+    ...gathered(PRESET_ACCOUNTS, (name) => holdings.on(right, namespace, name)),
   ]);
-  const ownWorkloads = perScene(scene, ['workload names'], () => new Set(scene.workloads.map(({ ref }) => ref.name)));
   const namedWorkloads = holdings.some('changeWorkloads', namespace).flatMap((use) => {
-    const name = use.holding.rule.resourceNames?.find((each) => !ownWorkloads.has(each));
+    const name = use.holding.rule.resourceNames?.find((each) => !namesOf(scene.workloads).has(each));
     return name === undefined ? [] : { ...use, permission: { ...use.permission, name } };
   });
   return [

@@ -8,6 +8,7 @@ import type { Principal } from './principals.js';
 /** The entries of an SCC of the input that name someone, and then those that name their groups. */
 export function listedUses(scene: Scene, actor: Principal, scc: Scc, namespace: string | undefined): Use[] {
   const { name } = scc.metadata;
+  if (!scc.users?.length && !scc.groups?.length) return [];
   return [...accessesTo(scc, { identity: 'user', user: actor.user, rules: [] })].flatMap((access): Use[] => {
     const place = placeOfAccess(scene, name, access);
     const source = place && 'name' in access && sourceAt(place, `${access.name} in the SCC ${name}`);

@@ -23,7 +23,9 @@ function stepsFor({ needs, effect }: Pick<Move, 'needs' | 'effect'>, removed: Re
       const { source, acquiredBy } = use.holding;
       // Acquiring a rule takes two steps at the least.
       if ((source && removed.has(source.key)) || (acquiredBy && best && best.length <= 2)) continue;
-      const option = acquiredBy ? stepsFor(acquiredBy, removed) : [{ use, effects: [] }];
+      const option: Step[] | undefined = acquiredBy
+        ? stepsFor(acquiredBy, removed)
+        : [{ use, effects: [], gained: undefined }];
       if (acquiredBy && source && option) (option.at(-1) as Step).gained = [source];
       if (option && option.length < (best?.length ?? Infinity)) best = option;
       if (best?.length === 1) break;
@@ -37,7 +39,8 @@ function stepsFor({ needs, effect }: Pick<Move, 'needs' | 'effect'>, removed: Re
     }
   }
   const last = steps.pop() as Step;
-  return [...steps, { ...last, effects: [...last.effects, effect] }];
+  steps.push({ use: last.use, effects: [...last.effects, effect], gained: last.gained });
+  return steps;
 }
 
 /** `tenants` is of no interest once their secrets are reached. */

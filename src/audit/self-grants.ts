@@ -1,12 +1,13 @@
-import { ensure, unique } from '../model/collections.js';
+import { ensure, gathered, unique } from '../model/collections.js';
 import { nameOf } from '../model/object.js';
 import { type Binding, RBAC_API_VERSION, type Role } from '../model/rbac.js';
 import { bindableRoles } from './bindable-roles.js';
-import { type Holding, type Holdings, ruleSource, type Use } from './holdings.js';
+import { type Holding, type Holdings, type Use, withSources } from './holdings.js';
 import { isEverything, type RightName } from './rights.js';
 import type { Territory } from './territory.js';
 
 const EVERYTHING = { verbs: ['*'], apiGroups: ['*'], resources: ['*'] };
+const GRANTING = ['bindClusterRoles', 'bindRoles', 'escalateClusterRoles', 'escalateRoles'] as const;
 
 /** Rights in one namespace, or cluster-wide. Whoever may do anything there has nothing to gain. */
 class Scope {
@@ -25,7 +26,7 @@ class Scope {
   }
 
   namesFor(right: RightName): string[] {
-    return this.holdings.some(right, this.namespace).flatMap(({ holding }) => holding.rule.resourceNames ?? []);
+    return this.holdings.namesFor(right, this.namespace);
   }
 
   newBindings(): Use[] {
@@ -63,13 +64,8 @@ function* boundRoles(scope: Scope): Generator<Holding> {
       const acquiredBy = { needs, effect: `can give itself the role ${name}` };
       // Removing a rule of a sampled Role would leave its like in the others.
       const isRemovable = kind === 'ClusterRole' || !local?.isSample;
-      for (const written of rbac.rulesOf(role))
-        yield {
-          rule: written.rule,
-          namespace,
-          source: isRemovable ? ruleSource(territory.scene, written) : undefined,
-          acquiredBy,
-        };
+      for (const [{ rule }, source] of withSources(territory.scene, role))
+        yield { rule, namespace, held: undefined, source: isRemovable ? source : undefined, acquiredBy };
     }
   }
 }
@@ -114,7 +110,8 @@ function* escalatedRoles(scope: Scope): Generator<Holding> {
 
 /** The rules that someone can give themselves. Writing roles or bindings gets none without `escalate` or `bind`. */
 export function selfGrants(territory: Territory, holdings: Holdings, namespaces: readonly string[]): Holding[] {
-  return [undefined, ...namespaces].flatMap((namespace) => {
+  if (!GRANTING.some((right) => holdings.has(right))) return [];
+  return gathered([undefined, ...namespaces], (namespace) => {
     const scope = new Scope(territory, holdings, namespace);
     return [...boundRoles(scope), ...escalatedRoles(scope)];
   });

@@ -1,3 +1,4 @@
+import { gathered } from '../model/collections.js';
 import type { Holdings, Use } from './holdings.js';
 import { type Move, move } from './move.js';
 import type { Principal } from './principals.js';
@@ -19,13 +20,13 @@ export interface Residents {
 /** The ways to act as the other accounts of a namespace. */
 export function takeovers(holdings: Holdings, namespace: string, residents: Residents, workloads: Use[]): Move[] {
   const { accounts, absent, running, named, ofPod } = residents;
+  if (accounts.length + absent.length === 0) return [];
   type Right = Parameters<Holdings['on']>[0];
   const onAll = (right: Right): Use[] => holdings.on(right, namespace, undefined);
   const byName = (right: Right, find: Residents['named'], effect: string): Move[] =>
-    holdings
-      .some(right, namespace)
-      .flatMap(({ holding }) => holding.rule.resourceNames ?? [])
-      .flatMap((name) => move(find(name), effect, holdings.on(right, namespace, name)));
+    gathered(holdings.namesFor(right, namespace), (name) =>
+      move(find(name), effect, holdings.on(right, namespace, name)),
+    );
   const withTokens = (to: readonly Principal[], ...first: Use[][]): Move[] => [
     ...move(to, 'can run a pod as any account there', ...first, workloads),
     ...move(to, 'can act as any account there', ...first, onAll('mintTokens')),

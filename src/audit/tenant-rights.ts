@@ -1,5 +1,5 @@
 import { type Permission, splitResource } from '../admission/rbac/matching.js';
-import { ensure } from '../model/collections.js';
+import { ensure, remembered } from '../model/collections.js';
 import type { PolicyRule } from '../model/rbac.js';
 import type { Release } from '../releases/release.js';
 import { canMatch } from './rights.js';
@@ -11,17 +11,19 @@ const READS = ['get', 'list', 'watch'];
 export const OBJECT_VERBS = [...READS, ...WRITES];
 const POD_SUBRESOURCES = ['pods/log', 'pods/portforward', 'pods/proxy', 'pods/eviction', 'services/proxy'];
 
-const targets = new WeakMap<Release, Omit<Permission, 'verb'>[]>();
+const targets = new WeakMap<Release, Permission[]>();
 const known = new WeakMap<PolicyRule, Permission | false>();
 
-function targetsOf(release: Release): Omit<Permission, 'verb'>[] {
+function targetsOf(release: Release): Permission[] {
   return ensure(targets, release, () => [
     ...[...release.resources.values()]
       .filter(({ namespaced, resource }) => namespaced && !HARMLESS.has(resource))
-      .map(({ group, resource }) => ({ group, resource })),
-    ...POD_SUBRESOURCES.map((text) => ({ group: '', ...splitResource(text) })),
+      .map(({ group, resource }) => ({ verb: '*', group, resource })),
+    ...POD_SUBRESOURCES.map((text) => ({ verb: '*', group: '', ...splitResource(text) })),
   ]);
 }
+
+const groupsOf = remembered((release: Release) => new Set(targetsOf(release).map(({ group }) => group)));
 
 export function isWrite({ verb }: Permission): boolean {
   return WRITES.includes(verb);
@@ -33,14 +35,12 @@ export function isWrite({ verb }: Permission): boolean {
  */
 export function tenantPermissionIn(rule: PolicyRule, release: Release): Permission | undefined {
   const first = (): Permission | false => {
-    const inGroups = rule.resourceNames?.length
-      ? []
-      : targetsOf(release).filter(({ group = '' }) => rule.apiGroups?.includes(group) || rule.apiGroups?.includes('*'));
-    for (const verb of [...WRITES, ...READS]) {
-      const target = inGroups.find((each) => canMatch(rule, { verb, ...each }));
-      if (target) return { verb, ...target };
-    }
-    return false;
+    // Most rules are about custom resources.
+    if (!rule.apiGroups?.some((group) => group === '*' || groupsOf(release).has(group))) return false;
+    const anyVerb = { verbs: ['*'], apiGroups: rule.apiGroups, resources: rule.resources };
+    const target = rule.resourceNames?.length ? undefined : targetsOf(release).find((each) => canMatch(anyVerb, each));
+    const verb = target && [...WRITES, ...READS].find((each) => canMatch(rule, { ...target, verb: each }));
+    return target && verb ? { ...target, verb } : false;
   };
   return ensure(known, rule, first) || undefined;
 }

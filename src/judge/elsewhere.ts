@@ -8,7 +8,7 @@ import { isScc } from '../model/scc.js';
 import type { Release } from '../releases/release.js';
 import { planOf } from './plan.js';
 import type { JudgedWorkload, Scene } from './scene.js';
-import { stage } from './stage.js';
+import { judgeWorkload, stage } from './stage.js';
 
 /** Far from the default range, and from any that a user is likely to give. */
 const OTHER_UID_RANGE = '1873210000/10000';
@@ -58,7 +58,7 @@ export function movesFreely({ plan, release }: Scene): boolean {
   return !isNamedByDefaults(release, namespace) && !plan.manifests.some(singlesOut);
 }
 
-/** The same install in another namespace. None for a chart that could not be rendered for one. */
+/** The same install in another namespace, with no workload judged yet. None for a chart that could not be rendered for one. */
 export function inOtherNamespace({ plan, staging }: Scene): Scene | undefined {
   const { install, settings, namespace } = plan;
   const rendering = install.renderings?.find((each) => each.namespace === OTHER_NAMESPACE);
@@ -68,21 +68,23 @@ export function inOtherNamespace({ plan, staging }: Scene): Scene | undefined {
     Object.entries(settings.params).map(([name, value]) => [name, value === namespace ? OTHER_NAMESPACE : value]),
   );
   const moved = planOf(install, { ...settings, namespace: OTHER_NAMESPACE, params }, rendering?.manifests);
-  return stage({ ...moved, movedFrom: namespace }, staging);
+  return stage({ ...moved, movedFrom: namespace }, staging, []);
 }
 
 export function withOtherUidRange({ plan, staging }: Scene): Scene {
-  return stage(plan, { ...staging, uidRange: OTHER_UID_RANGE, mcsLevel: OTHER_MCS_LEVEL });
+  return stage(plan, { ...staging, uidRange: OTHER_UID_RANGE, mcsLevel: OTHER_MCS_LEVEL }, []);
 }
 
-/** Pairs each workload with itself in another scene, where it can be told apart. */
-export function counterparts(here: Scene, there: Scene): Map<JudgedWorkload, JudgedWorkload> {
+/** Pairs each workload that another scene refuses with itself over there. What is admitted there is not kept. */
+export function refusedThere(here: Scene, there: Scene): Map<JudgedWorkload, JudgedWorkload> {
   const keyOf = ({ ref }: JudgedWorkload): string => `${ref.kind}/${ref.name}`;
-  const others = groupBy(there.workloads, keyOf);
-  return new Map(
-    here.workloads.flatMap((workload) => {
-      const other = others.get(keyOf(workload))?.shift();
-      return other ? [[workload, other] as const] : [];
-    }),
-  );
+  const waiting = groupBy(here.workloads.toReversed(), keyOf);
+  const pairs = new Map<JudgedWorkload, JudgedWorkload>();
+  for (const manifest of there.manifests) {
+    for (const other of judgeWorkload(there, manifest)) {
+      const workload = waiting.get(keyOf(other))?.pop();
+      if (workload && !other.answer.allowed) pairs.set(workload, other);
+    }
+  }
+  return pairs;
 }

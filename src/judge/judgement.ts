@@ -9,7 +9,7 @@ import { RULES } from '../rules/all.js';
 import { unresolvedIn } from './go/denials.js';
 import { sourceAssumptions } from './go/programs.js';
 import { mergeFindings } from './merge-findings.js';
-import { modesAreAlike } from './olm/modes-alike.js';
+import { alikeModesOf, inAlikeMode, modesAreAlike } from './olm/modes-alike.js';
 import { isJudged, type Plan, planOf } from './plan.js';
 import { imageAssumptions } from './processes.js';
 import type { JudgedWorkload, Scene } from './scene.js';
@@ -121,9 +121,7 @@ function distinctScenesOf(install: Install, settings: Settings): Scene[] {
 }
 
 function withAlikeModes(scene: Scene): Scene[] {
-  const { plan, staging, workloads } = scene;
-  const others = modesAreAlike(plan) ? (plan.bundle?.modes.slice(1) ?? []) : [];
-  return [scene, ...others.map((mode) => stage(plan, { ...staging, mode }, workloads))];
+  return [scene, ...alikeModesOf(scene).map((mode) => inAlikeMode(scene, mode))];
 }
 
 /** A scene for each release and install mode that the settings ask for. */

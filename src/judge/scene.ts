@@ -48,6 +48,8 @@ export interface Scene {
   namespaces: PreparedNamespace[];
   refused: Map<Manifest, RefusedWrite>;
   workloads: JudgedWorkload[];
+  /** An earlier scene, of which every rule would say the same. */
+  sameAs?: Scene;
   /** The manifest of a stored object; none if it is the platform's own. */
   manifestOf: (ref: ObjectRef) => Manifest | undefined;
 }

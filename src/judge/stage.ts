@@ -29,7 +29,7 @@ function createProject(state: ClusterState, { object }: PreparedNamespace, clust
     state.put({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace, name } });
 }
 
-function judgeWorkload(
+export function judgeWorkload(
   { plan, state, refused, operands, operator, manifestOf }: Scene,
   manifest: Manifest,
 ): JudgedWorkload[] {
@@ -66,7 +66,7 @@ function placedManifests(plan: Plan, { release, kinds }: ClusterState): Manifest
 
 /**
  * Installs a plan on a new cluster, lets the operator write its operands, and asks for every workload's pod, unless
- * those are `judged` already in an install mode that is alike.
+ * `judged` stands in for those answers.
  */
 export function stage(plan: Plan, staging: Staging, judged?: JudgedWorkload[]): Scene {
   const { bundle, namespace } = plan;

@@ -11,6 +11,8 @@ import { defaultPodIn } from '../admission/pod-defaults.js';
 import { alignSeccomp } from '../admission/storage.js';
 import type { Pod } from '../model/pod.js';
 import type { Scc } from '../model/scc.js';
+import { conform } from '../model/shape.js';
+import type { Release } from '../releases/release.js';
 import { perScene } from './per-scene.js';
 import type { JudgedWorkload, Scene } from './scene.js';
 
@@ -18,6 +20,12 @@ export interface Outcome {
   violations: SccViolation[];
   fills: Fill[];
   pod: Pod;
+}
+
+function defaulted(given: Pod, release: Release): Pod {
+  const pod = conform(given, undefined).value as Pod;
+  defaultPodIn(pod, release);
+  return pod;
 }
 
 /** What an SCC would make of a workload's pod, if it were usable and tried. None if the SCC is incomplete. */
@@ -29,9 +37,7 @@ export function tryIn({ state, release }: Scene, namespaceName: string, given: P
   const namespace = state.namespace(namespaceName);
   const constraints = namespace && constraintsOf(scc, namespace);
   if (!constraints || !('scc' in constraints)) return undefined;
-  const pod = structuredClone(given);
-  defaultPodIn(pod, release);
-  const draft = tryScc(pod, constraints, release);
+  const draft = tryScc(defaulted(given, release), constraints, release);
   // Older servers copy seccomp settings between field and annotation after selection, and then check again.
   const isCheckedAgain =
     release.has.seccompFieldCopiedToAnnotation && draft.violations.length === 0 && alignSeccomp(draft.pod, release);
@@ -57,9 +63,7 @@ export function accessesOf(
 
 /** SCC selection alone, which does not ask whether the namespace is exempt or the account exists. */
 export function selectionFor({ state, release }: Scene, namespace: Namespace, user: User, given: Pod): SccTrace {
-  const pod = structuredClone(given);
-  defaultPodIn(pod, release);
-  return select({ state, namespace, user, pod, mayFill: () => true }).trace;
+  return select({ state, namespace, user, pod: defaulted(given, release), mayFill: () => true }).trace;
 }
 
 /** SCC selection for the plainest pod of an unrelated namespace. */

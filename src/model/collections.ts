@@ -27,8 +27,31 @@ export function ensure<K, V>(
   return value;
 }
 
+/** Works a function out once for each object, which must not change. */
+export function remembered<K extends object, V>(work: (key: K) => V): (key: K) => V {
+  const known = new WeakMap<K, V>();
+  return (key) => {
+    let value = known.get(key);
+    if (value === undefined && !known.has(key)) known.set(key, (value = work(key)));
+    return value as V;
+  };
+}
+
+/** As `flatMap` with lists, which V8 runs many times slower. It is for code that runs for every rule of every role. */
+export function gathered<T, U>(items: Iterable<T>, listOf: (item: T) => readonly U[]): U[] {
+  const all: U[] = [];
+  for (const item of items) for (const each of listOf(item)) all.push(each);
+  return all;
+}
+
+export function addTo<K, T>(groups: Map<K, T[]>, key: K, item: T): void {
+  const group = groups.get(key);
+  if (group) group.push(item);
+  else groups.set(key, [item]);
+}
+
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();
-  for (const item of items) ensure(groups, keyOf(item), (): T[] => []).push(item);
+  for (const item of items) addTo(groups, keyOf(item), item);
   return groups;
 }

@@ -49,7 +49,8 @@ export function nameOf({ metadata }: KubeObject): string {
 
 export function refOf(object: KubeObject): ObjectRef {
   const { namespace } = object.metadata;
-  return { kind: object.kind, ...(namespace ? { namespace } : {}), name: nameOf(object) };
+  const { kind } = object;
+  return namespace ? { kind, namespace, name: nameOf(object) } : { kind, name: nameOf(object) };
 }
 
 export function refKey({ kind, namespace = '', name }: ObjectRef): string {

@@ -1,4 +1,4 @@
-import { counterparts, withOtherUidRange } from '../judge/elsewhere.js';
+import { refusedThere, withOtherUidRange } from '../judge/elsewhere.js';
 import { sccGrantsOf } from '../judge/scc-grants.js';
 import { removeField } from '../model/edit.js';
 import { refOf, titleOf } from '../model/object.js';
@@ -12,7 +12,7 @@ const NAMESPACE = ['metadata', 'namespace'];
 
 function* freedFromRange({ scene, workload }: Required<Fault>): Generator<Remedy> {
   const moved = withOtherUidRange(scene);
-  const other = counterparts(scene, moved).get(workload);
+  const other = refusedThere(scene, moved).get(workload);
   const violations = moved && other ? violationsElsewhere(moved, other, workload.scc) : [];
   const change = violations.length > 0 && editsToMeet(workload, violations);
   if (change && !workload.isOperand) yield { ...change, widensAccess: false };

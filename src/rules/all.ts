@@ -77,6 +77,8 @@ export const RULES: readonly Rule[] = [
   unknownKind,
 ];
 
+const BY_NAME = new Map(RULES.map((rule) => [rule.name, rule]));
+
 export function ruleNamed(name: string): Rule | undefined {
-  return RULES.find((rule) => rule.name === name);
+  return BY_NAME.get(name);
 }

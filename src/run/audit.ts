@@ -82,11 +82,9 @@ function pathStep(step: Step, position: Position | undefined): PathStep {
 }
 
 async function located(audits: readonly ModeAudit[], { name, install }: JudgedInstall): Promise<InstallAudit[]> {
-  const stepPlaces = new Map(
-    audits.flatMap(({ paths }) =>
-      paths.flatMap(({ steps }) => steps.map((step) => [step, placeOfUse(step.use)] as const)),
-    ),
-  );
+  const stepPlaces = new Map<Step, Place | undefined>();
+  for (const { paths } of audits)
+    for (const { steps } of paths) for (const step of steps) stepPlaces.set(step, placeOfUse(step.use));
   const removals = audits.flatMap(({ lowering }) => lowering?.remove.map(({ place }) => place) ?? []);
   const sourceOf = await sourcesOf(
     [...stepPlaces.values(), ...removals].filter((place) => place !== undefined),
@@ -140,8 +138,8 @@ export async function audit(given: AuditOptions): Promise<AuditReport> {
     if ('skipped' in judged) builder.addSkipped(judged.skipped);
     else if ('problem' in judged) builder.addProblem(judged.problem);
     else {
-      const { scenes, distinctScenes, hasSubstance } = judged.judgement;
-      const modes = hasSubstance ? auditInstall(scenes, judged.target.options.ownNamespaces ?? []) : [];
+      const { distinctScenes, hasSubstance } = judged.judgement;
+      const modes = hasSubstance ? auditInstall(distinctScenes, judged.target.options.ownNamespaces ?? []) : [];
       await builder.addInstall(judged, [
         ...mergeFindings(
           modes.map(({ scene }) => scene),

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { dirname } from 'node:path';
 import { statsOf } from '../load/paths.js';
-import { compareText, groupBy } from '../model/collections.js';
+import { compareText, ensure, groupBy } from '../model/collections.js';
 import { valueAt } from '../model/field-path.js';
 import type { DraftFinding } from '../model/finding.js';
 import type { Place } from '../model/manifest.js';
@@ -52,13 +52,16 @@ export interface FingerprintScope {
 }
 
 /** Made of names alone: no line, wording, release or absolute path goes into it. */
-export function fingerprintOf(draft: DraftFinding, { install, variant, stableName }: FingerprintScope): string {
-  const { holder, steps } = fieldAt(draft.place);
-  const object = draft.object ?? holder;
-  // Loose manifests are one install, whose name depends on how it was asked for.
-  const path = install.type === 'manifests' ? draft.place.document.file : install.name;
-  const folder = stableName(statsOf(path)?.isDirectory() ? path : dirname(path));
-  return digest(draft.rule, folder, variant, object && identityOf(object, install.namespace), draft.subject, steps);
+export function fingerprinter({ install, variant, stableName }: FingerprintScope): (draft: DraftFinding) => string {
+  const folders = new Map<string, string>();
+  return (draft) => {
+    const { holder, steps } = fieldAt(draft.place);
+    const object = draft.object ?? holder;
+    // Loose manifests are one install, whose name depends on how it was asked for.
+    const path = install.type === 'manifests' ? draft.place.document.file : install.name;
+    const folder = ensure(folders, path, () => stableName(statsOf(path)?.isDirectory() ? path : dirname(path)));
+    return digest(draft.rule, folder, variant, object && identityOf(object, install.namespace), draft.subject, steps);
+  };
 }
 
 function overlap(a: readonly string[] | undefined, b: readonly string[] | undefined): boolean {

@@ -7,7 +7,7 @@ import type { Finding, Report, WorkloadVerdict } from '../model/report.js';
 import { annotationsOf } from './annotations.js';
 import { assumptionsOf } from './assumptions.js';
 import { locateFindings, unreadable } from './findings.js';
-import { digest, fingerprintOf, numberTwins } from './fingerprints.js';
+import { digest, fingerprinter, numberTwins } from './fingerprints.js';
 import type { InstallAliases } from './ignore-entries.js';
 import type { JudgedInstall } from './judged-installs.js';
 import { rootOf, type RunOptions, settingsOf } from './options.js';
@@ -92,10 +92,14 @@ export class ReportBuilder {
     const report = this.#report;
     const annotations = annotationsOf(judgement);
     const drafts = [...findings, ...annotations.faults];
-    const scope = { install: judgement.summary, variant: target.variant, stableName: this.#stableName };
+    const fingerprintOf = fingerprinter({
+      install: judgement.summary,
+      variant: target.variant,
+      stableName: this.#stableName,
+    });
     for (const [index, located] of (await locateFindings(drafts, install, report.releases)).entries()) {
       const draft = drafts[index] as DraftFinding;
-      const finding = detached({ ...located, install: name, fingerprint: fingerprintOf(draft, scope) });
+      const finding = detached({ ...located, install: name, fingerprint: fingerprintOf(draft) });
       // An audit is for the admin, so the author of what is audited has no say in it.
       const reason = draft.rule.startsWith('audit/') ? undefined : annotations.reasonFor(draft);
       if (reason !== undefined) this.#annotated.set(finding, detached(reason));

@@ -1,10 +1,10 @@
+import { remembered } from '../model/collections.js';
 import type { FieldSource } from '../model/field-source.js';
 import type { Install } from '../model/install.js';
 import type { Place } from '../model/manifest.js';
 
 /**
- * Looks up where these places of an install were written, be they in plain files or in rendered output. The YAML
- * library that knows positions is slow to load, and a clean run never needs it.
+ * Looks up where these places of an install were written, be they in plain files or in rendered output.
  */
 export async function sourcesOf(places: readonly Place[], install: Install): Promise<(place: Place) => FieldSource> {
   const { writtenAt } = await import('../load/written-at.js');
@@ -14,10 +14,10 @@ export async function sourcesOf(places: readonly Place[], install: Install): Pro
   const inGo = places.flatMap(({ shownAt }) => (shownAt?.file.endsWith('.go') ? shownAt : []));
   const goLines = inGo.length > 0 ? await (await import('../load/go/excerpt.js')).withGoLines(inGo) : [];
   const shown = new Map(inGo.map((position, index) => [position, goLines[index]]));
-  return (place) => {
+  return remembered((place) => {
     if (place.shownAt) return { position: shown.get(place.shownAt) ?? place.shownAt };
     return place.document.isRendered
       ? (sources.get(place) ?? { position: { file: place.document.file } })
       : writtenAt(place);
-  };
+  });
 }

@@ -4,7 +4,7 @@ import type { Place, SourceDocument } from '../model/manifest.js';
 import { type Excerpt, excerptLine, type Shown } from './excerpt.js';
 import { Field } from './field.js';
 import { LineIndex, withLineFeeds } from './lines.js';
-import { outlineOf } from './read.js';
+import { keepsOutline, outlineOf } from './read.js';
 
 export type { Excerpt } from './excerpt.js';
 
@@ -23,9 +23,15 @@ interface Fields {
 }
 
 const known = new WeakMap<SourceDocument, Fields>();
+/** Of the short documents, only the one that was asked about last stays known. */
+let lastShort: SourceDocument | undefined;
 
 function fieldsOf(document: SourceDocument): Fields {
   return ensure(known, document, () => {
+    if (!keepsOutline(document)) {
+      if (lastShort) known.delete(lastShort);
+      lastShort = document;
+    }
     const text = withLineFeeds(document.text);
     return { text, lines: new LineIndex(text), root: Field.rootOf(text, outlineOf(document)) };
   });

@@ -28,7 +28,7 @@ function skipAnchorAndTag(text: string, offset: number): number {
 
 /**
  * Where the parser met each node of a document, children before their parent. Every document gets one as it is read,
- * so that none is parsed again to find a line; flat arrays keep that cheap. A node is its index.
+ * so that no long one is parsed again to find a line; flat arrays keep that cheap. A node is its index.
  */
 export class Outline {
   /** Where nulls were written into the text that was parsed. */

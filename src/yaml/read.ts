@@ -24,6 +24,9 @@ export interface ReadResult {
 /** What reading a document found, so that it need not be parsed again. */
 const readings = new WeakMap<SourceDocument, { value: unknown; outline?: Outline }>();
 
+/** An outline takes ten times the memory of its text. A short document is quickly read again, and there may be very many. */
+export const keepsOutline = ({ text }: SourceDocument): boolean => text.length > 4096;
+
 function nextSeparator(text: string, from: number): number {
   return text.startsWith('---', from) ? from : text.indexOf('\n---', from) + 1 || text.length;
 }
@@ -62,7 +65,7 @@ export function readDocuments(file: string, text: string): ReadResult {
       } else if (result.value !== null) {
         emptySchemas(result.value);
         const source = { file, text: text.slice(start, end), offset: start, ...lines.positionOf(start) };
-        readings.set(source, { value: result.value, outline });
+        readings.set(source, { value: result.value, outline: keepsOutline(source) ? outline : undefined });
         documents.push({ value: result.value, source });
       }
     }

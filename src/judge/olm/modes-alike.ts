@@ -2,6 +2,9 @@ import { coversAction } from '../../admission/rbac/matching.js';
 import { USE_SCC } from '../../admission/scc/access.js';
 import type { PolicyRule } from '../../model/rbac.js';
 import type { Plan } from '../plan.js';
+import type { Scene } from '../scene.js';
+import { stage } from '../stage.js';
+import type { InstallMode } from './install-modes.js';
 
 /** With any verb, and also where the group or the resource is misspelt. */
 function concernsSccs(rule: PolicyRule): boolean {
@@ -24,4 +27,13 @@ export function modesAreAlike({ bundle, operands, settings: { installer, source,
     operands.length === 0 &&
     !permissions.some(({ rules }) => rules?.some(concernsSccs))
   );
+}
+
+/** The modes that a distinct scene stands for, beside its own. */
+export function alikeModesOf({ plan }: Scene): InstallMode[] {
+  return modesAreAlike(plan) ? (plan.bundle?.modes.slice(1) ?? []) : [];
+}
+
+export function inAlikeMode({ plan, staging, workloads }: Scene, mode: InstallMode): Scene {
+  return stage(plan, { ...staging, mode }, workloads);
 }

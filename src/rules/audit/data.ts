@@ -2,6 +2,7 @@ import type { Holdings, Use } from '../../audit/holdings.js';
 import { type RightName, rightsIn } from '../../audit/rights.js';
 import { isWrite, OBJECT_VERBS, tenantPermissionIn } from '../../audit/tenant-rights.js';
 import { allowedWords } from '../../audit/words.js';
+import { gathered } from '../../model/collections.js';
 import { allowedOf, ratedByReach } from './rated-uses.js';
 
 const CONFINE = 'grant it with a Role in each namespace that it serves';
@@ -14,7 +15,7 @@ const CONFIG_MAPS: readonly RightName[] = ['configMaps'];
 /** The uses on all objects of every namespace or, where there are none, the narrower ones. */
 function split(rights: readonly RightName[], wide: boolean): (holdings: Holdings) => Use[] {
   return (holdings) => {
-    const uses = rights.flatMap((right) => holdings.everywhere(right));
+    const uses = gathered(rights, (right) => holdings.everywhere(right));
     return wide ? uses.filter(isOnAll) : uses.some(isOnAll) ? [] : uses;
   };
 }
@@ -70,7 +71,7 @@ export const otherTenants = ratedByReach({
   summary: "Someone may read or change other kinds of the platform's objects outside their own namespaces.",
   usesIn(holdings, { board, release }) {
     const { all, actor } = holdings;
-    const objects = all.flatMap((holding): Use[] => {
+    const objects = gathered(all, (holding): Use[] => {
       const hasOwnRule = rightsIn(holding.rule).some(([right]) => !UNREPORTED.includes(right));
       const permission = !hasOwnRule && tenantPermissionIn(holding.rule, release);
       return permission ? [{ actor, holding, permission }] : [];

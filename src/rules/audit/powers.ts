@@ -1,4 +1,5 @@
 import type { RightName } from '../../audit/rights.js';
+import { gathered } from '../../model/collections.js';
 import type { AuditRule } from './audit-rule.js';
 import { allowedOf, type Concern, ratedByReach } from './rated-uses.js';
 
@@ -157,7 +158,7 @@ export const POWER_RULES: readonly AuditRule[] = Object.entries(POWERS).map(([na
   ratedByReach({
     name: `audit/${name}`,
     ...words,
-    usesIn: (holdings) => rights.flatMap((right) => holdings.everywhere(right)),
+    usesIn: (holdings) => gathered(rights, (right) => holdings.everywhere(right)),
     action: allowedOf(rights),
   }),
 );

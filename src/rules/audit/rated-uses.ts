@@ -8,10 +8,11 @@ import { subjectName } from '../../admission/rbac/store.js';
 import type { Permission } from '../../admission/rbac/matching.js';
 import type { Release } from '../../releases/release.js';
 import { STAND_IN_ACCOUNT } from '../../audit/unbound.js';
-import { ensure, unique, uniqueBy } from '../../model/collections.js';
+import { ensure, gathered, remembered, unique, uniqueBy } from '../../model/collections.js';
 import { type Observation, SEVERITIES, type Severity } from '../../model/finding.js';
 import { refOf } from '../../model/object.js';
 import { listed } from '../../model/phrases.js';
+import type { PolicyRule } from '../../model/rbac.js';
 import type { AuditRule } from './audit-rule.js';
 
 export interface Concern extends Pick<AuditRule, 'name' | 'level' | 'summary'> {
@@ -27,13 +28,12 @@ export interface Concern extends Pick<AuditRule, 'name' | 'level' | 'summary'> {
 
 /** Words a use with all that its rule allows of these rights. */
 export function allowedOf(rights: readonly RightName[]): (use: Use) => string {
-  const permissionsOf = (some: readonly RightName[]): Permission[] =>
-    some.flatMap((right) => RIGHTS[right].permissions);
-  const [all, namespaced] = [
-    permissionsOf(rights),
-    permissionsOf(rights.filter((right) => !RIGHTS[right].clusterScoped)),
-  ];
-  return ({ holding }) => allowedWords(holding.rule, holding.namespace === undefined ? all : namespaced);
+  const wordsFor = (some: readonly RightName[]): ((rule: PolicyRule) => string) => {
+    const permissions = some.flatMap((right) => RIGHTS[right].permissions);
+    return remembered((rule) => allowedWords(rule, permissions));
+  };
+  const [all, namespaced] = [wordsFor(rights), wordsFor(rights.filter((right) => !RIGHTS[right].clusterScoped))];
+  return ({ holding }) => (holding.namespace === undefined ? all : namespaced)(holding.rule);
 }
 
 const clusterScoped = new WeakMap<Release, Set<string | undefined>>();
@@ -99,10 +99,13 @@ function observe(scene: AuditedScene, concern: Concern, holdings: Holdings): Obs
     .filter(({ holding }) => territory.reachOf(actor, holding.namespace) === reach)
     .sort((a, b) => Number(a.permission.name !== undefined) - Number(b.permission.name !== undefined));
   const action = concern.action ?? actionWords;
-  const [first, ...others] = uniqueBy(uses, ({ holding }) => holding.source?.key).flatMap((use) => {
-    const place = placeOfUse(use);
-    return place ? { use, place } : [];
-  });
+  const [first, ...others] = gathered(
+    uniqueBy(uses, ({ holding }) => holding.source?.key),
+    (use) => {
+      const place = placeOfUse(use);
+      return place ? [{ use, place }] : [];
+    },
+  );
   if (!reach || !first) return undefined;
   const { permission, holding } = first.use;
   const written =
@@ -130,6 +133,8 @@ export function ratedByReach(concern: Concern): AuditRule {
     level,
     summary,
     observe: (scene) =>
-      scene.board.territory.principals.flatMap((actor) => observe(scene, concern, scene.board.holdingsOf(actor)) ?? []),
+      scene.board.territory.principals
+        .map((actor) => observe(scene, concern, scene.board.holdingsOf(actor)))
+        .filter((observation) => observation !== undefined),
   };
 }

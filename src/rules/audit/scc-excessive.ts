@@ -19,14 +19,13 @@ function stricterScc(
 ): { scc: Scc; assignsUid: boolean } | undefined {
   const score = (scc: Scc): number => scoreOf(scc, scene.release);
   const tier = (scc: Scc): number => Math.floor(score(scc) / CAPABILITY_POINTS);
+  const [isOpen, currentTier] = [hostAccessAllowedBy(current) !== undefined, tier(current)];
   // The server's score overlooks host PID and IPC, and capabilities that are as strong as privileged.
   const isStricter = (scc: Scc): boolean =>
-    hostAccessAllowedBy(scc)
-      ? hostAccessAllowedBy(current) !== undefined && tier(scc) < tier(current)
-      : hostAccessAllowedBy(current) !== undefined || tier(scc) < tier(current);
+    hostAccessAllowedBy(scc) ? isOpen && tier(scc) < currentTier : isOpen || tier(scc) < currentTier;
   const candidates = scene.state.sccs
     .ordered()
-    .filter((scc) => isDefaultScc(scene, scc.metadata.name) && isStricter(scc));
+    .filter((scc) => isStricter(scc) && isDefaultScc(scene, scc.metadata.name));
   for (const scc of candidates.sort((a, b) => score(a) - score(b))) {
     const outcome = underScc(scene, workload, scc);
     if (outcome?.violations.length !== 0) continue;

@@ -1,21 +1,23 @@
-import { hostAccessAllowedBy } from '../../audit/host-access.js';
+import { hostAccessAllowedBy, withHostAccess } from '../../audit/host-access.js';
 import { listedUses } from '../../audit/scc-uses.js';
+import { gathered, remembered } from '../../model/collections.js';
+import type { Scc } from '../../model/scc.js';
 import { ratedByReach } from './rated-uses.js';
+
+const lenientOf = remembered((all: readonly Scc[]) => [
+  ...withHostAccess(all),
+  ...all.filter((scc) => !hostAccessAllowedBy(scc) && scc.runAsUser?.type === 'RunAsAny'),
+]);
 
 export const sccUse = ratedByReach({
   name: 'audit/scc-use',
   level: 'warning',
   summary: 'Someone may use every SCC, or one that allows root or access to the node.',
   usesIn(holdings, scene) {
-    const all = scene.state.sccs.ordered();
-    const lenient = [
-      ...all.filter(hostAccessAllowedBy).reverse(),
-      ...all.filter((scc) => !hostAccessAllowedBy(scc) && scc.runAsUser?.type === 'RunAsAny'),
-    ];
     const byRule = holdings.everywhere('useSccs');
     return [
       ...byRule.filter(({ permission }) => permission.name === undefined),
-      ...lenient.flatMap((scc) => {
+      ...gathered(lenientOf(scene.state.sccs.ordered()), (scc) => {
         const { name } = scc.metadata;
         const named = byRule.filter(({ holding }) => holding.rule.resourceNames?.includes(name));
         const { actor } = holdings;

@@ -1,5 +1,5 @@
 import type { SccViolation } from '../../admission/scc/trace.js';
-import { counterparts, inOtherNamespace, movesFreely, withOtherUidRange } from '../../judge/elsewhere.js';
+import { inOtherNamespace, movesFreely, refusedThere, withOtherUidRange } from '../../judge/elsewhere.js';
 import { sccGrantsOf } from '../../judge/scc-grants.js';
 import type { JudgedWorkload, Scene } from '../../judge/scene.js';
 import { groupBy, unique, uniqueBy } from '../../model/collections.js';
@@ -21,10 +21,10 @@ function lost(
   there: Scene | undefined,
   candidates: readonly JudgedWorkload[],
 ): [JudgedWorkload, JudgedWorkload][] {
-  const pairs = there && counterparts(here, there);
+  const pairs = there && refusedThere(here, there);
   return candidates.flatMap((workload): [JudgedWorkload, JudgedWorkload][] => {
     const other = pairs?.get(workload);
-    return other && !other.answer.allowed ? [[workload, other]] : [];
+    return other ? [[workload, other]] : [];
   });
 }
 
