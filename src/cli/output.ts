@@ -37,12 +37,13 @@ export function complainOf({ message }: UsageError): void {
   for (const line of message.split('\n')) complain(line);
 }
 
-export async function emit(text: string, outputFile: string | undefined): Promise<void> {
+export async function emit(text: string | Iterable<string>, outputFile: string | undefined): Promise<void> {
+  const pieces = typeof text === 'string' ? [text] : text;
   try {
-    if (outputFile !== undefined) await writeFile(outputFile, text);
+    if (outputFile !== undefined) await writeFile(outputFile, pieces);
     // Node's own stream does not notice when a disk fills up in the middle of a write.
-    else if (fstatSync(process.stdout.fd).isFile()) writeFileSync(process.stdout.fd, text);
-    else process.stdout.write(text);
+    else if (fstatSync(process.stdout.fd).isFile()) for (const piece of pieces) writeFileSync(process.stdout.fd, piece);
+    else for (const piece of pieces) process.stdout.write(piece);
   } catch (error) {
     throw cannotWrite(outputFile ?? 'to standard output', error as NodeJS.ErrnoException);
   }

@@ -6,6 +6,7 @@ import { counted } from '../model/phrases.js';
 import type { Report } from '../model/report.js';
 import { UsageError } from '../model/usage-error.js';
 import { needsExplanations, renderReport } from '../report/formats.js';
+import { jsonPieces } from '../report/json.js';
 import { formatPosition } from '../report/text-finding.js';
 import { baselineOf, renderBaseline } from '../run/baseline.js';
 import { exitStatusOf } from '../run/exit-status.js';
@@ -59,10 +60,8 @@ export async function runReporting(
   const explain = needsExplanations(format);
   const report = await withProgress((onProgress) => job({ ...invocation.options, baseline, explain, onProgress }));
   if (flags.writeBaseline !== undefined) await writeBaseline(report, flags.writeBaseline);
-  await emit(
-    await renderReport(report, format, { verbose, failOn, paint: paintFor(output), version: manifest.version }),
-    output,
-  );
+  const options = { verbose, failOn, paint: paintFor(output), version: manifest.version };
+  await emit(format === 'json' ? jsonPieces(report) : await renderReport(report, format, options), output);
   if (!report.complete) complain(explainIncomplete(report));
   process.exitCode = exitStatusOf(report, failOn);
 }
