@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import {
   accessSync,
   chmodSync,
+  chownSync,
   constants,
   existsSync,
   mkdirSync,
@@ -17,38 +18,82 @@ import { UsageError } from '../model/usage-error.js';
 import type { FileChange } from '../model/workbench.js';
 import { STDIN_NAME } from './paths.js';
 
+interface Staged extends FileChange {
+  /** With links resolved. */
+  target: string;
+  temporary: string;
+}
+
+/** Writes a file's next content beside it, with its permissions and, if this user may, its owner. */
+function stage({ target, temporary }: Staged, text: string): void {
+  const stats = statSync(target, { throwIfNoEntry: false });
+  writeFileSync(temporary, text, { flag: 'wx', mode: stats?.mode ?? (text.startsWith('#!') ? 0o777 : 0o666) });
+  if (!stats) return;
+  try {
+    chownSync(temporary, stats.uid, stats.gid);
+  } catch {
+    // Only root may give a file away.
+  }
+  chmodSync(temporary, stats.mode);
+}
+
+/** Whether a file that was already replaced could be put back. */
+function restore(change: Staged): boolean {
+  try {
+    if (change.before === undefined) rmSync(change.target);
+    else {
+      stage(change, change.before);
+      renameSync(change.temporary, change.target);
+    }
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Node's own message names the temporary file. */
+function reasonOf({ message, syscall }: NodeJS.ErrnoException): string {
+  return syscall ? message.split(`, ${syscall}`, 1)[0]! : message;
+}
+
 /**
  * Saves all the changes or none. Each file is written in full beside its target and then renamed over it, so an
- * interrupted run leaves no half of one. A link stays a link, and a file keeps its permissions.
+ * interrupted run leaves no half of one. A link stays a link.
  */
 export function writeChanges(changes: readonly FileChange[]): void {
-  const staged = new Map<string, string>();
+  const [staged, replaced]: [Staged[], Staged[]] = [[], []];
   const folders: string[] = [];
   let current = '';
   try {
-    for (const { file, before, after } of changes) {
+    for (const change of changes) {
+      const { file, before, after } = change;
       current = file;
       if (file === STDIN_NAME) throw new Error('save it in a file first, or apply the diff yourself');
       const exists = existsSync(file);
+      if (exists && !statSync(file).isFile()) throw new Error('it is not a regular file');
       if ((exists ? readFileSync(file, 'utf8') : undefined) !== before)
         throw new Error('it has changed since it was read');
       const target = exists ? realpathSync(file) : file;
-      const temporary = join(dirname(target), `.sccout-${randomUUID()}`);
-      const mode = exists ? statSync(target).mode : undefined;
       // A rename would replace it all the same.
       if (exists) accessSync(target, constants.W_OK);
       const made = mkdirSync(dirname(target), { recursive: true });
       if (made) folders.push(made);
-      staged.set(temporary, target);
-      writeFileSync(temporary, after, { flag: 'wx', mode: mode ?? (after.startsWith('#!') ? 0o777 : 0o666) });
-      if (mode !== undefined) chmodSync(temporary, mode);
+      staged.push({ ...change, target, temporary: join(dirname(target), `.sccout-${randomUUID()}`) });
+      stage(staged.at(-1)!, after);
+    }
+    for (const change of staged) {
+      current = change.file;
+      renameSync(change.temporary, change.target);
+      replaced.push(change);
     }
     folders.length = 0;
-    for (const [temporary, target] of staged) renameSync(temporary, (current = target));
   } catch (error) {
-    throw new UsageError(`cannot write ${current}: ${(error as Error).message}`);
+    const kept = replaced.filter((change) => !restore(change)).map(({ file }) => file);
+    if (kept.length > 0) folders.length = 0;
+    const outcome = kept.length > 0 ? `only these were changed: ${kept.join(', ')}` : 'no file was changed';
+    throw new UsageError(`cannot write ${current}: ${reasonOf(error as Error)}; ${outcome}`);
   } finally {
-    for (const temporary of staged.keys()) rmSync(temporary, { force: true });
+    for (const { temporary } of staged) rmSync(temporary, { force: true });
     for (const folder of folders) rmSync(folder, { force: true, recursive: true });
   }
 }
