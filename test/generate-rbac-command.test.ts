@@ -37,7 +37,7 @@ it('says what it could not read, quotes none of it, and keeps the request of a v
   });
   expect(status).toBe(0);
   expect(stderr).toMatch(
-    /a.log:5: 1 line skipped[^]*a.log:4: 1 line longer than 4 MiB[^]*b.log.gz: the gzip data is cut off/,
+    /a.log:5: 1 line skipped[^]*a.log:4: 1 line longer than 4 MiB[^]*b.log.gz: its gzip data is cut off/,
   );
   expect(stdout).toContain('- jobs');
   expect(stdout + stderr).not.toContain('hunter2');

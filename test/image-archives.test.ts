@@ -150,7 +150,7 @@ describe.skipIf(!['umoci', 'skopeo', 'zstd'].every(hasProgram))('images that rea
     expect((await loaded(layout)).problem).toMatch(/^the layer blobs\/sha256\/\w+ is missing/);
 
     writeFileSync(join(layout, 'index.json'), '{"secret');
-    expect((await loaded(layout)).problem).toBe('its index.json is not JSON');
+    expect((await loaded(layout)).problem).toBe('its index.json is not JSON, or is nested too deeply');
   });
 });
 

@@ -46,9 +46,10 @@ function faultsOf(issue: v.GenericIssue): ConfigFault[] {
   }
   if (path[0] === 'rules' && isKey) return [{ path, message: unknownRule(String(issue.input)) }];
   if (path[0] === 'ignore' && path[2] === 'rule') {
-    return [
-      { path, message: ignoreFault({ rule: [issue.input].flat().map(String), reason: 'given' }) ?? issue.message },
-    ];
+    const rule = [issue.input].flat();
+    if (!rule.every((name) => typeof name === 'string'))
+      return [{ path, message: `${formatPath(path)} must be the name of a rule, or a list of them` }];
+    return [{ path, message: ignoreFault({ rule, reason: 'given' }) ?? issue.message }];
   }
   const field = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`)).join('');
   return [{ path, message: `${field.slice(1) || 'the file'} ${issue.message}` }];

@@ -6,6 +6,7 @@ import {
   type Callable,
   constant,
   ITEMS,
+  LONGEST_STRING,
   onlyString,
   sameType,
   type Scope,
@@ -329,7 +330,10 @@ export function evaluate(machine: Machine, node: Syntax, scope: Scope): Value {
     }
     case 'binary_expression': {
       const [left, right] = node.children.map((each) => onlyString(evaluate(machine, each, scope)));
-      return left !== undefined && right !== undefined && operatorOf(unit, node) === '+'
+      return left !== undefined &&
+        right !== undefined &&
+        operatorOf(unit, node) === '+' &&
+        left.length + right.length <= LONGEST_STRING
         ? constant(left + right)
         : heap.unknown();
     }

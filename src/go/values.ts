@@ -114,6 +114,8 @@ export interface Frame {
 }
 
 export const ITEMS = '[]';
+/** A longer computed string names nothing, and counts as unknown. */
+export const LONGEST_STRING = 4096;
 const MOST_ATOMS = 200;
 
 export const constant = (value: Constant['value'], branch?: Branch): Value => [{ is: 'constant', value, branch }];

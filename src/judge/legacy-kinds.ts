@@ -1,6 +1,6 @@
 import type { Manifest } from '../model/manifest.js';
 import { groupOf, isRecord, type KubeObject } from '../model/object.js';
-import { parseAccountUsername, RBAC_API_VERSION, type Subject } from '../model/rbac.js';
+import { parseAccountUsername, RBAC_API_VERSION } from '../model/rbac.js';
 
 export const RBAC_KINDS = new Set(['Role', 'ClusterRole', 'RoleBinding', 'ClusterRoleBinding']);
 
@@ -12,16 +12,18 @@ const GROUP_OF_KIND = new Map([
   ['SecurityContextConstraints', 'security.openshift.io'],
 ]);
 
-const strings = (list: unknown): string[] => (Array.isArray(list) ? list.map(String) : []);
-
 /** `userNames` and `groupNames`, where either is given, overrule `subjects`. */
 function subjectsOf({ subjects, userNames, groupNames }: KubeObject): unknown {
   if (userNames || groupNames) {
-    const users = strings(userNames).map((name): Subject => {
-      const account = parseAccountUsername(name);
+    const [users, groups]: unknown[] = [userNames ?? [], groupNames ?? []];
+    // What has the wrong type is passed on, to be reported as a fault of `subjects`.
+    if (!Array.isArray(users)) return users;
+    if (!Array.isArray(groups)) return groups;
+    const user = (name: unknown): object => {
+      const account = typeof name === 'string' && parseAccountUsername(name);
       return account ? { kind: 'ServiceAccount', ...account } : { kind: 'User', name };
-    });
-    return [...users, ...strings(groupNames).map((name) => ({ kind: 'Group', name }))];
+    };
+    return [...users.map(user), ...groups.map((name: unknown) => ({ kind: 'Group', name }))];
   }
   const modern = (subject: unknown): unknown =>
     isRecord(subject) && typeof subject['kind'] === 'string'

@@ -70,7 +70,7 @@ function processOf(workload: JudgedWorkload, pod: Pod, entry: ContainerEntry, im
     (Number.isInteger(imageGroup) ? imageGroup : (image.accounts.find((account) => account.uid === uid)?.gid ?? 0));
   const [command, args] = ['command', 'args']
     .map((field) => valueAt(container, [field]))
-    .map((list) => (Array.isArray(list) ? list.map(String) : undefined));
+    .map((list) => (Array.isArray(list) ? list.filter((word) => typeof word !== 'object').map(String) : undefined));
   return {
     ...entry,
     workload,

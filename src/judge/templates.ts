@@ -1,7 +1,9 @@
 import type { FieldPath } from '../model/field-path.js';
+import { jsonIn } from '../model/json.js';
 import { type Manifest, placeOf } from '../model/manifest.js';
 import { groupOf, isRecord, type KubeObject } from '../model/object.js';
 import { conform, listOf, mapOf, struct, type WrongType } from '../model/shape.js';
+import { UsageError } from '../model/usage-error.js';
 import type { InputFault } from './input-fault.js';
 
 interface Template {
@@ -10,17 +12,23 @@ interface Template {
   parameters?: { name?: string; value?: string; generate?: string; required?: boolean }[];
 }
 
+type Lookup = (name: string) => string | undefined;
+
 const OBJECT = struct({ apiVersion: 'string', kind: 'string', metadata: struct() });
 const OBJECTS = listOf(OBJECT);
 const LIST = struct({ items: OBJECTS });
 const TEMPLATE = struct({
+  metadata: struct({ name: 'string' }),
   objects: OBJECTS,
   labels: mapOf('string'),
-  parameters: listOf(struct({ name: 'string', value: 'string', generate: 'string', required: 'boolean' })),
+  parameters: listOf(
+    struct({ name: 'string', value: 'string', generate: 'string', from: 'string', required: 'boolean' }),
+  ),
 });
 
 /** Stands for a random value. Such values are passwords, which admission never reads. */
 const GENERATED = 'generated';
+const MAX_SUBSTITUTED = 8_000_000;
 const AS_TEXT = /\$\{(\w+)\}/g;
 const AS_JSON = /^\$\{\{(\w+)\}\}$/;
 
@@ -28,23 +36,28 @@ export function isTemplate({ apiVersion, kind }: KubeObject): boolean {
   return kind === 'Template' && ['template.openshift.io', ''].includes(groupOf(apiVersion));
 }
 
-function jsonOrText(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
+/** Looks parameters up, and refuses a Template that they make too large. */
+function boundedLookup(values: ReadonlyMap<string, string>, { origin: { document } }: Manifest): Lookup {
+  let left = MAX_SUBSTITUTED;
+  return (name) => {
+    const value = values.get(name);
+    if ((left -= value?.length ?? 0) >= 0) return value;
+    const limit = `the limit of ${MAX_SUBSTITUTED / 1e6} million characters`;
+    throw new UsageError(`${document.file}:${document.line}: parameters expand this Template by more than ${limit}`);
+  };
 }
 
-function substitute(node: unknown, values: ReadonlyMap<string, string>): unknown {
+function substitute(node: unknown, valueOf: Lookup): unknown {
   const inText = (text: string): string =>
-    text.replace(AS_TEXT, (reference, name: string) => values.get(name) ?? reference);
-  if (Array.isArray(node)) return node.map((item) => substitute(item, values));
+    text.replace(AS_TEXT, (reference, name: string) => valueOf(name) ?? reference);
+  if (Array.isArray(node)) return node.map((item) => substitute(item, valueOf));
   if (isRecord(node))
-    return Object.fromEntries(Object.entries(node).map(([key, value]) => [inText(key), substitute(value, values)]));
+    return Object.fromEntries(Object.entries(node).map(([key, value]) => [inText(key), substitute(value, valueOf)]));
   if (typeof node !== 'string') return node;
-  const whole = values.get(AS_JSON.exec(node)?.[1] ?? '');
-  return whole === undefined ? inText(node) : jsonOrText(whole);
+  const whole = valueOf(AS_JSON.exec(node)?.[1] ?? '');
+  if (whole === undefined) return inText(node);
+  const json = jsonIn(whole);
+  return json === undefined ? whole : json;
 }
 
 export interface Processed {
@@ -72,6 +85,7 @@ export function processTemplate(manifest: Manifest, given: Readonly<Record<strin
     else faults.push({ type: 'missing-parameter', manifest, name, path: ['parameters', index, 'name'] });
   }
 
+  const valueOf = boundedLookup(values, manifest);
   const expand = (written: Partial<KubeObject>, path: FieldPath): Manifest[] => {
     const { apiVersion, kind, metadata = {}, ...body } = written;
     if (!apiVersion || !kind) {
@@ -85,9 +99,9 @@ export function processTemplate(manifest: Manifest, given: Readonly<Record<strin
       return items.flatMap((item, index) => expand(item, [...path, 'items', index]));
     }
     // Processing drops a namespace unless a parameter supplies it.
-    if (!String(metadata.namespace).includes('${')) delete metadata.namespace;
+    if (typeof metadata.namespace === 'string' && !metadata.namespace.includes('${')) delete metadata.namespace;
     if (labels) metadata.labels = { ...metadata.labels, ...labels };
-    const object = substitute({ apiVersion, kind, metadata, ...body }, values) as KubeObject;
+    const object = substitute({ apiVersion, kind, metadata, ...body }, valueOf) as KubeObject;
     // A parameter may have put anything in the place of these two.
     const { wrongTypes: wrong } = conform({ apiVersion: object.apiVersion ?? 0, kind: object.kind ?? 0 }, OBJECT);
     addWrongTypes(wrong, path);

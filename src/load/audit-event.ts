@@ -9,6 +9,8 @@ const OTHER_KINDS = /^(?:Status|Table|DeleteOptions|PartialObjectMetadata)$/;
 /** The server logs a refused impersonation as the request itself; only its message tells. */
 const REFUSED_IMPERSONATION =
   /^\S+ "(.*?)" is forbidden: User ".*?" cannot impersonate resource "(\w+)(?:\/([^"]+))?" in API group "([^"]*)"(?: in the namespace "([^"]+)")?/;
+const TARGET_KEYS = ['resource', 'apiGroup', 'subresource', 'namespace', 'name'];
+const DECISION = 'authorization.k8s.io/decision';
 const LONGEST_MESSAGE = 2000;
 
 const textOf = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
@@ -29,13 +31,7 @@ function userOf(value: unknown): EventUser | undefined {
 
 function targetOf(reference: unknown): EventTarget | undefined {
   if (!isRecord(reference)) return undefined;
-  const [resource, group = '', subresource, namespace, name] = [
-    'resource',
-    'apiGroup',
-    'subresource',
-    'namespace',
-    'name',
-  ].map((key) => textOf(reference[key]));
+  const [resource, group = '', subresource, namespace, name] = TARGET_KEYS.map((key) => textOf(reference[key]));
   return resource ? { group, resource, subresource, namespace, name } : undefined;
 }
 
@@ -67,15 +63,34 @@ function addBodies(event: AuditEvent, target: EventTarget, request: unknown, res
   }));
 }
 
+/** Whether a map, if it is there at all, has text or nothing under each key. */
+function holdsTexts(value: unknown, keys: readonly string[]): boolean {
+  if (value === undefined || value === null) return true;
+  return isRecord(value) && keys.every((key) => typeof (value[key] ?? '') === 'string');
+}
+
+/** To take a namespace of another type for none would ask for a right in the whole cluster. Bodies are the client's. */
+function isWellTyped(event: Record<string, unknown>): boolean {
+  return (
+    holdsTexts(event, ['auditID', 'stage', 'requestURI']) &&
+    holdsTexts(event['user'], ['username']) &&
+    holdsTexts(event['impersonatedUser'], ['username']) &&
+    holdsTexts(event['objectRef'], TARGET_KEYS) &&
+    holdsTexts(event['annotations'], [DECISION]) &&
+    holdsTexts(event['responseStatus'], []) &&
+    ['number', 'string'].includes(typeof (fieldAt(event['responseStatus'], 'code') ?? 0))
+  );
+}
+
 /** Reads an Event of `audit.k8s.io`; gives nothing for any other value. */
 export function auditEventOf(value: unknown): AuditEvent | undefined {
-  if (!isRecord(value)) return undefined;
+  if (!isRecord(value) || !isWellTyped(value)) return undefined;
   const { auditID, stage, requestURI, objectRef, responseStatus, annotations, requestObject, responseObject } = value;
   const [verb, user, target] = [textOf(value['verb']), userOf(value['user']), targetOf(objectRef)];
   const [path = '', query = ''] = (textOf(requestURI) ?? '').split('?', 2);
   if (!verb || !user || !(target || path.startsWith('/'))) return undefined;
   const code = Number(fieldAt(responseStatus, 'code')) || undefined;
-  const decision = fieldAt(annotations, 'authorization.k8s.io/decision');
+  const decision = fieldAt(annotations, DECISION);
   const hasParameter = (name: string): boolean => `&${query}`.includes(`&${name}=`);
   const event: AuditEvent = {
     id: textOf(auditID),

@@ -1,23 +1,17 @@
 import type { AuditEvent } from '../model/audit-event.js';
+import { jsonIn } from '../model/json.js';
 import { counted } from '../model/phrases.js';
 import { UsageError } from '../model/usage-error.js';
+import { BadArchive } from './archive/tar.js';
 import { fieldAt } from './audit-bodies.js';
 import { auditEventOf } from './audit-event.js';
-import { diskProblem } from './file-text.js';
+import { diskProblem, notUtf8 } from './file-text.js';
+import { logBytes } from './log-bytes.js';
 import { MAX_LINE_BYTES, readLines } from './log-lines.js';
 import { nameOfPath } from './paths.js';
 
 /** The server writes an event's bodies after all that identifies the request. */
 const BODY_KEYS = [',"responseObject":', ',"requestObject":'];
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    // The parser's message quotes the line, which may be secret.
-    return undefined;
-  }
-}
 
 function withoutLongBody(text: string): string {
   const end = BODY_KEYS.map((key) => text.indexOf(key)).find((index) => index >= 0);
@@ -27,7 +21,7 @@ function withoutLongBody(text: string): string {
 function eventsIn(line: string, isClipped: boolean): (AuditEvent | undefined)[] {
   // `oc adm node-logs` puts the node's name first.
   const text = line.slice(Math.max(0, line.indexOf('{')));
-  const value = parsed(isClipped ? withoutLongBody(text) : text);
+  const value = jsonIn(isClipped ? withoutLongBody(text) : text);
   const items = fieldAt(value, 'items');
   return (Array.isArray(items) ? items : [value]).map(auditEventOf);
 }
@@ -54,9 +48,13 @@ export async function readAuditLog(path: string, onEvent: (event: AuditEvent) =>
   const [malformed, clipped] = [new Tally(), new Tally()];
   const remarks: string[] = [];
   let [line, events] = [0, 0];
-  await readLines(path, (text, isClipped) => {
+  await readLines(logBytes(path), (text, isClipped) => {
     line++;
     if (!/\S/.test(text)) return;
+    if (line === 1 && text.includes('{\0"\0')) {
+      const { message, help } = notUtf8(file);
+      throw new UsageError(`${file}: ${message}; ${help}`);
+    }
     const found = eventsIn(text, isClipped);
     if (found.includes(undefined)) malformed.add(line);
     else if (isClipped) clipped.add(line);
@@ -67,8 +65,8 @@ export async function readAuditLog(path: string, onEvent: (event: AuditEvent) =>
   }).catch((error: NodeJS.ErrnoException) => {
     if (error.code === 'EISDIR') throw new UsageError(`${file} is a folder: give --audit-log for each log in it`);
     if (error.syscall) throw new UsageError(`${file}: ${diskProblem(file, error).message}`);
-    if (!error.code?.startsWith('Z_')) throw error;
-    remarks.push(`${file}: the gzip data is cut off or damaged; nothing after line ${line} was read`);
+    if (!(error instanceof BadArchive)) throw error;
+    remarks.push(`${file}: ${error.message}; nothing after line ${line} was read`);
   });
   if (events === 0 && malformed.count > 0)
     throw new UsageError(

@@ -10,6 +10,11 @@ const PIPE_POLL_MS = 5;
 // The byte order mark stays, so that offsets count from the file's true start.
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
+export const NO_WRITER = {
+  message: 'nothing was written to this pipe or device',
+  help: 'check the command that feeds it',
+};
+
 export interface Reading {
   maxBytes?: number;
   /** For a file that is never edited, and that ">" in Windows PowerShell may have written. */
@@ -29,6 +34,8 @@ export function diskProblem(file: string, error: unknown): ReadProblem {
     case 'EACCES':
     case 'EPERM':
       return { file, message: 'permission denied', help: 'make it readable, or leave it out with --exclude' };
+    case 'ERR_INVALID_ARG_VALUE':
+      return { file, message: 'the path holds a zero byte', help: 'check the path' };
     case 'EISDIR':
       return { file, message: 'it is a folder', help: 'name a file' };
     case 'ELOOP':
@@ -45,12 +52,12 @@ export function diskProblem(file: string, error: unknown): ReadProblem {
 export function tooLarge(file: string, maxBytes = MAX_FILE_BYTES): ReadProblem {
   return {
     file,
-    message: `larger than the limit of ${maxBytes / 1024 / 1024} MiB`,
+    message: `larger than the limit of ${maxBytes < 2 ** 20 ? `${maxBytes / 2 ** 10} KiB` : `${maxBytes / 2 ** 20} MiB`}`,
     help: 'split it into smaller files, or leave it out with --exclude',
   };
 }
 
-function notUtf8(file: string): ReadProblem {
+export function notUtf8(file: string): ReadProblem {
   return {
     file,
     message: 'not UTF-8 text; it may be UTF-16, which ">" writes in Windows PowerShell',
@@ -79,22 +86,35 @@ function decode(
   }
 }
 
-/** Reads until the writer is done, or just past the size limit. */
-async function drain(descriptor: number, maxBytes = MAX_FILE_BYTES): Promise<Buffer> {
-  const chunks: Buffer[] = [];
+/** Without O_NONBLOCK, opening a pipe that nothing writes to waits for ever. */
+export function openWithoutWaiting(path: string): number {
+  return openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+}
+
+/** Reads until the writer is done. */
+export async function* chunksOf(descriptor: number): AsyncGenerator<Buffer> {
   const chunk = Buffer.allocUnsafe(PIPE_CHUNK_BYTES);
-  for (let total = 0; total <= maxBytes;) {
+  for (;;) {
     try {
       const length = readSync(descriptor, chunk);
-      if (length === 0) break;
-      chunks.push(Buffer.from(chunk.subarray(0, length)));
-      total += length;
+      if (length === 0) return;
+      yield Buffer.from(chunk.subarray(0, length));
     } catch (error) {
       // Windows reports the end of a pipe as an error.
-      if (codeOf(error) === 'EOF') break;
+      if (codeOf(error) === 'EOF') return;
       if (codeOf(error) !== 'EAGAIN') throw error;
       await sleep(PIPE_POLL_MS);
     }
+  }
+}
+
+/** Stops just past the size limit. */
+async function drain(descriptor: number, maxBytes = MAX_FILE_BYTES): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let total = 0;
+  for await (const chunk of chunksOf(descriptor)) {
+    chunks.push(chunk);
+    if ((total += chunk.length) > maxBytes) break;
   }
   return Buffer.concat(chunks);
 }
@@ -112,14 +132,13 @@ export async function readText(file: string, path: string, reading: Reading = {}
   const { maxBytes = MAX_FILE_BYTES } = reading;
   let descriptor: number | undefined;
   try {
-    // Without O_NONBLOCK, opening a pipe that nothing writes to waits for ever.
-    descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    descriptor = openWithoutWaiting(path);
     const stats = fstatSync(descriptor);
     if (stats.isFile())
       return stats.size > maxBytes ? tooLarge(file, maxBytes) : decode(file, readFileSync(descriptor), reading);
     const bytes = await drain(descriptor, maxBytes);
     if (bytes.length > 0) return decode(file, bytes, reading);
-    return { file, message: 'nothing was written to this pipe or device', help: 'check the command that feeds it' };
+    return { file, ...NO_WRITER };
   } catch (error) {
     return diskProblem(file, error);
   } finally {

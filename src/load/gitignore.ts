@@ -3,6 +3,8 @@ import { join, relative } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { selfAndAncestors, statsOf, withForwardSlashes } from './paths.js';
 
+const MAX_IGNORE_BYTES = 1024 * 1024;
+
 interface IgnoreFile {
   rules: Ignore;
   /** The way from the file's folder to the folder being walked: empty, or ending in a slash. */
@@ -20,7 +22,8 @@ function noRules(): Ignore {
 /** Adds a folder's own `.gitignore` to those above it. Like git, it does without one that it cannot read. */
 export function withRulesOf(folder: string, above: IgnoreRules): IgnoreRules {
   const path = join(folder, '.gitignore');
-  if (!statsOf(path)?.isFile()) return above;
+  const stats = statsOf(path);
+  if (!stats?.isFile() || stats.size > MAX_IGNORE_BYTES) return above;
   try {
     return [{ rules: noRules().add(readFileSync(path, 'utf8')), prefix: '' }, ...above];
   } catch {

@@ -18,6 +18,9 @@ export interface Evaluated {
 }
 
 const MAX_TOKENS = 500;
+/** Of one computed value, and of all that a template fills in. */
+export const MAX_FILLED = 1_000_000;
+export const FILLS_TOO_MUCH = `it fills in more than the limit of ${MAX_FILLED / 1e6} million characters`;
 
 /** Splits at the separators outside parentheses; without a separator, into operands. */
 function split(tokens: readonly string[], separator?: string): string[][] {
@@ -83,7 +86,9 @@ class Evaluation {
       return this.#field(first, values.slice(1).map(textOf));
     }
     const compute = FUNCTIONS.get(name) ?? this.#refuse(`"${clipped(name, 60)}"`);
-    return { data: compute(...values) ?? this.#refuse(`this use of "${name}"`) };
+    const data = compute(...values) ?? this.#refuse(`this use of "${name}"`);
+    if (typeof data === 'string' && data.length > MAX_FILLED) throw new TemplateFault(FILLS_TOO_MUCH, this.#offset);
+    return { data };
   }
 
   #field(base: Value, fields: readonly string[]): Value {

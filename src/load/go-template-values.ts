@@ -1,4 +1,5 @@
 import { valueAt } from '../model/field-path.js';
+import { jsonIn } from '../model/json.js';
 import { isRecord } from '../model/object.js';
 
 export interface Value {
@@ -17,12 +18,7 @@ const OWN_NAMESPACE =
   /^(?:(?:release|operator|runtime(?:spec)?|install|values|objectmeta|metadata)[._]?)?namespace(?:name)?$/i;
 
 function typed(text: string): unknown {
-  if (!/^(?:true|false|-?(?:0|[1-9]\d{0,14})|[[{][^]*)$/.test(text)) return text;
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
+  return (/^(?:true|false|-?(?:0|[1-9]\d{0,14})|[[{][^]*)$/.test(text) ? jsonIn(text) : undefined) ?? text;
 }
 
 /** A field may also lie within a parameter that is JSON, or hold the parameters whose names go on from its own. */

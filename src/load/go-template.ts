@@ -1,5 +1,5 @@
 import type { Span } from '../yaml/lines.js';
-import { type Evaluated, evaluate, type Scope } from './go-template-pipeline.js';
+import { type Evaluated, evaluate, FILLS_TOO_MUCH, MAX_FILLED, type Scope } from './go-template-pipeline.js';
 import { type Action, type Branch, TemplateFault, type TemplateNode } from './go-template-syntax.js';
 import { isTrue, type Lookup, textOf, type Value } from './go-template-values.js';
 
@@ -92,5 +92,8 @@ export function fillTemplate(nodes: readonly TemplateNode[], lookup: Lookup): Fi
   const filled: Filled = { pieces: [], unset: [], faults: [] };
   const root = lookup([]);
   run(nodes, { lookup, dot: root, variables: new Map([['$', root]]) }, filled);
+  let size = 0;
+  const excess = filled.pieces.find((piece) => (size += piece.filled?.length ?? 0) > MAX_FILLED);
+  if (excess) filled.faults.push(new TemplateFault(FILLS_TOO_MUCH, excess.start));
   return filled;
 }

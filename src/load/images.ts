@@ -6,7 +6,7 @@ import { diskProblem, readText } from './file-text.js';
 import { readImageArchive } from './image/archive.js';
 import { builtImage } from './image/built-image.js';
 import { compressionOf } from './archive/compression.js';
-import { readDockerfile } from './image/dockerfile.js';
+import { MAX_DOCKERFILE_BYTES, readDockerfile } from './image/dockerfile.js';
 import { collect, isTarHeader, TooLarge } from './archive/tar.js';
 import { nameOfPath } from './paths.js';
 
@@ -36,7 +36,7 @@ async function loadImage(given: string): Promise<Image | ReadProblem> {
       const { config, root } = await readImageArchive(given, isFolder);
       return builtImage(file, config, root);
     }
-    const text = await readText(file, given);
+    const text = await readText(file, given, { maxBytes: MAX_DOCKERFILE_BYTES });
     if (typeof text === 'string') return readDockerfile(file, text);
     return {
       file,

@@ -13,7 +13,7 @@ export interface Extracted {
   manifests: Manifest[];
   /** Documents and list items that were meant as objects, but do not say which. */
   untyped: Flaw[];
-  /** Those that do say, but whose `metadata` or `items` is unusable. */
+  /** Those that do say, but whose type, `metadata` or `items` is unusable. */
   malformed: Flaw[];
 }
 
@@ -58,7 +58,12 @@ function collect(written: unknown, place: Place, into: Extracted, implied?: Type
     : written;
   const flaw = typeFlaw(value, place);
   if (flaw) {
-    into.untyped.push(flaw);
+    // With metadata and one of the two as text, it was surely meant as an object.
+    const isSlip =
+      flaw.place !== place &&
+      isRecord(value.metadata) &&
+      [value.apiVersion, value.kind].some((each) => typeof each === 'string');
+    (isSlip ? into.malformed : into.untyped).push(flaw);
     return;
   }
 

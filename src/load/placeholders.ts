@@ -1,12 +1,14 @@
 import type { Manifest } from '../model/manifest.js';
+import { refOf } from '../model/object.js';
 import { isWorkload } from './kinds.js';
 
 /** `FILLED BY THE OPERATOR`, `${NAMESPACE}`, `<namespace>`: more than a slip in the spelling of a name. */
 const NAMESPACE = /^[^a-z]*[A-Z][^a-z]*$|[$<%\s]/;
 const NAME = /^[A-Z]+(?:[ _][A-Z]+)+$/;
 
-function hasPlaceholder({ object: { metadata } }: Manifest): boolean {
-  return NAMESPACE.test(String(metadata.namespace ?? '')) || NAME.test(String(metadata.name ?? ''));
+function hasPlaceholder({ object }: Manifest): boolean {
+  const { namespace = '', name } = refOf(object);
+  return NAMESPACE.test(namespace) || NAME.test(name);
 }
 
 /** Whether the manifests of one folder are templates in effect, which a program completes before it applies them. */

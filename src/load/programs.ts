@@ -3,12 +3,20 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { ReadProblem } from '../model/install.js';
+import { counted } from '../model/phrases.js';
 import { UsageError } from '../model/usage-error.js';
 import { MAX_FILE_BYTES } from './file-text.js';
 import { undoneIfInterrupted } from './interruption.js';
 import { realPathOf } from './paths.js';
 
-export const TIME_LIMIT_MS = 120_000;
+const TIME_LIMIT = { variable: 'SCCOUT_RENDER_SECONDS', usual: 120, most: 86_400 };
+
+function timeLimitSeconds(): number {
+  const { variable, usual, most } = TIME_LIMIT;
+  const seconds = Number(process.env[variable] || usual);
+  if (seconds > 0 && seconds <= most) return seconds;
+  throw new UsageError(`${variable} must be a number of seconds, up to ${most}`);
+}
 
 /** Contents by relative path. */
 export type Files = Map<string, string | Uint8Array>;
@@ -64,7 +72,7 @@ function outcomeOf(child: ChildProcess, timeLimitMs: number): Promise<Outcome> {
 
 /** Runs a program from PATH, without a shell and with no cluster to talk to. */
 export function runProgram(program: string, args: readonly string[], options: RunOptions = {}): Promise<Outcome> {
-  const { cwd, input = '', timeLimitMs = TIME_LIMIT_MS } = options;
+  const { cwd, input = '', timeLimitMs = timeLimitSeconds() * 1000 } = options;
   const env = { ...process.env, KUBECONFIG: devNull, ...options.env };
   let child: ChildProcess | undefined;
   const run = (): Promise<Outcome> | Failure => {
@@ -84,10 +92,15 @@ export function runProgram(program: string, args: readonly string[], options: Ru
 /** The words for a run that was cut short. */
 export function limitComplaint({ failure }: Failure): Pick<ReadProblem, 'message' | 'help'> | undefined {
   const help = 'look for a loop that does not end, or leave it out with --exclude';
-  if (failure === 'timeout') return { message: `rendering took more than ${TIME_LIMIT_MS / 1000} seconds`, help };
+  if (failure === 'timeout') {
+    const message = `rendering took more than ${counted(timeLimitSeconds(), 'second')}`;
+    return { message, help: `${help}; ${TIME_LIMIT.variable} allows more time` };
+  }
   if (failure === 'too-large') return { message: `it renders more than ${MAX_FILE_BYTES / 1024 / 1024} MiB`, help };
   return undefined;
 }
+
+const BAD_NAME = new Set<unknown>(['ERR_INVALID_ARG_VALUE', 'ENAMETOOLONG', 'ENOTDIR', 'EISDIR', 'EEXIST']);
 
 /** Writes the files into a private folder that lasts as long as `use` runs. */
 export function withFiles<T>(files: Files, use: (root: string) => Promise<T>): Promise<T> {
@@ -101,7 +114,9 @@ export function withFiles<T>(files: Files, use: (root: string) => Promise<T>): P
       }
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
-      throw new UsageError(`cannot write a copy to render in ${tmpdir()} (${code}); set TMPDIR to a folder with room`);
+      const isOfName = root && BAD_NAME.has(code);
+      const help = isOfName ? 'check the names of the files that it lists' : 'set TMPDIR to a folder with room';
+      throw new UsageError(`cannot write a copy to render in ${tmpdir()}${isOfName ? '' : ` (${code})`}; ${help}`);
     }
   };
   const remove = (): void => {

@@ -61,3 +61,9 @@ export type Scalar = string | number | boolean;
 export function isScalar(value: unknown): value is Scalar {
   return typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
 }
+
+/** A field as text, which is empty unless the field is a scalar. */
+export function scalarAt(value: unknown, key: string): string {
+  const found = valueAt(value, [key]);
+  return isScalar(found) ? String(found) : '';
+}

@@ -43,12 +43,15 @@ export function isKind(object: KubeObject, group: string, kind: string): boolean
   return object.kind === kind && groupOf(object.apiVersion) === group;
 }
 
+/** Objects are also named before their types are checked. */
+const asName = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
 export function nameOf({ metadata }: KubeObject): string {
-  return metadata.name || metadata.generateName || '';
+  return asName(metadata.name) || asName(metadata.generateName) || '';
 }
 
 export function refOf(object: KubeObject): ObjectRef {
-  const { namespace } = object.metadata;
+  const namespace = asName(object.metadata.namespace);
   const { kind } = object;
   return namespace ? { kind, namespace, name: nameOf(object) } : { kind, name: nameOf(object) };
 }

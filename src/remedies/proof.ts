@@ -70,8 +70,8 @@ function userNotes([before, after]: [Row | undefined, Row | undefined], isOnlyOn
   const was = usersOf(before);
   const altered = [...usersOf(after)].filter(([name, user]) => (was.get(name) ?? user) !== user);
   return [...groupBy(altered, ([name, user]) => `as ${user}, not as ${was.get(name)}`)].map(([words, same]) => {
-    const containers =
-      same.length === 1 ? `container ${same[0]?.[0]} runs` : `containers ${listed(same.map(([name]) => name))} run`;
+    const only = same[0]?.[0] ? `container ${same[0][0]}` : 'a container';
+    const containers = same.length === 1 ? `${only} runs` : `containers ${listed(same.map(([name]) => name))} run`;
     return `${isOnlyOne ? '' : `in ${titleOf(after.verdict)}, `}${containers} ${words}`;
   });
 }

@@ -1,10 +1,9 @@
-import { createReadStream } from 'node:fs';
 import { findingBehind, tiedTo } from '../diagnose/against.js';
 import type { Cause } from '../diagnose/causes.js';
 import { Scanner } from '../diagnose/scanner.js';
 import { diskProblem } from '../load/file-text.js';
-import { expanded } from '../load/archive/compression.js';
 import { BadArchive } from '../load/archive/tar.js';
+import { logBytes } from '../load/log-bytes.js';
 import { nameOfPath, STDIN_NAME, STDIN_PATH } from '../load/paths.js';
 import { unique } from '../model/collections.js';
 import type { DiagnoseReport, Diagnosis } from '../model/diagnosis.js';
@@ -47,11 +46,9 @@ function diagnosisOf(
 async function scan(scanner: Scanner, { log = STDIN_PATH, text }: DiagnoseOptions): Promise<void> {
   if (text !== undefined) return scanner.push(Buffer.from(text));
   try {
-    for await (const chunk of await expanded(
-      log === STDIN_PATH ? process.stdin : createReadStream(log, { highWaterMark: 256 * 1024 }),
-    ))
-      scanner.push(chunk);
+    for await (const chunk of logBytes(log)) scanner.push(chunk);
   } catch (error) {
+    if (error instanceof UsageError) throw error;
     throw new UsageError(`${log}: ${(error instanceof BadArchive ? error : diskProblem(log, error)).message}`);
   }
 }

@@ -1,4 +1,4 @@
-import { MAX_ALIAS_EXPANSION, MAX_NESTING } from './limits.js';
+import { MAX_ALIAS_EXPANSION, MAX_BROKEN_DOCUMENTS, MAX_DOCUMENTS, MAX_NESTING, MAX_VALUES } from './limits.js';
 
 export interface Complaint {
   message: string;
@@ -49,6 +49,18 @@ export const COMPLAINTS = {
   nesting: {
     message: `maps and lists are nested more than ${MAX_NESTING} levels deep`,
     help: 'check how this document was generated',
+  },
+  values: {
+    message: `it has more than the limit of ${MAX_VALUES / 1e6} million lines and values`,
+    help: 'split it into smaller files, or leave it out with --exclude',
+  },
+  documents: {
+    message: `it has more than the limit of ${MAX_DOCUMENTS} documents`,
+    help: 'split it into smaller files, or leave it out with --exclude',
+  },
+  broken: {
+    message: `more than ${MAX_BROKEN_DOCUMENTS} documents are broken, so the rest was not read`,
+    help: 'check how this file was generated',
   },
   json: {
     message: 'invalid JSON in a stream of JSON values',

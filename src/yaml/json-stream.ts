@@ -1,5 +1,5 @@
 import { COMPLAINTS, Fault } from './faults.js';
-import { MAX_ALIAS_EXPANSION, MAX_NESTING } from './limits.js';
+import { MAX_ALIAS_EXPANSION, MAX_BROKEN_DOCUMENTS, MAX_NESTING } from './limits.js';
 import type { Span } from './lines.js';
 import type { Outline } from './outline.js';
 import { parseYaml } from './parse-yaml.js';
@@ -54,6 +54,7 @@ export function readJsonStream(text: string, from: number): { pieces: Piece[]; r
   const hasSeparator = startOfObject(text, from) !== undefined && text.includes('\n---');
   let rest = from;
   let isDamaged = false;
+  let broken = 0;
   for (let start = startOfObject(text, rest); start !== undefined; start = startOfObject(text, rest)) {
     const nextObject = isDamaged ? nextLineWithObject(text, start) : text.length;
     // After one fault, searching to the end of the file for every further object could take quadratic time.
@@ -66,6 +67,7 @@ export function readJsonStream(text: string, from: number): { pieces: Piece[]; r
     }
     pieces.push({ start, end, result: parsed ?? faultIn(text.slice(start, end)) });
     rest = end;
+    if (!parsed && ++broken > MAX_BROKEN_DOCUMENTS) break;
   }
   return { pieces, rest };
 }

@@ -1,5 +1,9 @@
-/** Levels of maps and lists in a document. Parsers and rules recurse, so this keeps them within the stack. */
-export const MAX_NESTING = 200;
+export { MAX_NESTING } from '../model/json.js';
 
 /** Characters that the aliases of one file may add, were they written out. */
 export const MAX_ALIAS_EXPANSION = 32_000_000;
+
+/** Of one file. Memory follows these, and not its bytes. 64 MiB of real manifests hold 2 to 3 million values. */
+export const MAX_VALUES = 4_000_000;
+export const MAX_DOCUMENTS = 500_000;
+export const MAX_BROKEN_DOCUMENTS = 1000;

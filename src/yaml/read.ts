@@ -1,10 +1,11 @@
 import { ensure } from '../model/collections.js';
 import type { ReadProblem } from '../model/install.js';
 import type { SourceDocument } from '../model/manifest.js';
+import { bulkComplaint } from './bulk.js';
 import { emptySchemas, parseWithoutSchemas } from './crd-schemas.js';
 import { COMPLAINTS, Fault } from './faults.js';
 import { type Piece, readJsonStream } from './json-stream.js';
-import { MAX_ALIAS_EXPANSION } from './limits.js';
+import { MAX_ALIAS_EXPANSION, MAX_BROKEN_DOCUMENTS } from './limits.js';
 import { LineIndex, skipByteOrderMark, withLineFeeds } from './lines.js';
 import type { Outline } from './outline.js';
 import { parseYaml } from './parse-yaml.js';
@@ -54,6 +55,8 @@ function* readYamlStream(text: string, from: number): Generator<Piece> {
  */
 export function readDocuments(file: string, text: string): ReadResult {
   const scanned = withLineFeeds(text);
+  const bulk = bulkComplaint(scanned);
+  if (bulk) return { documents: [], problems: [{ file, ...bulk }] };
   const lines = new LineIndex(scanned);
   const json = readJsonStream(scanned, skipByteOrderMark(scanned, 0));
   const documents: ReadDocument[] = [];
@@ -61,7 +64,10 @@ export function readDocuments(file: string, text: string): ReadResult {
   for (const pieces of [json.pieces, readYamlStream(scanned, json.rest)]) {
     for (const { start, end, result, outline } of pieces) {
       if (result instanceof Fault) {
-        problems.push({ file, ...lines.positionOf(start + result.offset), ...result.complaint });
+        const isLast = problems.length === MAX_BROKEN_DOCUMENTS;
+        const complaint = isLast ? COMPLAINTS.broken : result.complaint;
+        problems.push({ file, ...lines.positionOf(start + result.offset), ...complaint });
+        if (isLast) return { documents, problems };
       } else if (result.value !== null) {
         emptySchemas(result.value);
         const source = { file, text: text.slice(start, end), offset: start, ...lines.positionOf(start) };

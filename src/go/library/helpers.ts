@@ -1,5 +1,5 @@
 import { itemsOf } from '../expressions.js';
-import { constant, ITEMS, onlyString, stored, thingsIn, unionOf, type Value } from '../values.js';
+import { constant, ITEMS, LONGEST_STRING, onlyString, stored, thingsIn, unionOf, type Value } from '../values.js';
 import type { Handler } from './record.js';
 
 const POINTER_PACKAGE = /\/(ptr|pointer|lo|swag|aws|proto|to)$/;
@@ -51,5 +51,6 @@ function formatted([format, ...values]: Value[]): Value | undefined {
   const [start, ...rest] = onlyString(format)?.split(/%[sv]/) ?? [];
   const parts = values.map(onlyString);
   if (start === undefined || rest.length !== parts.length || parts.includes(undefined)) return undefined;
+  if (parts.reduce((sum, part = '') => sum + part.length, 0) > LONGEST_STRING) return undefined;
   return constant(start + rest.map((text, index) => `${parts[index]}${text}`).join(''));
 }

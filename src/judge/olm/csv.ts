@@ -1,6 +1,6 @@
 import { policyRules } from '../../model/decode.js';
 import type { Manifest } from '../../model/manifest.js';
-import type { KubeObject } from '../../model/object.js';
+import { type KubeObject, nameOf } from '../../model/object.js';
 import type { PolicyRule } from '../../model/rbac.js';
 import { conform, listOf, mapOf, struct } from '../../model/shape.js';
 import type { InputFault } from '../input-fault.js';
@@ -56,10 +56,11 @@ export function isCsv(object: KubeObject): boolean {
 
 export function decodeCsv(manifest: Manifest): { csv: Manifest<Csv>; faults: InputFault[] } {
   const { value, wrongTypes } = conform(manifest.object, CSV);
-  return {
-    csv: { ...manifest, object: value as Csv },
-    faults: wrongTypes.map((field) => ({ type: 'wrong-type', manifest, field })),
-  };
+  const csv = { ...manifest, object: value as Csv };
+  const faults = wrongTypes.map((field): InputFault => ({ type: 'wrong-type', manifest, field }));
+  if (faults.length === 0 && !nameOf(csv.object))
+    faults.push({ type: 'missing-field', manifest, path: ['metadata', 'name'] });
+  return { csv, faults };
 }
 
 export function supportedModes({ spec }: Csv): InstallMode[] {

@@ -1,5 +1,6 @@
 import { ensure, uniqueBy } from '../../model/collections.js';
 import { type Manifest, type Place, placeOf } from '../../model/manifest.js';
+import { nameOf } from '../../model/object.js';
 import { type PolicyRule, RBAC_API_VERSION, RBAC_GROUP } from '../../model/rbac.js';
 import { type Csv, STRATEGY_PATH } from './csv.js';
 import { type InstallMode, targetNamespaces } from './install-modes.js';
@@ -21,7 +22,7 @@ function entriesOf(csv: Manifest<Csv>, field: Field): Entry[] {
   return (csv.object.spec?.install?.spec?.[field] ?? []).map(
     ({ serviceAccountName: account = '', rules = [] }, index) => ({
       // OLM ends these names in a hash; the position serves as well, and tells the reader where to look.
-      name: `${csv.object.metadata.name}-${field}-${index}`,
+      name: `${nameOf(csv.object)}-${field}-${index}`,
       account,
       rules,
       origin: placeOf(csv, [...STRATEGY_PATH, field, index]),

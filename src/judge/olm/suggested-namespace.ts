@@ -1,3 +1,4 @@
+import { jsonIn } from '../../model/json.js';
 import { type Manifest, placeOf } from '../../model/manifest.js';
 import { isRecord } from '../../model/object.js';
 import type { Csv } from './csv.js';
@@ -6,14 +7,9 @@ const NAME = 'operatorframework.io/suggested-namespace';
 const TEMPLATE = `${NAME}-template`;
 
 function templateMetadata(text: string | undefined): Record<string, unknown> | undefined {
-  if (!text) return undefined;
-  try {
-    const template: unknown = JSON.parse(text);
-    return isRecord(template) && isRecord(template['metadata']) ? template['metadata'] : undefined;
-  } catch {
-    // The console passes over a template that is not JSON, too.
-    return undefined;
-  }
+  // The console passes over a template that is not JSON, too.
+  const template = text && jsonIn(text);
+  return isRecord(template) && isRecord(template['metadata']) ? template['metadata'] : undefined;
 }
 
 /** The Namespace that the console offers to create for an operator. The template, with its labels, wins over the name. */

@@ -1,13 +1,8 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { Decompress } from 'fzstd';
 import { BadArchive, TooLarge } from './tar.js';
 
 const HEAD_BYTES = 512;
-/** A few bytes of zstd can expand to a block of 128 KiB, so small bites keep the output small. */
-const ZSTD_BITE = 256;
-/** As in zstd itself, unless it is told otherwise. */
-const MAX_ZSTD_WINDOW_BYTES = 128 * 1024 * 1024;
 
 /** A stream's first bytes, and the whole stream again. */
 export async function peek(source: AsyncIterable<Buffer>): Promise<{ head: Buffer; whole: AsyncGenerator<Buffer> }> {
@@ -25,32 +20,11 @@ export async function peek(source: AsyncIterable<Buffer>): Promise<{ head: Buffe
   return { head, whole: whole() };
 }
 
-async function* unzstd(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  const output: Buffer[] = [];
-  const decoder = new Decompress((data) => output.push(Buffer.from(data)));
-  for await (const chunk of source) {
-    for (let at = 0; at < chunk.length; at += ZSTD_BITE) {
-      decoder.push(chunk.subarray(at, at + ZSTD_BITE));
-      yield* output.splice(0);
-    }
-  }
-  decoder.push(new Uint8Array(0), true);
-  yield* output;
-}
-
-/** The decoder holds a window of the size that the frame's header asks for: its content's, if it is a single segment. */
-function zstdWindowOf(head: Buffer): number {
-  const [flags = 0, window = 0] = head.subarray(4);
-  if ((flags & 0x20) === 0) return 2 ** (10 + (window >> 3)) * (1 + (window & 7) / 8);
-  const start = 5 + ((1 << (flags & 3)) >> 1);
-  return head.subarray(start, start + (1 << (flags >> 6))).reduceRight((sum, byte) => sum * 256 + byte, 0);
-}
-
 async function* decoded(format: string, output: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   try {
     yield* output;
   } catch (error) {
-    if (error instanceof BadArchive || (error as NodeJS.ErrnoException).syscall) throw error;
+    if (error instanceof TooLarge || (error as NodeJS.ErrnoException).syscall) throw error;
     throw new BadArchive(`its ${format} data is cut off or damaged`);
   }
 }
@@ -66,9 +40,7 @@ export async function expanded(source: AsyncIterable<Buffer>): Promise<AsyncGene
   const { head, whole } = await peek(source);
   const format = compressionOf(head);
   if (!format) return whole;
-  if (format === 'zstd' && zstdWindowOf(head) > MAX_ZSTD_WINDOW_BYTES)
-    throw new TooLarge(`its zstd data needs a window of more than ${MAX_ZSTD_WINDOW_BYTES / 2 ** 20} MiB`);
-  if (format === 'zstd') return decoded(format, unzstd(whole));
+  if (format === 'zstd') return decoded(format, (await import('./zstd.js')).unzstd(whole));
   const gunzip = createGunzip({ chunkSize: 256 * 1024 });
   // An error destroys the last stream, and so reaches its reader.
   return decoded(

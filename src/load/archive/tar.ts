@@ -26,7 +26,7 @@ export interface TarEntry {
 }
 
 /** Hands out a stream's bytes in the amounts asked for, holding one chunk at a time. */
-class Bytes {
+export class Bytes {
   readonly #chunks: AsyncIterator<Uint8Array>;
   #chunk: Buffer = Buffer.alloc(0);
 
@@ -53,6 +53,10 @@ class Bytes {
       count.left -= part.length;
       yield part;
     }
+  }
+
+  skip(left: number): Promise<void> {
+    return drain(this.exactly({ left }));
   }
 }
 

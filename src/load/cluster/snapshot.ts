@@ -1,9 +1,11 @@
 import * as v from 'valibot';
 import { type FieldPath, formatPath } from '../../model/field-path.js';
+import { isNestedTooDeeply } from '../../model/json.js';
 import type { Place, SourceDocument } from '../../model/manifest.js';
 import { isRecord, type KubeObject } from '../../model/object.js';
 import { type SavedCluster, SNAPSHOT_KIND, SNAPSHOT_VERSION } from '../../model/snapshot.js';
 import { UsageError } from '../../model/usage-error.js';
+import { COMPLAINTS } from '../../yaml/faults.js';
 import { LineIndex, type Span } from '../../yaml/lines.js';
 import { readText } from '../file-text.js';
 import { nameOfPath } from '../paths.js';
@@ -49,6 +51,7 @@ function parse(name: string, json: string): v.InferOutput<typeof SCHEMA> {
     throw new UsageError(`${name}${line}: the snapshot is damaged or cut short; ${AGAIN}`);
   }
   if (!isRecord(value) || value['kind'] !== SNAPSHOT_KIND) throw new UsageError(`${name} is no snapshot: ${EXPECTED}`);
+  if (isNestedTooDeeply(value)) throw new UsageError(`${name}: ${COMPLAINTS.nesting.message}; ${AGAIN}`);
   const { schemaVersion } = value;
   if (typeof schemaVersion === 'number' && schemaVersion > SNAPSHOT_VERSION)
     throw new UsageError(

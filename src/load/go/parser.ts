@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { Language, type Node, Parser, type TreeCursor } from 'web-tree-sitter';
 import type { GoFile, Syntax } from '../../go/syntax.js';
+import type { ReadProblem } from '../../model/install.js';
 import grammar from 'tree-sitter-go/tree-sitter-go.wasm';
 
 const LEAVES = /identifier$|_literal$(?<!(func|composite)_literal)/;
@@ -12,6 +13,28 @@ const POSITIONAL =
   /^(block|literal_\w+|keyed_element|(argument|expression|statement|parameter)_list|(selector|unary)_expression|(pointer|qualified|slice|map)_type|(return|expression)_statement)$/;
 const DOTTED = /^(selector_expression|qualified_type)$/;
 const TWO_NAMES = /^(\w+)\.\w+$/;
+
+/** The analysis recurses. */
+const MAX_GO_NESTING = 500;
+const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"|`[^`]*`/g;
+
+/** Where a file is nested past the limit. */
+class TooDeep extends Error {
+  readonly line: number;
+
+  constructor(line: number) {
+    super();
+    this.line = line;
+  }
+}
+
+/** Generated code joins thousands of strings, each a level deeper. Without a call in it, the rest can stay unknown. */
+function pastLimit({ nodeType, startIndex: start, endIndex: end, startPosition }: TreeCursor, text: string): Syntax[] {
+  if (nodeType !== 'binary_expression' || text.slice(start, end).replace(STRING, '').includes('('))
+    throw new TooDeep(startPosition.row + 1);
+  const unknown = { type: 'unknown_expression', role: undefined, start, end, children: NO_CHILDREN };
+  return [unknown, unknown];
+}
 
 interface Kind {
   type: string;
@@ -41,7 +64,14 @@ function namesIn(text: string, start: number, end: number): Syntax[] | undefined
 }
 
 /** Crossing into WebAssembly is the main cost, so each node is asked as little as can be. */
-function childrenAt(cursor: TreeCursor, text: string, hasRoles: boolean, last: number): readonly Syntax[] {
+function childrenAt(
+  cursor: TreeCursor,
+  text: string,
+  hasRoles: boolean,
+  last: number,
+  depth: number,
+): readonly Syntax[] {
+  if (depth > MAX_GO_NESTING) return pastLimit(cursor, text);
   if (!cursor.gotoFirstChild()) return NO_CHILDREN;
   const children: Syntax[] = [];
   do {
@@ -57,7 +87,7 @@ function childrenAt(cursor: TreeCursor, text: string, hasRoles: boolean, last: n
       role,
       start,
       end,
-      children: known ?? childrenAt(cursor, text, kind.hasRoles, end),
+      children: known ?? childrenAt(cursor, text, kind.hasRoles, end, depth + 1),
     });
     if (end === last) break;
   } while (cursor.gotoNextSibling());
@@ -67,14 +97,15 @@ function childrenAt(cursor: TreeCursor, text: string, hasRoles: boolean, last: n
 }
 
 export interface GoParser {
-  /** `faultLine` is where the first syntax error is. */
-  parse(name: string, text: string): GoFile & { faultLine?: number };
+  parse(name: string, text: string): GoFile | ReadProblem;
   close(): void;
 }
 
-function firstFault(node: Node): Node {
-  const within = node.children.find((each) => each.hasError || each.isMissing);
-  return within && !node.isError ? firstFault(within) : node;
+function firstFault(root: Node): Node {
+  let node = root;
+  for (let within; !node.isError && (within = node.children.find((each) => each.hasError || each.isMissing));)
+    node = within;
+  return node;
 }
 
 let language: Promise<Language> | undefined;
@@ -89,17 +120,27 @@ export async function goParser(): Promise<GoParser> {
       const tree = parser.parse(text.replace(/\bnew\((?![[*]|map\[|struct\b|chan\b)/g, 'neW('))!;
       const { rootNode } = tree;
       const cursor = tree.walk();
-      const children = childrenAt(cursor, text, false, text.length);
-      const faultLine = rootNode.hasError ? firstFault(rootNode).startPosition.row + 1 : undefined;
-      // The next file then reuses this memory.
-      cursor.delete();
-      tree.delete();
-      return {
-        name,
-        text,
-        root: { type: 'source_file', role: undefined, start: 0, end: text.length, children },
-        faultLine,
-      };
+      try {
+        if (rootNode.hasError) {
+          const line = firstFault(rootNode).startPosition.row + 1;
+          return {
+            file: name,
+            line,
+            message: 'it is not valid Go, and was left out',
+            help: 'mend it so that it compiles',
+          };
+        }
+        const children = childrenAt(cursor, text, false, text.length, 0);
+        return { name, text, root: { type: 'source_file', role: undefined, start: 0, end: text.length, children } };
+      } catch (error) {
+        if (!(error instanceof TooDeep)) throw error;
+        const message = `it is nested deeper than the limit of ${MAX_GO_NESTING} levels, and was left out`;
+        return { file: name, line: error.line, message, help: 'split the expression' };
+      } finally {
+        // The next file then reuses this memory.
+        cursor.delete();
+        tree.delete();
+      }
     },
     close() {
       parser.delete();

@@ -23,13 +23,8 @@ export async function loadSource(root: string): Promise<{ source: GoSource; prob
   const packages = new Packages((path) =>
     (layout.packages.get(path)?.files ?? []).flatMap(({ name, text }) => {
       const file = parser.parse(name, text);
-      if (file.faultLine === undefined) return file;
-      problems.push({
-        file: name,
-        line: file.faultLine,
-        message: 'it is not valid Go, and was left out',
-        help: 'mend it so that it compiles',
-      });
+      if ('root' in file) return file;
+      problems.push(file);
       return [];
     }),
   );

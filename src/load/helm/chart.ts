@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { isAbsolute, join, posix, resolve } from 'node:path';
 import { unique } from '../../model/collections.js';
-import { valueAt } from '../../model/field-path.js';
 import type { ReadProblem } from '../../model/install.js';
 import type { Place } from '../../model/manifest.js';
 import { isRecord } from '../../model/object.js';
@@ -10,7 +9,7 @@ import type { Budget } from '../archive/tar.js';
 import { checkText, diskProblem } from '../file-text.js';
 import { CHART_FILE } from '../layouts.js';
 import { nameOfPath, realPathOf, statsOf } from '../paths.js';
-import { isScalar } from '../rendered.js';
+import { scalarAt } from '../rendered.js';
 import {
   chartBudget,
   type ChartFiles,
@@ -63,11 +62,6 @@ interface Lineage {
 }
 
 const atTop = (): Lineage => ({ folders: [], depth: 0, budget: chartBudget() });
-
-export function textOf(value: unknown, key: string): string {
-  const found = valueAt(value, [key]);
-  return isScalar(found) ? String(found) : '';
-}
 
 /** The first document of one of a chart's own YAML files. */
 export function readChartFile(
@@ -127,7 +121,7 @@ async function chartOf(
   const requirements = readChartFile({ location, files }, 'requirements.yaml');
   const problem = metadata.problem ?? requirements.problem ?? readChartFile({ location, files }, 'values.yaml').problem;
   if (problem) return problem;
-  const name = textOf(metadata.document?.value, 'name');
+  const name = scalarAt(metadata.document?.value, 'name');
   const listing = requirements.document ?? metadata.document;
   if (!name || !listing || !isRecord(listing.value)) {
     return {
@@ -143,8 +137,8 @@ async function chartOf(
     location,
     folder,
     name,
-    version: textOf(metadata.document?.value, 'version'),
-    isLibrary: textOf(metadata.document?.value, 'type') === 'library',
+    version: scalarAt(metadata.document?.value, 'version'),
+    isLibrary: scalarAt(metadata.document?.value, 'type') === 'library',
     files,
     bundled,
     dependencies: [],
@@ -154,9 +148,9 @@ async function chartOf(
   const entries: unknown[] = Array.isArray(listing.value.dependencies) ? listing.value.dependencies : [];
   for (const [index, entry] of entries.entries()) {
     const [wanted, version, repository] = [
-      textOf(entry, 'name'),
-      textOf(entry, 'version'),
-      textOf(entry, 'repository'),
+      scalarAt(entry, 'name'),
+      scalarAt(entry, 'version'),
+      scalarAt(entry, 'repository'),
     ];
     const namesakes = bundled.filter((other) => other.name === wanted);
     const found =
@@ -166,10 +160,10 @@ async function chartOf(
     if (found && 'message' in found) return found;
     chart.dependencies.push({
       name: wanted,
-      key: textOf(entry, 'alias') || wanted,
+      key: scalarAt(entry, 'alias') || wanted,
       version,
       repository,
-      condition: textOf(entry, 'condition').split(',')[0]!.trim(),
+      condition: scalarAt(entry, 'condition').split(',')[0]!.trim(),
       place: { document: listing.source, path: ['dependencies', index, 'name'] },
       chart: found?.name === wanted ? found : undefined,
     });

@@ -4,7 +4,8 @@ import { valueAt } from '../../model/field-path.js';
 import type { ReadProblem } from '../../model/install.js';
 import { shellWord } from '../../model/phrases.js';
 import { runProgram, withFiles } from '../programs.js';
-import { type Chart, chartFromArchive, type Dependency, readChartFile, selfAndSubcharts, textOf } from './chart.js';
+import { type Chart, chartFromArchive, type Dependency, readChartFile, selfAndSubcharts } from './chart.js';
+import { scalarAt } from '../rendered.js';
 
 function isRemote({ repository }: Dependency): boolean {
   return repository !== '' && !repository.startsWith('file://');
@@ -17,8 +18,8 @@ function ownerOf(root: Chart, dependency: Dependency): Chart {
 function lockedVersion(owner: Chart, { name, version }: Dependency): string {
   const lock = readChartFile(owner, owner.files.has('Chart.lock') ? 'Chart.lock' : 'requirements.lock').document;
   const entries = valueAt(lock?.value, ['dependencies']);
-  const locked: unknown[] = Array.isArray(entries) ? entries.filter((entry) => textOf(entry, 'name') === name) : [];
-  return (locked.length === 1 && textOf(locked[0], 'version')) || version;
+  const locked: unknown[] = Array.isArray(entries) ? entries.filter((entry) => scalarAt(entry, 'name') === name) : [];
+  return (locked.length === 1 && scalarAt(locked[0], 'version')) || version;
 }
 
 function pullArguments({ name, repository }: Dependency): string[] {

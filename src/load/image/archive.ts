@@ -1,15 +1,20 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { valueAt } from '../../model/field-path.js';
+import { jsonIn } from '../../model/json.js';
 import { expanded, peek } from '../archive/compression.js';
+import { type Descriptor, type Documents, type ImageConfig, typed } from './documents.js';
 import { type Directory, type ImageBudget, imageBudget, overlay, readLayer } from './layers.js';
-import { BadArchive, type Budget, drainPadding, isTarHeader, spend, tarEntries } from '../archive/tar.js';
+import { BadArchive, type Budget, drainPadding, isTarHeader, spend, tarEntries, TooLarge } from '../archive/tar.js';
 
 const MAX_JSON_BYTES = 16 * 1024 * 1024;
 const MAX_INDEX_DEPTH = 4;
+/** Container engines mount at most 500. */
+const MAX_LAYERS = 1000;
 /** Of all that is no layer: manifests, signatures, bills of materials. */
 const MAX_OTHER_BYTES = 256 * 1024 * 1024;
+
+const NO_SUCH_FILE = new Set<unknown>(['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE']);
 
 type Blob = { bytes: Buffer } | { layer: Directory };
 type BlobSource = (path: string) => Promise<Blob | undefined>;
@@ -84,23 +89,25 @@ function blobsOfLayout(folder: string): BlobSource {
   return (path) =>
     reading(join(folder, posix.resolve('/', path)), (source) => readBlob(path, source, budgets)).catch(
       (error: NodeJS.ErrnoException) => {
-        if (error.code !== 'ENOENT') throw error;
+        if (!NO_SUCH_FILE.has(error.code)) throw error;
         return undefined;
       },
     );
 }
 
-const listAt = (value: unknown, key: string): unknown[] => [valueAt(value, [key]) ?? []].flat();
-const blobPath = (descriptor: unknown): string => `blobs/${String(valueAt(descriptor, ['digest'])).replace(':', '/')}`;
+const blobPath = ({ digest = '(no digest)' }: Descriptor): string => `blobs/${digest.replace(':', '/')}`;
 
-async function jsonAt(blobs: BlobSource, path: string): Promise<unknown> {
+async function documentAt<Type extends keyof Documents>(
+  blobs: BlobSource,
+  path: string,
+  type: Type,
+): Promise<Documents[Type] | undefined> {
   const blob = await blobs(path);
-  try {
-    return blob && 'bytes' in blob ? JSON.parse(blob.bytes.toString()) : undefined;
-  } catch {
-    // The parser's message would quote the content.
-    throw new BadArchive(`its ${path} is not JSON`);
-  }
+  if (!blob || !('bytes' in blob)) return undefined;
+  const json = jsonIn(blob.bytes.toString());
+  if (json === undefined) throw new BadArchive(`its ${path} is not JSON, or is nested too deeply`);
+  // Some layouts have an OCI manifest under the name of Docker's list.
+  return type === 'saved' && !Array.isArray(json) ? undefined : typed(type, path, json);
 }
 
 interface Found {
@@ -109,39 +116,38 @@ interface Found {
 }
 
 /** The images of an index. Of the platforms of one image, one stands for all. */
-async function imagesIn(blobs: BlobSource, index: unknown, depth = 0, seen = new Set<string>()): Promise<Found[]> {
-  if (valueAt(index, ['config']))
-    return [{ config: blobPath(valueAt(index, ['config'])), layers: listAt(index, 'layers').map(blobPath) }];
-  const platformOf = (entry: unknown, field: string): unknown => valueAt(entry, ['platform', field]);
-  const entries = listAt(index, 'manifests').filter((entry) => (platformOf(entry, 'os') ?? 'linux') === 'linux');
-  const isAmd64 = (entry: unknown): number => Number(platformOf(entry, 'architecture') === 'amd64');
-  const isOneImage = depth > 0 || new Set(entries.map((entry) => platformOf(entry, 'architecture'))).size > 1;
+async function imagesIn(blobs: BlobSource, path: string, depth = 0, seen = new Set<string>()): Promise<Found[]> {
+  const { config, layers = [], manifests = [] } = (await documentAt(blobs, path, 'index')) ?? {};
+  if (config) return [{ config: blobPath(config), layers: layers.map(blobPath) }];
+  const entries = manifests.filter(({ platform }) => (platform?.os ?? 'linux') === 'linux');
+  const isAmd64 = ({ platform }: Descriptor): number => Number(platform?.architecture === 'amd64');
+  const isOneImage = depth > 0 || new Set(entries.map(({ platform }) => platform?.architecture)).size > 1;
   const found = new Map<string, Found>();
   if (depth > MAX_INDEX_DEPTH) return [];
   for (const entry of entries.toSorted((a, b) => isAmd64(b) - isAmd64(a))) {
     if (seen.has(blobPath(entry))) continue;
     seen.add(blobPath(entry));
-    for (const image of await imagesIn(blobs, await jsonAt(blobs, blobPath(entry)), depth + 1, seen))
-      found.set(image.config, image);
+    for (const image of await imagesIn(blobs, blobPath(entry), depth + 1, seen)) found.set(image.config, image);
     if (isOneImage && found.size > 0) break;
   }
   return [...found.values()];
 }
 
 /** The configuration and the merged file system of an OCI layout, or of a tarball that `docker save` or `podman save` wrote. */
-export async function readImageArchive(path: string, isFolder: boolean): Promise<{ config: unknown; root: Directory }> {
+export async function readImageArchive(
+  path: string,
+  isFolder: boolean,
+): Promise<{ config: ImageConfig; root: Directory }> {
   const blobs = isFolder ? blobsOfLayout(path) : await reading(path, blobsOfTarball);
-  const saved = await jsonAt(blobs, 'manifest.json');
-  const images = Array.isArray(saved)
-    ? saved.map((entry) => ({
-        config: String(valueAt(entry, ['Config'])),
-        layers: listAt(entry, 'Layers').map(String),
-      }))
-    : await imagesIn(blobs, await jsonAt(blobs, 'index.json'));
+  const saved = await documentAt(blobs, 'manifest.json', 'saved');
+  const images =
+    saved?.map(({ Config = '(no name)', Layers = [] }) => ({ config: Config, layers: Layers })) ??
+    (await imagesIn(blobs, 'index.json'));
   const [image] = images;
   if (!image)
     throw new BadArchive('it holds no image for Linux: there is no manifest.json or index.json that leads to one');
   if (images.length > 1) throw new BadArchive(`it holds ${images.length} images, and only one can be meant`);
+  if (image.layers.length > MAX_LAYERS) throw new TooLarge(`it has more than the limit of ${MAX_LAYERS} layers`);
 
   const root: Directory = { children: new Map() };
   for (const name of image.layers) {
@@ -149,7 +155,7 @@ export async function readImageArchive(path: string, isFolder: boolean): Promise
     if (!blob || !('layer' in blob)) throw new BadArchive(`the layer ${name} is missing, or is not a tar archive`);
     overlay(root, blob.layer);
   }
-  const config = await jsonAt(blobs, image.config);
-  if (config === undefined) throw new BadArchive(`its configuration ${image.config} is missing`);
-  return { config: valueAt(config, ['config']), root };
+  const configuration = await documentAt(blobs, image.config, 'configuration');
+  if (!configuration) throw new BadArchive(`its configuration ${image.config} is missing`);
+  return { config: configuration.config ?? {}, root };
 }

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { valueAt } from '../../model/field-path.js';
 import {
   type CapableFile,
   type Image,
@@ -8,7 +7,7 @@ import {
   isDataPath,
   realPath,
 } from '../../model/image.js';
-import { isRecord } from '../../model/object.js';
+import type { ImageConfig } from './documents.js';
 import { type Directory, isDirectory, type Node } from './layers.js';
 
 function* nodesOf(directory: Directory, path = '/'): Generator<[string, Node]> {
@@ -37,9 +36,8 @@ function ownedForWriting(directories: ReadonlyMap<string, ImageDirectory>, accou
   return [...paths].filter((path) => !paths.has(posix.dirname(path)));
 }
 
-export function builtImage(file: string, config: unknown, root: Directory): Image {
-  const texts = (key: string): string[] => [valueAt(config, [key]) ?? []].flat().map(String);
-  const keys = (key: string): string[] => [valueAt(config, [key])].filter(isRecord).flatMap(Object.keys);
+export function builtImage(file: string, config: ImageConfig, root: Directory): Image {
+  const { User: user = '', Entrypoint = [], Cmd = [], Env = [], ExposedPorts = {}, Volumes = {} } = config;
   const directories = new Map<string, ImageDirectory>();
   const capableFiles: CapableFile[] = [];
   const links = new Map<string, string>();
@@ -61,19 +59,18 @@ export function builtImage(file: string, config: unknown, root: Directory): Imag
     }
   }
 
-  const [user = ''] = texts('User');
   const accounts = accountsIn(passwd ?? '');
   const [name = ''] = user.split(':');
   const account = accounts.find((each) => each.name === name || String(each.uid) === name) ?? { uid: Number(name) };
-  const volumes = keys('Volumes').map((path) => realPath(posix.resolve('/', path), links));
+  const volumes = Object.keys(Volumes).map((path) => realPath(posix.resolve('/', path), links));
   return {
     file,
     isComplete: true,
     user: { value: user },
-    entrypoint: texts('Entrypoint'),
-    command: texts('Cmd'),
-    env: new Map(texts('Env').map((entry) => entry.split(/=(.*)/s, 2) as [string, string])),
-    ports: keys('ExposedPorts').map((port) => ({ port: Number.parseInt(port) })),
+    entrypoint: Entrypoint,
+    command: Cmd,
+    env: new Map(Env.map((entry) => entry.split(/=(.*)/s, 2) as [string, string])),
+    ports: Object.keys(ExposedPorts).map((port) => ({ port: Number.parseInt(port) })),
     accounts,
     hasPasswd: passwd !== undefined,
     directories,

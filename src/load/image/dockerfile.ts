@@ -3,10 +3,14 @@ import { DockerfileParser, type Instruction } from 'dockerfile-ast';
 import type { SourcePosition } from '../../model/field-source.js';
 import { type Image, isBelow, isDataPath } from '../../model/image.js';
 import type { ReadProblem } from '../../model/install.js';
+import { jsonIn } from '../../model/json.js';
 import { applyMode } from './dockerfile/modes.js';
 import { runCommand } from './dockerfile/run.js';
 import { commandsIn, expand, UNKNOWN, withoutData } from './dockerfile/shell.js';
 import { makeDirectory, markFilled, newStage, setOwner, type Stage, uidOf } from './dockerfile/stage.js';
+
+/** Each command is held against all directories so far, so time grows faster than size. */
+export const MAX_DOCKERFILE_BYTES = 256 * 1024;
 
 /** An instruction: what follows its keyword, with continuations and heredocs as they are written. */
 interface Step {
@@ -43,12 +47,8 @@ function stepOf(instruction: Instruction, file: string, lines: readonly string[]
 }
 
 function execForm(text: string): string[] | undefined {
-  try {
-    const parsed: unknown = JSON.parse(text.replaceAll('\\\n', ''));
-    return Array.isArray(parsed) ? parsed.map(String) : undefined;
-  } catch {
-    return undefined;
-  }
+  const parsed = jsonIn(text.replaceAll('\\\n', ''));
+  return Array.isArray(parsed) && parsed.every((word) => typeof word === 'string') ? parsed : undefined;
 }
 
 /** The arguments of an instruction that no shell reads, with variables filled in. */

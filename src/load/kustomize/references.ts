@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { type FieldPath, valueAt } from '../../model/field-path.js';
 import { readDocuments } from '../../yaml/read.js';
 import { realPathOf, statsOf } from '../paths.js';
-import { leavesOf } from '../rendered.js';
+import { leavesOf, scalarAt } from '../rendered.js';
 
 /** `data` is what a generator puts in a ConfigMap or Secret, and a `plugin` is a transformer's settings. */
 export type Role = 'resource' | 'patch' | 'plugin' | 'data' | 'chart' | 'other';
@@ -56,17 +56,22 @@ export function pluginReferences(folder: string, text: string, field: FieldPath)
     .filter(({ found }) => found === 'file' || found === 'remote');
 }
 
+/** The YAML that a kustomization holds as text: patches, and the settings of plugins. */
+export function inlineTextsOf(kustomization: unknown): string[] {
+  return [...leavesOf(kustomization)].flatMap(({ path, value }) =>
+    typeof value === 'string' && /^(?:patches\w*|transformers|generators|validators)$/.test(String(path[0]))
+      ? value
+      : [],
+  );
+}
+
 /** Kustomize pulls a chart unless it lies in the chart home already. */
 function chartReferences(folder: string, kustomization: unknown): Reference[] {
   const charts = valueAt(kustomization, ['helmCharts']);
   const home = valueAt(kustomization, ['helmGlobals', 'chartHome']);
   return (Array.isArray(charts) ? charts : []).map((chart: unknown, index) => {
-    const { name = '', repo, version } = (chart ?? {}) as { name?: string; repo?: string; version?: string };
-    const entry = join(
-      typeof home === 'string' ? home : 'charts',
-      repo && version ? `${name}-${version}` : '',
-      String(name),
-    );
+    const [name = '', repo, version] = ['name', 'repo', 'version'].map((key) => scalarAt(chart, key));
+    const entry = join(typeof home === 'string' ? home : 'charts', repo && version ? `${name}-${version}` : '', name);
     const path = resolve(folder, entry);
     const found = statsOf(realPathOf(path))?.isDirectory() ? 'folder' : repo ? 'remote' : 'missing';
     return { role: 'chart', field: ['helmCharts', index], entry, path, found };

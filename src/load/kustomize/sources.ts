@@ -1,10 +1,12 @@
 import { readFileSync, statSync } from 'node:fs';
+import { posix } from 'node:path';
 import { uniqueBy } from '../../model/collections.js';
 import type { ReadProblem } from '../../model/install.js';
+import { COMPLAINTS } from '../../yaml/faults.js';
 import { type ReadDocument, readDocuments } from '../../yaml/read.js';
 import type { DraftFiles } from '../draft-files.js';
 import { checkText, diskProblem, MAX_FILE_BYTES, tooLarge } from '../file-text.js';
-import type { Role } from './references.js';
+import { inlineTextsOf, type Role } from './references.js';
 import { type Kustomization, layersOf, nameFrom } from './tree.js';
 
 /** A file that a kustomization reads. Only resources and patches are parsed. */
@@ -24,9 +26,24 @@ export interface Sources {
   problems: ReadProblem[];
 }
 
+/** Kustomize expands aliases without a limit, so even YAML that only it needs is held to ours. */
+function pastLimits(file: string, texts: readonly string[]): ReadProblem[] {
+  const messages = texts.flatMap((text) => readDocuments(file, text).problems.map(({ message }) => message));
+  return [COMPLAINTS.expansion, COMPLAINTS.cycle]
+    .filter(({ message }) => messages.includes(message))
+    .map((complaint) => ({ file, ...complaint }));
+}
+
 export function readSources(top: Kustomization, drafts?: DraftFiles): Sources {
   const layers = layersOf(top);
-  const problems = layers.flatMap(({ problem }) => problem ?? []);
+  const problems = layers.flatMap(
+    ({ name, fileName, document, problem }) =>
+      problem ??
+      pastLimits(
+        posix.join(name, fileName),
+        inlineTextsOf(document?.value).filter((text) => text.includes('*')),
+      ),
+  );
   const referred = layers.flatMap((layer) =>
     layer.references
       .filter(({ found }) => found === 'file')
@@ -47,7 +64,7 @@ export function readSources(top: Kustomization, drafts?: DraftFiles): Sources {
     }
     const text = file.role === 'resource' || file.role === 'patch' ? checkText(file.name, content.toString()) : '';
     const read = typeof text === 'string' ? readDocuments(file.name, text) : { documents: [], problems: [text] };
-    problems.push(...read.problems);
+    problems.push(...read.problems, ...pastLimits(file.name, file.role === 'plugin' ? [content.toString()] : []));
     return [{ ...file, content, documents: read.documents }];
   });
   return { top, layers, files, problems };

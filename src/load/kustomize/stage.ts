@@ -6,6 +6,7 @@ import { chartBudget, readChartFolder } from '../helm/chart-files.js';
 import { refersOutside, SCHEMA_FILE } from '../helm/stage.js';
 import { realPathOf, withForwardSlashes } from '../paths.js';
 import type { Files } from '../programs.js';
+import { scalarAt } from '../rendered.js';
 import { isInline, type Reference } from './references.js';
 import type { SourceFile, Sources } from './sources.js';
 import type { Kustomization } from './tree.js';
@@ -39,7 +40,7 @@ function put(root: unknown, field: FieldPath, value: unknown): void {
 /** Kustomize fails on a patch whose object is not there, unless it finds the object through a `target`. */
 function asTargetedPatches(entry: unknown, layer: Kustomization, files: ReadonlyMap<string, string>): unknown[] {
   if (valueAt(entry, ['target'])) return [entry];
-  const written = String(valueAt(entry, ['path']) ?? valueAt(entry, ['patch']) ?? entry);
+  const written = typeof entry === 'string' ? entry : scalarAt(entry, 'path') || scalarAt(entry, 'patch');
   const text = isInline(written) ? written : files.get(join(layer.folder, written));
   if (text === undefined) return [isRecord(entry) ? entry : { path: entry }];
   return readDocuments('', text).documents.map(({ value, source }) => ({
@@ -108,7 +109,7 @@ export function stageSources(
       value.patches = entries.flatMap((entry) => asTargetedPatches(entry, layer, patches));
       for (const section of ['patchesStrategicMerge', 'replacements', 'vars', 'replicas']) delete value[section];
       for (const generator of [value.configMapGenerator, value.secretGenerator].flat().filter(isRecord)) {
-        if (generator.behavior) generator.name = `${String(generator.name)}-${layers.indexOf(layer)}`;
+        if (generator.behavior) generator.name = `${scalarAt(generator, 'name')}-${layers.indexOf(layer)}`;
         delete generator.behavior;
       }
     }

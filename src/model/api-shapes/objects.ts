@@ -24,6 +24,21 @@ const servicePort = struct({
   targetPort: 'int-or-string',
 });
 
+const webhookRules = listOf(struct({ ...all(strings, 'apiGroups apiVersions resources operations'), scope: 'string' }));
+const webhook = {
+  ...all('string', 'failurePolicy matchPolicy sideEffects reinvocationPolicy'),
+  admissionReviewVersions: strings,
+  objectSelector: selector,
+  rules: webhookRules,
+  timeoutSeconds: 'int32',
+} as const;
+const clientConfig = struct({
+  ...all('string', 'url caBundle'),
+  service: struct({ ...all('string', 'name namespace path'), port: 'int32' }),
+});
+const webhooks = listOf(struct({ ...webhook, name: 'string', clientConfig, namespaceSelector: selector }));
+const apis = struct(all(listOf(struct(all('string', 'name group version kind'))), 'owned required'));
+
 const withSpec = (fields: Record<string, Shape>): Record<string, Shape> => ({ spec: struct(fields) });
 
 /** The fields of the kinds that most installs hold, by `<group>/<kind>`. */
@@ -74,6 +89,29 @@ const FIELDS: Record<string, Record<string, Shape>> = {
     healthCheckNodePort: 'int32',
     ports: listOf(servicePort),
     selector: stringMap,
+  }),
+  'admissionregistration.k8s.io/MutatingWebhookConfiguration': { webhooks },
+  'admissionregistration.k8s.io/ValidatingWebhookConfiguration': { webhooks },
+  'operators.coreos.com/ClusterServiceVersion': withSpec({
+    ...all('string', 'version minKubeVersion replaces'),
+    ...all(apis, 'customresourcedefinitions apiservicedefinitions'),
+    install: struct({ strategy: 'string' }),
+    webhookdefinitions: listOf(struct({ ...webhook, ...all('string', 'type generateName webhookPath') })),
+  }),
+  'route.openshift.io/Route': withSpec({
+    ...all('string', 'path wildcardPolicy'),
+    port: struct({ targetPort: 'int-or-string' }),
+    tls: struct({
+      ...all(
+        'string',
+        'termination insecureEdgeTerminationPolicy certificate key caCertificate destinationCACertificate',
+      ),
+      externalCertificate: named,
+    }),
+    to: struct({ ...all('string', 'kind name'), weight: 'int32' }),
+  }),
+  'apiextensions.k8s.io/CustomResourceDefinition': withSpec({
+    names: struct({ ...all('string', 'singular listKind'), ...all(strings, 'shortNames categories') }),
   }),
   'policy/PodDisruptionBudget': withSpec({
     ...all('int-or-string', 'minAvailable maxUnavailable'),

@@ -32,7 +32,8 @@ function csvLimits({ csv }: NonNullable<Plan['bundle']>): (Limit | false)[] {
     csv.object.metadata.annotations?.['olm.properties'] ?? '',
   )?.[0];
   const newest = /\d+\.\d+/.exec(property ?? '')?.[0];
-  const oldestMinor = /^v?1\.(\d+)/.exec(String(csv.object.spec?.minKubeVersion))?.[1];
+  const oldest = csv.object.spec?.minKubeVersion;
+  const oldestMinor = typeof oldest === 'string' ? /^v?1\.(\d+)/.exec(oldest)?.[1] : undefined;
   return [
     newest !== undefined && {
       declared: `OpenShift up to ${newest}`,

@@ -13,7 +13,7 @@ const known = new WeakMap<Scene, ManifestMisfits[]>();
 /** One pass over a scene's objects serves all the rules that ask. */
 export function misfitsIn(scene: Scene): ManifestMisfits[] {
   return ensure(known, scene, () =>
-    scene.manifests.flatMap((manifest) => {
+    scene.manifests.concat(scene.plan.bundle?.csv ?? []).flatMap((manifest) => {
       const misfits = apiMisfitsOf(manifest.object);
       return misfits && misfits.wrongTypes.length + misfits.unlisted.length > 0 ? { manifest, ...misfits } : [];
     }),

@@ -28,9 +28,10 @@ export function grantsSccs({ state }: Scene, role: Role): boolean {
 function* wrongKind(scene: Scene, manifest: Manifest<Binding>): Generator<Observation> {
   const other = roleOfOtherKind(scene, manifest.object);
   if (!other || !grantsSccs(scene, other)) return;
+  const written = manifest.object.roleRef?.kind;
   yield {
     title: `the binding ${nameOf(manifest.object)} grants no SCC`,
-    label: `${nameOf(other)} is a ${other.kind}, and no ${manifest.object.roleRef?.kind} has that name`,
+    label: `${nameOf(other)} is a ${other.kind}, and ${written ? `no ${written} has that name` : 'roleRef has no kind'}`,
     help: `write kind: ${other.kind}`,
     subject: 'roleRef.kind',
     place: placeOf(manifest, ['roleRef', 'kind']),

@@ -1,6 +1,9 @@
 /** Stands for a value that cannot be known, such as a variable of the base image. */
 export const UNKNOWN = '\0';
 
+/** What variables may add to one word. No path is longer, and variables that repeat each other would grow without end. */
+const MAX_EXPANSION = 4096;
+
 export interface ShellCommand {
   words: string[];
   /** Lines below the start of the script. */
@@ -9,12 +12,14 @@ export interface ShellCommand {
 
 /** Fills in `$X`, `${X}`, `${X:-default}` and `${X:+other}`. */
 export function expand(text: string, variables: ReadonlyMap<string, string>): string {
+  let added = 0;
   return text.replace(
     /\\\$|\$(\w+)|\$\{(\w+)(?::?([-+])([^}]*))?\}|\$\{[^}]*\}/g,
     (all, bare?: string, braced?: string, operator?: string, other = '') => {
       if (all === '\\$') return '$';
       const value = variables.get(bare ?? braced ?? '');
       if (operator === '+') return value ? String(other) : '';
+      if (value && (added += value.length) > MAX_EXPANSION) return UNKNOWN;
       return operator === '-' ? value || expand(String(other), variables) : (value ?? UNKNOWN);
     },
   );
