@@ -5,7 +5,7 @@ import { UsageError } from '../model/usage-error.js';
 import { BadArchive } from './archive/tar.js';
 import { fieldAt } from './audit-bodies.js';
 import { auditEventOf } from './audit-event.js';
-import { diskProblem, notUtf8 } from './file-text.js';
+import { BARE_RETURNS, diskProblem, endsLinesInReturns, notUtf8 } from './file-text.js';
 import { logBytes } from './log-bytes.js';
 import { MAX_LINE_BYTES, readLines } from './log-lines.js';
 import { nameOfPath } from './paths.js';
@@ -24,6 +24,11 @@ function eventsIn(line: string, isClipped: boolean): (AuditEvent | undefined)[] 
   const value = jsonIn(isClipped ? withoutLongBody(text) : text);
   const items = fieldAt(value, 'items');
   return (Array.isArray(items) ? items : [value]).map(auditEventOf);
+}
+
+function savedWrongly(file: string, firstLine: string): { message: string; help: string } | undefined {
+  if (firstLine.includes('{\0"\0')) return notUtf8(file);
+  return endsLinesInReturns(firstLine) && firstLine.includes('}\r{') ? BARE_RETURNS : undefined;
 }
 
 /** Lines of one sort. */
@@ -51,10 +56,8 @@ export async function readAuditLog(path: string, onEvent: (event: AuditEvent) =>
   await readLines(logBytes(path), (text, isClipped) => {
     line++;
     if (!/\S/.test(text)) return;
-    if (line === 1 && text.includes('{\0"\0')) {
-      const { message, help } = notUtf8(file);
-      throw new UsageError(`${file}: ${message}; ${help}`);
-    }
+    const misfit = line === 1 && savedWrongly(file, text);
+    if (misfit) throw new UsageError(`${file}: ${misfit.message}; ${misfit.help}`);
     const found = eventsIn(text, isClipped);
     if (found.includes(undefined)) malformed.add(line);
     else if (isClipped) clipped.add(line);

@@ -65,6 +65,16 @@ export function notUtf8(file: string): ReadProblem {
   };
 }
 
+export const BARE_RETURNS = {
+  message: 'its lines end in a carriage return alone',
+  help: 'save it with LF or CRLF line endings',
+};
+
+/** For formats whose own tools would take the whole text for one line. */
+export function endsLinesInReturns(text: string): boolean {
+  return !text.includes('\n') && text.trimEnd().includes('\r');
+}
+
 /** Checks text that did not come from a file of ours, such as standard input that a caller has read. */
 export function checkText(file: string, text: string, maxBytes = MAX_FILE_BYTES): string | ReadProblem {
   if (text.length > maxBytes) return tooLarge(file, maxBytes);

@@ -2,6 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { Language, type Node, Parser, type TreeCursor } from 'web-tree-sitter';
 import type { GoFile, Syntax } from '../../go/syntax.js';
 import type { ReadProblem } from '../../model/install.js';
+import { BARE_RETURNS, endsLinesInReturns } from '../file-text.js';
 import grammar from 'tree-sitter-go/tree-sitter-go.wasm';
 
 const LEAVES = /identifier$|_literal$(?<!(func|composite)_literal)/;
@@ -116,6 +117,7 @@ export async function goParser(): Promise<GoParser> {
   const parser = new Parser().setLanguage(loaded);
   return {
     parse(name, text) {
+      if (endsLinesInReturns(text)) return { file: name, ...BARE_RETURNS };
       // The grammar takes only a type after `new`, and Go 1.26 an expression too. The text itself keeps the name.
       const tree = parser.parse(text.replace(/\bnew\((?![[*]|map\[|struct\b|chan\b)/g, 'neW('))!;
       const { rootNode } = tree;

@@ -4,6 +4,7 @@ import type { SourcePosition } from '../../model/field-source.js';
 import { type Image, isBelow, isDataPath } from '../../model/image.js';
 import type { ReadProblem } from '../../model/install.js';
 import { jsonIn } from '../../model/json.js';
+import { BARE_RETURNS, endsLinesInReturns } from '../file-text.js';
 import { applyMode } from './dockerfile/modes.js';
 import { runCommand } from './dockerfile/run.js';
 import { commandsIn, expand, UNKNOWN, withoutData } from './dockerfile/shell.js';
@@ -169,6 +170,7 @@ function imageOf(stage: Stage, file: string): Image {
 
 /** What a Dockerfile says of the image that its last stage builds. */
 export function readDockerfile(file: string, given: string): Image | ReadProblem {
+  if (endsLinesInReturns(given)) return { file, ...BARE_RETURNS };
   const lines = given.replace(/^\ufeff/, '').split(/\r?\n/);
   const dockerfile = DockerfileParser.parse(lines.join('\n'));
   const globals = newStage({ file }, true);

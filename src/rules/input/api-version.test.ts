@@ -15,3 +15,18 @@ test.each([
 test('leaves a custom resource of the same kind alone', async () => {
   expect((await checkObjects([account(), { ...deployment(), apiVersion: 'example.com/v1' }])).rules).toEqual([]);
 });
+
+test.each([
+  [deployment(), 'deployment', 'write kind: Deployment'],
+  [deployment(), 'Ｄｅｐｌｏｙｍｅｎｔ.', 'write kind: Deployment'],
+  [deployment(), 'Deploymnet', expect.stringMatching(/^write one of .*Deployment/)],
+  [account(), 'Serviceaccount', 'write kind: ServiceAccount'],
+])('does not pass over a misspelt kind: %#', async (object, kind, help) => {
+  expect((await checkObjects([role([]), { ...object, kind }])).findings).toMatchObject([
+    { rule: 'input/api-version', help, at: `kind: ${kind}` },
+  ]);
+});
+
+test('leaves other kinds in v1 alone', async () => {
+  expect((await checkObjects([role([]), { ...account(), kind: 'Config' }])).rules).toEqual([]);
+});

@@ -1,14 +1,54 @@
 import { isJudged, isSccOfAnyVersion } from '../../judge/plan.js';
+import type { Scene } from '../../judge/scene.js';
+import type { Observation } from '../../model/finding.js';
 import { placeOf } from '../../model/manifest.js';
 import { refOf, titleOf } from '../../model/object.js';
+import { listed } from '../../model/phrases.js';
+import { RBAC_API_VERSION } from '../../model/rbac.js';
+import { resourceKey } from '../../releases/resources.js';
 import type { Rule } from '../rule.js';
+
+/** All their kinds bear on verdicts, and no CustomResourceDefinition adds any. */
+const CLOSED_VERSIONS = new Set(['apps/v1', 'batch/v1', RBAC_API_VERSION]);
+/** `v1` also holds kubeconfigs and OpenShift 3's kinds, so there only near misses of these count. */
+const CORE_KINDS = ['Pod', 'ReplicationController', 'ServiceAccount', 'Namespace'];
+
+const lettersOf = (kind: string): string =>
+  kind
+    .normalize('NFKC')
+    .toLowerCase()
+    .replaceAll(/[^a-z]/g, '');
+
+/** With a slip in its kind, an object would pass for one that bears on no verdict. */
+function* misspeltKinds({ manifests, release, refused }: Scene): Generator<Observation> {
+  for (const manifest of manifests) {
+    const { apiVersion: version, kind } = manifest.object;
+    if (!(version === 'v1' || CLOSED_VERSIONS.has(version)) || release.resources.has(resourceKey(manifest.object)))
+      continue;
+    if (refused.has(manifest) || /[$<{]/.test(kind)) continue;
+    const served = [...release.resources.values()].filter((each) => each.apiVersion === version);
+    const kinds = version === 'v1' ? CORE_KINDS : served.map((each) => each.kind);
+    const meant = kinds.find((each) => lettersOf(each) === lettersOf(kind));
+    if (!meant && (version === 'v1' || [...release.resources.values()].some((each) => each.kind === kind))) continue;
+    yield {
+      title: `${titleOf(refOf(manifest.object))} is refused`,
+      label: `the server has no ${kind} in ${version}`,
+      help: meant ? `write kind: ${meant}` : `write one of ${listed(kinds, kinds.length, 'or')}`,
+      subject: 'kind',
+      place: placeOf(manifest, ['kind']),
+      object: refOf(manifest.object),
+    };
+  }
+}
 
 export const apiVersion: Rule = {
   name: 'input/api-version',
   level: 'error',
   summary: 'The release does not serve the object in this API version.',
   isVerdict: true,
-  *observe({ refused, release }) {
+  *observe(scene) {
+    const { refused, release } = scene;
+    yield* misspeltKinds(scene);
     for (const [manifest, answer] of refused) {
       const { object } = manifest;
       if (answer.trace.refusal?.type !== 'unknown-kind' || isSccOfAnyVersion(object) || !isJudged(object)) continue;
