@@ -51,6 +51,8 @@ it.each<[string, string, string, unknown, string]>([
   ['bundle', CSV, 'spec.version', 1.5, 'input/refused-value'],
   ['access', 'hook.yaml', 'webhooks.0.rules.0.resources', 'pods', 'input/refused-value'],
   ['access', 'app.yaml', 'spec.template.spec', 'x', 'spec must be a map'],
+  ['access', 'app.yaml', 'spec.template.spec.containers.0.image', 0, 'image must be a string'],
+  ['access', 'list.yaml', 'kind', 5, 'kind is not text'],
   ['access', 'old.yaml', 'userNames.0', SHADOWING, 'name must be a string'],
   ['access', 'binding.yaml', 'roleRef.kind', null, 'roleRef has no kind'],
   ['access', 'route.yaml', 'spec.tls.certificate', 5, 'input/refused-value'],

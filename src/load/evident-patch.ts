@@ -7,7 +7,10 @@ function lacksImages({ template }: Record<string, unknown>): boolean {
   const spec = valueAt(template, ['spec']) ?? {};
   const containers = valueAt(spec, ['containers']) ?? [];
   if (!isRecord(template ?? {}) || !isRecord(spec) || !Array.isArray(containers)) return false;
-  return containers.length === 0 || containers.some((each) => isRecord(each ?? {}) && !valueAt(each, ['image']));
+  return (
+    containers.length === 0 ||
+    containers.some((each) => isRecord(each ?? {}) && (valueAt(each, ['image']) ?? '') === '')
+  );
 }
 
 /** Whether an object is too incomplete to be anything but a patch, though no kustomization lists it. */

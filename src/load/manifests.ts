@@ -58,10 +58,10 @@ function collect(written: unknown, place: Place, into: Extracted, implied?: Type
     : written;
   const flaw = typeFlaw(value, place);
   if (flaw) {
-    // With metadata and one of the two as text, it was surely meant as an object.
+    // With metadata or items, and one of the two as text, it was surely meant as an object.
     const isSlip =
       flaw.place !== place &&
-      isRecord(value.metadata) &&
+      (isRecord(value.metadata) || Array.isArray(value.items)) &&
       [value.apiVersion, value.kind].some((each) => typeof each === 'string');
     (isSlip ? into.malformed : into.untyped).push(flaw);
     return;
