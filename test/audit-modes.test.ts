@@ -16,6 +16,16 @@ const RULES = [
   [{ verbs: ['create'], apiGroups: ['operators.coreos.com'], resources: ['subscriptions', 'operatorgroups'] }],
   [{ verbs: ['bind', 'update'], apiGroups: [RBAC], resources: ['clusterroles', 'rolebindings'] }],
   [{ verbs: ['*'], apiGroups: [RBAC], resources: ['roles', 'rolebindings'] }],
+  // Pod Security stops this at home, but not in a watched namespace.
+  [
+    {
+      verbs: ['bind'],
+      apiGroups: [RBAC],
+      resources: ['clusterroles'],
+      resourceNames: ['system:openshift:scc:privileged'],
+    },
+    { verbs: ['create'], apiGroups: ['', RBAC], resources: ['pods', 'rolebindings'] },
+  ],
 ];
 
 test.each(Object.entries(HOMES).flatMap(([home, annotations]) => RULES.map((rules) => ({ home, annotations, rules }))))(
