@@ -46,7 +46,7 @@ export class Board {
   readonly #byName: ReadonlyMap<string | undefined, Principal[]>;
   readonly #holdings = new Map<Principal, Holdings>();
   readonly #residents = new Map<string, Residents>();
-  readonly #moves = new Map<Principal, Move[]>();
+  readonly #moves = new Map<Principal, (() => Move[])[]>();
 
   constructor(territory: Territory) {
     this.territory = territory;
@@ -73,20 +73,28 @@ export class Board {
     });
   }
 
-  movesOf(actor: Principal): readonly Move[] {
+  /** Enough for what someone holds already. The platform's accounts can grant themselves much, which takes long to list. */
+  #knownHoldingsOf(account: Principal): Holdings {
+    return this.#admins.includes(account) ? new Holdings(this.territory, account, true) : this.holdingsOf(account);
+  }
+
+  /** In groups, each worked out only if a search gets as far. */
+  movesOf(actor: Principal): readonly (() => readonly Move[])[] {
     return ensure(this.#moves, actor, () => {
       const holdings = this.holdingsOf(actor);
-      if (holdings.all.length === 0) return this.#ownPods(holdings);
+      const ownPods = this.#ownPods(holdings);
+      if (holdings.all.length === 0) return [() => ownPods];
       const wide = clusterMoves(this.territory, holdings);
+      const inNamespaces = this.#namespacesOf(holdings).map((namespace) => {
+        let moves: Move[] | undefined;
+        return () => (moves ??= namespaceMoves(this.territory, holdings, namespace, this.#residentsOf(namespace)));
+      });
       // The first of equally short paths is shown, and reading secrets is plainer than intercepting them.
-      return [
-        ...wide.filter(({ to }) => to !== 'secrets'),
-        ...this.#ownPods(holdings),
-        ...gathered(this.#namespacesOf(holdings), (namespace) =>
-          namespaceMoves(this.territory, holdings, namespace, this.#residentsOf(namespace)),
-        ),
-        ...wide.filter(({ to }) => to === 'secrets'),
+      const [first, last] = [
+        [...wide.filter(({ to }) => to !== 'secrets'), ...ownPods],
+        wide.filter(({ to }) => to === 'secrets'),
       ];
+      return [() => first, ...inNamespaces, () => last];
     });
   }
 
@@ -138,7 +146,7 @@ export class Board {
           ensure(hostUses, accounts, () =>
             uniqueBy(
               accounts
-                .flatMap((account) => hostSccUses(territory, this.holdingsOf(account), namespace))
+                .flatMap((account) => hostSccUses(territory, this.#knownHoldingsOf(account), namespace))
                 .filter(({ holding }) => !holding.acquiredBy),
               ({ holding }) => holding.source?.key,
             ),

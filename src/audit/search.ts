@@ -59,21 +59,26 @@ function search(
   const shortestTo = (to: Move['to']): number =>
     (typeof to === 'string' ? paths[to]?.length : queued.get(to)) ?? Infinity;
   const byLength: { holders: readonly Principal[]; steps: Step[] }[][] = [[{ holders: starts, steps: [] }]];
+  const hasAllWithin = (length: number): boolean => wanted.every((goal) => shortestTo(goal) <= length);
+  const follow = (steps: readonly Step[], move: Move): void => {
+    const more = shortestTo(move.to) > steps.length + 1 && stepsFor(move, removed);
+    if (!more || steps.length + more.length >= shortestTo(move.to)) return;
+    const path = [...steps, ...more];
+    if (typeof move.to === 'string') paths[move.to] = path;
+    else {
+      queued.set(move.to, path.length);
+      (byLength[path.length] ??= []).push({ holders: move.to, steps: path });
+    }
+  };
   for (let length = 0; length < byLength.length; length++) {
     for (const { holders, steps } of byLength[length] ?? []) {
       if (visited.has(holders)) continue;
       visited.add(holders);
       for (const holder of holders.filter((each) => visited.size < visited.add(each).size)) {
-        if (wanted.every((goal) => shortestTo(goal) <= length + 1)) return paths;
-        for (const move of board.movesOf(holder)) {
-          const more = shortestTo(move.to) > length + 1 && stepsFor(move, removed);
-          if (!more || length + more.length >= shortestTo(move.to)) continue;
-          const path = [...steps, ...more];
-          if (typeof move.to === 'string') paths[move.to] = path;
-          else {
-            queued.set(move.to, path.length);
-            (byLength[path.length] ??= []).push({ holders: move.to, steps: path });
-          }
+        if (hasAllWithin(length + 1)) return paths;
+        for (const moves of board.movesOf(holder)) {
+          if (hasAllWithin(length + 1)) return paths;
+          for (const move of moves()) follow(steps, move);
         }
       }
     }

@@ -4,9 +4,10 @@ import { expect, test } from 'vitest';
 import { readBlocks } from './block-reader.js';
 import { Fault } from './faults.js';
 import { Field } from './field.js';
-import { type Parsed, parseInFull, parseScalar, parseYaml } from './parse-yaml.js';
+import { type Parsed, parseInFull, parseEntry, parseYaml } from './parse-yaml.js';
 
-function fieldsIn(field: Field, value: unknown): unknown {
+function fieldsIn(field: Field | undefined, value: unknown): unknown {
+  if (!field) return undefined;
   const { key, parentKey, head, scalar } = field;
   const entries = typeof value === 'object' && value !== null ? Object.entries(value) : [];
   const below = entries.map(([step, entry]) => fieldsIn(field.at(Array.isArray(value) ? Number(step) : step), entry));
@@ -22,7 +23,7 @@ const readingOf = (text: string, { result, outline }: Parsed) =>
 function compare(text: string): boolean {
   const [quick, full] = [parseYaml, parseInFull].map((parse) => readingOf(text, parse(text, { left: 1000 })));
   expect(quick).toEqual(full);
-  return readBlocks(text, parseScalar) !== undefined;
+  return readBlocks(text, parseEntry) !== undefined;
 }
 
 test.each([
@@ -30,10 +31,13 @@ test.each([
   '# note\n\n  a:   # note\n# note\n     text\n  b: \'x\'\n  b: "y" # note\n',
   'a: one\n  two\n\n  three\nb: "é\\n\n  c"\n',
   'a: |+\n  # one\n\n    two\n\n# note\nb:\n- >-\n two\n- |2\n    three\n',
+  'a: [1, "b", {c: d}, e: f] # note\nb:\n- {c: ,\n   d: []}\n',
 ])('takes the short cut for %j', (text) => expect(compare(text)).toBe(true));
 
 test.each([
-  'a: [1]',
+  'a: [1,\n2]',
+  'a: [&x 1, *x]',
+  `a: ${'['.repeat(200)}${']'.repeat(200)}`,
   'a: &x 1\nb: *x',
   'a: "one\ntwo"',
   'a: .inf',
@@ -74,6 +78,7 @@ const { node } = fc.letrec((tie) => ({
 const styles = fc.record({
   indent: fc.integer({ min: 2, max: 4 }),
   noArrayIndent: fc.boolean(),
+  flowLevel: fc.constantFrom(-1, -1, 1, 2),
   lineWidth: fc.constantFrom(10, 80),
   quotingType: fc.constantFrom("'", '"'),
 });

@@ -1,32 +1,39 @@
+import { MAX_NESTING } from './limits.js';
 import { Outline } from './outline.js';
-import { plainScalar, type Scalar } from './scalars.js';
+import { plainScalar } from './scalars.js';
 
-/** Reads a map or list of one entry, and gives that entry's value and where it ends, if it is a scalar. */
-export type ScalarParser = (entry: string) => { value: Scalar; end: number } | undefined;
+/** Reads a map or list of one entry with the full parser. It gives nothing if that is broken. */
+export type EntryParser = (entry: string) => Outline | undefined;
 
 const KEY = /\w[\w./-]*:[ \n]/y;
 const PLAIN_START = /^(?:[\w/$(.=]|-[\w-])/;
-const BEYOND_PLAIN = /[^ -~]|: | #|[ :]$/;
+const UNUSUAL = /[^ -~]/;
 const SIMPLY_QUOTED = /^(?:'[ -&(-~]*'|"[ !#-[\]-~]*")$/;
 /** Deeper documents go to the full parser, which holds them to the limit. */
 const MOST_LEVELS = 50;
+const MOST_FLOW_NODES = MAX_NESTING - MOST_LEVELS;
 const [LINE_FEED, SPACE, HASH, DASH] = [0x0a, 0x20, 0x23, 0x2d];
 
 /** Thrown at anything that this reader does not know. It is no complaint about the text. */
 const GIVE_UP = new Error('not in plain block style');
 
+function isPlain(line: string): boolean {
+  const hasSyntax = line.includes(': ') || line.includes(' #') || line.endsWith(':') || line.endsWith(' ');
+  return PLAIN_START.test(line) && !hasSyntax && !UNUSUAL.test(line);
+}
+
 class BlockReader {
   readonly outline: Outline;
   readonly #text: string;
-  readonly #parseScalar: ScalarParser;
+  readonly #parseEntry: EntryParser;
   /** The next character that is neither blank nor in a comment, and its column: -1 at the end of the text. */
   #at = 0;
   #column = 0;
   #levels = 0;
 
-  constructor(text: string, parseScalar: ScalarParser) {
+  constructor(text: string, parseEntry: EntryParser) {
     this.#text = text;
-    this.#parseScalar = parseScalar;
+    this.#parseEntry = parseEntry;
     this.outline = new Outline(text);
   }
 
@@ -112,15 +119,29 @@ class BlockReader {
     if (this.#column <= column) {
       if (line === '{}' || line === '[]') return this.#scalar(start, end, line === '{}' ? {} : []);
       if (SIMPLY_QUOTED.test(line)) return this.#scalar(start, end, line.slice(1, -1));
-      const value = PLAIN_START.test(line) && !BEYOND_PLAIN.test(line) ? plainScalar(line) : NaN;
+      const value = isPlain(line) ? plainScalar(line) : NaN;
       if (typeof value !== 'number' || Number.isFinite(value)) return this.#scalar(start, end, value);
     }
-    if ('&*![{'.includes(line.charAt(0))) throw GIVE_UP;
-    while (this.#column > column) this.#skipBlanks(this.#lineEnd(this.#at), 0);
-    const before = ' '.repeat(column) + lead;
-    const parsed = this.#parseScalar(before + this.#text.slice(from, this.#at - Math.max(0, this.#column)));
-    if (!parsed) throw GIVE_UP;
-    return this.#scalar(start, from + parsed.end - before.length, parsed.value);
+    if ('&*!'.includes(line.charAt(0))) throw GIVE_UP;
+    let last = end;
+    while (this.#column > column) this.#skipBlanks((last = this.#lineEnd(this.#at)), 0);
+
+    // Tools fold long sentences into plain lines.
+    const lines = last > end && isPlain(line) ? this.#text.slice(start, last).split(/\n */) : undefined;
+    if (lines?.every(isPlain)) return this.#scalar(start, last, lines.join(' '));
+    return this.#byFullParser(from, ' '.repeat(column) + lead, '[{'.includes(line.charAt(0)));
+  }
+
+  /** `before` stands in for the key or dash. */
+  #byFullParser(from: number, before: string, isFlow: boolean): unknown {
+    const entry = before + this.#text.slice(from, this.#at - Math.max(0, this.#column));
+    const parsed = isFlow && entry.includes('&') ? undefined : this.#parseEntry(entry);
+    if (parsed?.root === undefined || (isFlow && parsed.size > MOST_FLOW_NODES)) throw GIVE_UP;
+    const node = parsed.childrenOf(parsed.root)[before.endsWith('-') ? 0 : 1];
+    const values = Object.values(parsed.valueOf(parsed.root) as object) as unknown[];
+    if (node === undefined || values.length !== 1 || isFlow !== (typeof values[0] === 'object')) throw GIVE_UP;
+    this.outline.graft(parsed, node, from - before.length);
+    return values[0];
   }
 
   #scalar(start: number, end: number, value: unknown): unknown {
@@ -131,11 +152,11 @@ class BlockReader {
 
 /**
  * Reads the plain block style that tools write, several times as fast as the full parser. It follows only indentation
- * and one-line scalars, and hands any other scalar to that parser. With all else, errors included, it gives up.
+ * and plain scalars, and hands other values to that parser one by one. At anchors, tags and errors it gives up.
  */
-export function readBlocks(text: string, parseScalar: ScalarParser): { value: unknown; outline: Outline } | undefined {
+export function readBlocks(text: string, parseEntry: EntryParser): { value: unknown; outline: Outline } | undefined {
   if (text.includes('\r') || text.includes('\0')) return undefined;
-  const reader = new BlockReader(text, parseScalar);
+  const reader = new BlockReader(text, parseEntry);
   try {
     return { value: reader.document(), outline: reader.outline };
   } catch (error) {

@@ -59,6 +59,16 @@ export class Outline {
     if (anchor !== null) (this.#anchors ??= new Map()).set(anchor, values.length - 1);
   }
 
+  /** Adds a node of another outline with all below it. That one's text starts at `offset` in this one's. */
+  graft(other: Outline, root: number, offset: number): void {
+    const firstOf = (node: number): number => other.#numbers[node * WIDTH + 2]!;
+    const shift = this.size - firstOf(root);
+    for (let node = firstOf(root); node <= root; node++) {
+      const { start, end } = other.spanOf(node);
+      this.add(start + offset, end + offset, firstOf(node) + shift, other.valueOf(node));
+    }
+  }
+
   /** After a syntax error, keeps what was read before it. */
   closeAll(end: number): void {
     while (this.#open.length > 0) {

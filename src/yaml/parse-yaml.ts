@@ -1,12 +1,12 @@
 import { loadAll, YAMLException } from 'js-yaml';
 import { isRecord } from '../model/object.js';
-import { readBlocks, type ScalarParser } from './block-reader.js';
+import { readBlocks, type EntryParser } from './block-reader.js';
 import { emptyLastItems, NULL, offsetWithoutNulls, withNulls } from './empty-items.js';
 import { type Complaint, COMPLAINTS, Fault, syntaxFault } from './faults.js';
 import { MAX_NESTING } from './limits.js';
 import { skipBlanks } from './lines.js';
 import { Outline } from './outline.js';
-import { MERGE_TAG, type Scalar } from './scalars.js';
+import { MERGE_TAG } from './scalars.js';
 import { loadOptions, type ParserState } from './schema.js';
 
 /** The characters that aliases may still add; the documents of a file share it. */
@@ -189,18 +189,13 @@ export function parseInFull(text: string, budget: AliasBudget): Parsed {
   return realItems.length === items.length ? parsed : loadWithNulls(realItems, { left: budgetBefore });
 }
 
-export const parseScalar: ScalarParser = (entry) => {
+export const parseEntry: EntryParser = (entry) => {
   const { result, outline } = load(entry, { left: 0 });
-  if (result instanceof Fault) return undefined;
-  const nodes = outline.childrenOf(outline.root!);
-  const values = Object.values(result.value as object);
-  const node = nodes[Array.isArray(result.value) ? 0 : 1];
-  if (values.length !== 1 || typeof values[0] === 'object' || node === undefined) return undefined;
-  return { value: values[0] as Scalar, end: outline.spanOf(node).end };
+  return result instanceof Fault ? undefined : outline;
 };
 
 /** The value of one YAML document, which is null for an empty one. */
 export function parseYaml(text: string, budget: AliasBudget): Parsed {
-  const read = readBlocks(text, parseScalar);
+  const read = readBlocks(text, parseEntry);
   return read ? { result: { value: read.value }, outline: read.outline } : parseInFull(text, budget);
 }

@@ -3,6 +3,7 @@ import { hostAccessAllowedBy } from '../../audit/host-access.js';
 import { placeOfAccess } from '../../judge/scc-grants.js';
 import type { JudgedWorkload, Scene } from '../../judge/scene.js';
 import { underScc } from '../../judge/what-if.js';
+import { ensure } from '../../model/collections.js';
 import { titleOf } from '../../model/object.js';
 import { REQUIRED_SCC_ANNOTATION, type Scc } from '../../model/scc.js';
 import { isDefaultScc } from '../scc/default-modified.js';
@@ -36,6 +37,9 @@ function stricterScc(
   return undefined;
 }
 
+/** Install modes that are alike share their workloads. */
+const known = new WeakMap<JudgedWorkload, ReturnType<typeof stricterScc>[]>();
+
 export const sccExcessive: AuditRule = {
   name: 'audit/scc-excessive',
   level: 'warning',
@@ -44,7 +48,7 @@ export const sccExcessive: AuditRule = {
     for (const workload of scene.workloads) {
       const winner = workload.answer.trace.scc?.candidates.find(({ name }) => name === workload.scc);
       const current = winner && scene.state.sccs.get(winner.name);
-      const stricter = current && stricterScc(scene, workload, current);
+      const stricter = current && ensure(known, workload, () => [stricterScc(scene, workload, current)])[0];
       if (!winner || !stricter) continue;
       const { name } = stricter.scc.metadata;
       const pin = scene.release.has.requiredScc
