@@ -57,16 +57,5 @@ for (const [name, file] of Object.entries({ ...BUNDLED, 'tree-sitter-go': 'LICEN
   copyFileSync(`node_modules/${name}/${file}`, `dist/${name}.LICENSE`);
 
 // A first run leaves the bytecode, for users who cannot write to the installed package.
-const sample = 'dist/sample.yaml';
-const deployment = `apiVersion: apps/v1
-kind: Deployment
-metadata: {name: sample}
-spec:
-  template:
-    spec:
-      containers:
-      - {name: app, image: app, securityContext: {runAsUser: 1}}
-`;
-writeFileSync(sample, deployment);
-execFileSync(process.execPath, ['dist/cli.js', 'check', sample, '--no-config', '--fail-on', 'never']);
-rmSync(sample);
+for (const command of ['check', 'audit'])
+  execFileSync(process.execPath, ['dist/cli.js', command, 'scripts/warm-up.yaml', '--no-config', '--fail-on', 'never']);

@@ -1,5 +1,5 @@
 import { coversAction, type Permission, splitResource } from '../admission/rbac/matching.js';
-import { ensure, groupBy, uniqueBy } from '../model/collections.js';
+import { gathered, groupBy, remembered, uniqueBy } from '../model/collections.js';
 import { type PolicyRule, RBAC_GROUP } from '../model/rbac.js';
 import { SCC_GROUP, SCC_RESOURCE } from '../model/scc.js';
 import { WORKLOAD_KINDS } from '../model/workload.js';
@@ -137,27 +137,32 @@ export function canMatch(rule: PolicyRule, permission: Permission): boolean {
   );
 }
 
+type Entry = [RightName, Permission];
+
 const BY_GROUP = groupBy(
   (Object.entries(RIGHTS) as [RightName, Right][]).flatMap(([name, { permissions }]) =>
-    permissions.map((permission): [RightName, Permission] => [name, permission]),
+    permissions.map((permission): Entry => [name, permission]),
   ),
   ([, { group }]) => group,
 );
 const ALL = [...BY_GROUP.values()].flat();
-const known = new WeakMap<PolicyRule, [RightName, Permission][]>();
 
 /** The rights that a rule gives, each with the first of its permissions that the rule allows. */
-export function rightsIn(rule: PolicyRule): readonly [RightName, Permission][] {
-  return ensure(known, rule, () => {
-    const { apiGroups = [] } = rule;
-    const candidates = apiGroups.includes('*') ? ALL : apiGroups.flatMap((group) => BY_GROUP.get(group) ?? []);
-    return uniqueBy(
-      candidates.filter(([, permission]) => canMatch(rule, permission)),
-      ([name]) => name,
-    );
-  });
-}
+export const rightsIn = remembered((rule: PolicyRule): readonly Entry[] => {
+  const { apiGroups = [], resources = [] } = rule;
+  const candidates = apiGroups.includes('*') ? ALL : gathered(apiGroups, (group) => BY_GROUP.get(group) ?? []);
+  if (candidates.length === 0) return candidates;
+  // Most rules are about other resources, which this finds out at little cost.
+  const named = new Set(resources.map((text) => splitResource(text).resource));
+  const isWild = named.has('*');
+  return uniqueBy(
+    candidates.filter((entry) => (isWild || named.has(entry[1].resource)) && canMatch(rule, entry[1])),
+    (entry) => entry[0],
+  );
+});
 
 export function isEverything({ verbs, apiGroups, resources, resourceNames }: PolicyRule): boolean {
-  return !resourceNames?.length && [verbs, apiGroups, resources].every((list) => list?.includes('*'));
+  return (
+    !resourceNames?.length && Boolean(resources?.includes('*') && apiGroups?.includes('*') && verbs?.includes('*'))
+  );
 }

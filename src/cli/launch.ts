@@ -13,7 +13,8 @@ const { Script } = process.getBuiltinModule('node:vm');
 
 const url = new URL(PROGRAM, import.meta.url);
 const filename = fileURLToPath(url);
-const cache = `${filename}.${process.versions.v8}-${process.arch}.cache`;
+const command = process.argv[2];
+const cache = `${filename}.${command === 'audit' ? 'audit' : 'check'}.${process.versions.v8}-${process.arch}.cache`;
 
 /** Runs something on the cache, which may be missing or read-only without harm. */
 function tryCache<T>(use: () => T): T | undefined {
@@ -35,8 +36,8 @@ function keepBytecode(): void {
 
 const cachedData = tryCache(() => fs.readFileSync(cache));
 const script = new Script(fs.readFileSync(filename, 'latin1'), { filename, cachedData });
-// Only the functions that ran have bytecode, so it is taken from a command that runs the most.
-if (!cachedData && ['check', 'audit'].includes(process.argv[2] ?? '')) process.once('exit', keepBytecode);
+// Only the functions that ran have bytecode, so each of the two main commands has its own.
+if (!cachedData && (command === 'check' || command === 'audit')) process.once('exit', keepBytecode);
 (script.runInThisContext() as (require: NodeJS.Require, url: string) => void)(createRequire(url), url.href);
 
 export {};

@@ -3,7 +3,7 @@ import { printable } from '../report/terminal.js';
 const CLEAR_LINE = '\r\u001b[K';
 const INTERVAL_MS = 80;
 
-type OnProgress = (done: number, total: number, file: string) => void;
+export type OnProgress = (done: number, total: number, file: string) => void;
 
 /** Shows how far a job has come on one line of a terminal, and wipes it at the end. Logs and pipes get nothing. */
 export async function withProgress<T>(job: (onProgress: OnProgress | undefined) => Promise<T>): Promise<T> {

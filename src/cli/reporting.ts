@@ -17,6 +17,7 @@ import { leavesUnjudged } from '../run/rule-names.js';
 import type { InputFlags } from './input-flags.js';
 import { resolveInvocation } from './invocation.js';
 import { complain, emit, paintFor } from './output.js';
+import { withoutInlining } from './compiler.js';
 import { withProgress } from './progress.js';
 import type { ReportFlags } from './report-flags.js';
 
@@ -58,7 +59,9 @@ export async function runReporting(
   const baseline = flags.writeBaseline === undefined ? (flags.baseline ?? invocation.options.baseline) : undefined;
 
   const explain = needsExplanations(format);
-  const report = await withProgress((onProgress) => job({ ...invocation.options, baseline, explain, onProgress }));
+  const report = await withProgress((show) =>
+    withoutInlining(show, (onProgress) => job({ ...invocation.options, baseline, explain, onProgress })),
+  );
   if (flags.writeBaseline !== undefined) await writeBaseline(report, flags.writeBaseline);
   const options = { verbose, failOn, paint: paintFor(output), version: manifest.version };
   await emit(format === 'json' ? jsonPieces(report) : await renderReport(report, format, options), output);

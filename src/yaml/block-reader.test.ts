@@ -29,6 +29,7 @@ function compare(text: string): boolean {
 test.each([
   'a: 1\nb:\n- c: yes\n  d:\n  - - e\n-   f: 010\ng:\nh: {}',
   '# note\n\n  a:   # note\n# note\n     text\n  b: \'x\'\n  b: "y" # note\n',
+  'a: |\n  one\n\n   two\n  \nb: |-\n one\n # two\n',
   'a: one\n  two\n\n  three\nb: "é\\n\n  c"\n',
   'a: |+\n  # one\n\n    two\n\n# note\nb:\n- >-\n two\n- |2\n    three\n',
   'a: [1, "b", {c: d}, e: f] # note\nb:\n- {c: ,\n   d: []}\n',
@@ -68,7 +69,7 @@ const { node } = fc.letrec((tie) => ({
   node: fc.oneof(
     { maxDepth: 4 },
     fc.oneof(
-      fc.constantFrom(null, true, 5, ...WORDS),
+      fc.constantFrom(null, true, 5, 'one\n  two\n\n# three', 'one\n \n', ...WORDS),
       fc.array(pieces).map((some) => some.join(' ')),
     ),
     fc.array(tie('node'), { maxLength: 3 }),

@@ -22,6 +22,16 @@ function isPlain(line: string): boolean {
   return PLAIN_START.test(line) && !hasSyntax && !UNUSUAL.test(line);
 }
 
+/** The value of a `|` or `|-` scalar from its whole lines, if the first has text and the others are indented as far. */
+function literalOf(header: string, body: string, column: number): string | undefined {
+  const indentation = /^ +(?=[!-~])/.exec(body)?.[0] ?? '';
+  const lines = body.split('\n');
+  while (lines.at(-1) === '' || lines.at(-1) === indentation) lines.pop();
+  const isRegular = (line: string): boolean => line === '' || (line.startsWith(indentation) && !UNUSUAL.test(line));
+  if (indentation.length <= column || !body.endsWith('\n') || !lines.every(isRegular)) return undefined;
+  return lines.map((line) => line.slice(indentation.length)).join('\n') + (header === '|' ? '\n' : '');
+}
+
 class BlockReader {
   readonly outline: Outline;
   readonly #text: string;
@@ -126,15 +136,19 @@ class BlockReader {
     let last = end;
     while (this.#column > column) this.#skipBlanks((last = this.#lineEnd(this.#at)), 0);
 
+    const next = this.#at - Math.max(0, this.#column);
+    const literal =
+      line === '|' || line === '|-' ? literalOf(line, this.#text.slice(end + 1, next), column) : undefined;
+    if (literal !== undefined) return this.#scalar(start, next, literal);
     // Tools fold long sentences into plain lines.
     const lines = last > end && isPlain(line) ? this.#text.slice(start, last).split(/\n */) : undefined;
     if (lines?.every(isPlain)) return this.#scalar(start, last, lines.join(' '));
-    return this.#byFullParser(from, ' '.repeat(column) + lead, '[{'.includes(line.charAt(0)));
+    return this.#byFullParser(from, next, ' '.repeat(column) + lead, '[{'.includes(line.charAt(0)));
   }
 
   /** `before` stands in for the key or dash. */
-  #byFullParser(from: number, before: string, isFlow: boolean): unknown {
-    const entry = before + this.#text.slice(from, this.#at - Math.max(0, this.#column));
+  #byFullParser(from: number, to: number, before: string, isFlow: boolean): unknown {
+    const entry = before + this.#text.slice(from, to);
     const parsed = isFlow && entry.includes('&') ? undefined : this.#parseEntry(entry);
     if (parsed?.root === undefined || (isFlow && parsed.size > MOST_FLOW_NODES)) throw GIVE_UP;
     const node = parsed.childrenOf(parsed.root)[before.endsWith('-') ? 0 : 1];
