@@ -12,7 +12,7 @@ function isDoomedLink() {
 }
 
 if (isDoomedLink()) {
-  console.error('To install sccout globally from git, add a flag: npm install --global --install-links git+URL');
+  console.error('To install sccout globally from git: npm pack git+URL && npm install --global sccout-*.tgz');
   process.exit(1);
 }
 if (!existsSync('node_modules/esbuild')) {

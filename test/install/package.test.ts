@@ -49,15 +49,15 @@ test("the README's way puts sccout on PATH", () => {
   expect(shellOf(20, root, join(root, 'linked'))('sccout --version').stdout).toBe(`${version}\n`);
 });
 
-test('a global install from a git URL works, as pre-commit makes it', () => {
+test('the manual's global install from a git URL works', () => {
   const run = shellOf(24, root, join(root, 'global'));
-  run(`npm install --global --install-links ${SOURCES['a git URL']}`);
+  run(`npm pack ${SOURCES['a git URL']} && npm install --global sccout-*.tgz`);
   expect(run('sccout check clone/examples/quickstart', 1).stdout).toContain('scc/rejected');
 });
 
-test('without --install-links it says what to add, and does not leave a dead link as a success', () => {
+test('in one step it says what to do, and does not leave a dead link as a success', () => {
   const run = shellOf(20, root, join(root, 'dead'));
-  expect(run(`npm install --global ${SOURCES['a git URL']}`, 1).stderr).toContain('--global --install-links git+URL');
+  expect(run(`npm install --global ${SOURCES['a git URL']}`, 1).stderr).toContain('npm pack git+URL');
 });
 
 test('the package holds the build and the schema, and no example', () => {
