@@ -49,7 +49,7 @@ test("the README's way puts sccout on PATH", () => {
   expect(shellOf(20, root, join(root, 'linked'))('sccout --version').stdout).toBe(`${version}\n`);
 });
 
-test('the manual's global install from a git URL works', () => {
+test("the manual's global install from a git URL works", () => {
   const run = shellOf(24, root, join(root, 'global'));
   run(`npm pack ${SOURCES['a git URL']} && npm install --global sccout-*.tgz`);
   expect(run('sccout check clone/examples/quickstart', 1).stdout).toContain('scc/rejected');
