@@ -57,7 +57,8 @@ export class Cluster {
         if (error) console.error(`Watching ${path}:`, error);
         setTimeout(() => follow(path, query), REWATCH_MS);
       };
-      this.#watch.watch(path, query, listener, again).catch(again);
+      // A pass lists afresh, so any version will do. For the latest, the server may wait seconds and then give up.
+      this.#watch.watch(path, { ...query, resourceVersion: '0' }, listener, again).catch(again);
     };
     follow(`/apis/${GROUP}/${VERSION}/namespaces/${this.#namespace}/nodesets`);
     follow(`/apis/${GROUP}/${VERSION}/namespaces/${this.#namespace}/nodeservices`);
