@@ -1,4 +1,5 @@
-// Turns dumps of each release's default objects into src/releases/tables. See docs/releases.md.
+// Turns dumps of each release's default objects into src/releases/tables. See docs/adding-a-release.md.
+// A release without a dump keeps the table that it has.
 // Usage: node scripts/release-tables.mjs DIR [--check]
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,25 +9,16 @@ const BASE = '4.22';
 const SCC_ROLE = 'system:openshift:scc:';
 const [dir, flag] = process.argv.slice(2);
 
+const fileOf = (name) => `src/releases/tables/${name}.json`;
+const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
+
 const dumps = new Map(
   readdirSync(dir)
-    .map((file) => JSON.parse(readFileSync(join(dir, file), 'utf8')))
-    .sort((a, b) => a.release.localeCompare(b.release, 'en', { numeric: true }))
+    .map((file) => readJson(join(dir, file)))
     .map((dump) => [dump.release, dump]),
 );
-
-/** A partial dump replaces only the SCCs of its base, with their roles and bindings. */
-function whole(dump) {
-  if (!dump.basedOn) return dump;
-  const base = dumps.get(dump.basedOn);
-  const swap = (key) => [...base[key].filter(({ metadata }) => !metadata.name.startsWith(SCC_ROLE)), ...dump[key]];
-  return {
-    ...base,
-    sccs: dump.sccs,
-    clusterRoles: swap('clusterRoles'),
-    clusterRoleBindings: swap('clusterRoleBindings'),
-  };
-}
+const present = { base: readJson(fileOf('base')), changes: readJson(fileOf('changes')) };
+const presentReleases = Object.entries(present.changes).flatMap(([release, { from }]) => [release, from]);
 
 const ruleText = ({ verbs, apiGroups, resources, resourceNames, nonResourceURLs }) =>
   [verbs, nonResourceURLs, apiGroups?.map((group) => group || 'core'), resources, resourceNames]
@@ -48,20 +40,55 @@ const sccEntry = ({ metadata: _, ...fields }) =>
 const byName = (objects, entry) =>
   Object.fromEntries(objects.map((o) => [[o.metadata.namespace, o.metadata.name].filter(Boolean).join('/'), entry(o)]));
 
-function table(release) {
-  const dump = whole(dumps.get(release));
-  const sections = {
-    sccs: byName(dump.sccs, sccEntry),
+function sectionsOf({ sccs, clusterRoles, clusterRoleBindings, ...dump }) {
+  const ofSccs = {
+    sccs: byName(sccs, sccEntry),
+    clusterRoles: byName(clusterRoles, roleEntry),
+    clusterRoleBindings: byName(clusterRoleBindings, bindingEntry),
+  };
+  if (dump.basedOn) return withSccs(table(dump.basedOn), ofSccs);
+  return {
+    sccs: ofSccs.sccs,
     namespaces: byName(dump.namespaces, ({ metadata }) => metadata.labels ?? {}),
-    clusterRoles: byName(dump.clusterRoles, roleEntry),
-    clusterRoleBindings: byName(dump.clusterRoleBindings, bindingEntry),
+    clusterRoles: ofSccs.clusterRoles,
+    clusterRoleBindings: ofSccs.clusterRoleBindings,
     roles: byName(dump.roles, roleEntry),
     roleBindings: byName(dump.roleBindings, bindingEntry),
     resources: Object.fromEntries(
       dump.resources.map((r) => [`${r.apiVersion} ${r.kind}`, `${r.resource}${r.namespaced ? '' : ' cluster'}`]),
     ),
   };
-  return JSON.parse(JSON.stringify(sections));
+}
+
+/** A partial dump replaces only the SCCs of its base, with their roles and bindings. */
+function withSccs(base, own) {
+  const swap = (key) => ({
+    ...Object.fromEntries(Object.entries(base[key]).filter(([name]) => !name.startsWith(SCC_ROLE))),
+    ...own[key],
+  });
+  return {
+    ...base,
+    sccs: own.sccs,
+    clusterRoles: swap('clusterRoles'),
+    clusterRoleBindings: swap('clusterRoleBindings'),
+  };
+}
+
+function presentTable(release) {
+  const change = present.changes[release];
+  return change ? mergePatch(presentTable(change.from), change.patch) : present.base;
+}
+
+function table(release) {
+  if (dumps.has(release)) return JSON.parse(JSON.stringify(sectionsOf(dumps.get(release))));
+  if (!presentReleases.includes(release)) throw new Error(`${release} has neither a dump nor a table`);
+  return presentTable(release);
+}
+
+function mergePatch(target, patch) {
+  if ([target, patch].some((value) => typeof value !== 'object' || Array.isArray(value))) return patch;
+  const keys = Object.keys({ ...target, ...patch }).filter((key) => patch[key] !== null);
+  return Object.fromEntries(keys.map((key) => [key, key in patch ? mergePatch(target[key], patch[key]) : target[key]]));
 }
 
 /** An RFC 7386 merge patch. */
@@ -71,22 +98,18 @@ function difference(from, to) {
   return Object.fromEntries(changed.map((key) => [key, difference(from[key], to[key])]));
 }
 
-/** The release that this one is told as a change from: its nearest relative on the way to the base. */
-function neighbour(release) {
-  const names = [...dumps.keys()];
-  const later = names.slice(names.indexOf(release) + 1);
-  const { basedOn } = dumps.get(release);
-  if (!basedOn) return later.find((name) => !dumps.get(name).basedOn) ?? BASE;
-  return later.includes(basedOn) ? later[0] : basedOn;
+function changeOf(release) {
+  const kept = present.changes[release];
+  if (kept && !dumps.has(release) && !dumps.has(kept.from)) return kept;
+  const from = kept?.from ?? dumps.get(release)?.basedOn ?? BASE;
+  return { from, patch: difference(table(from), table(release)) };
 }
 
 const changes = Object.fromEntries(
-  [...dumps.keys()]
+  [...new Set([...presentReleases, ...dumps.keys()])]
     .filter((release) => release !== BASE)
-    .map((release) => [
-      release,
-      { from: neighbour(release), patch: difference(table(neighbour(release)), table(release)) },
-    ]),
+    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
+    .map((release) => [release, changeOf(release)]),
 );
 
 /** One object a line, so that a diff shows what changed. */
@@ -103,7 +126,7 @@ for (const [name, text] of [
   ['base', print(table(BASE), 2)],
   ['changes', print(changes, 4)],
 ]) {
-  const file = `src/releases/tables/${name}.json`;
+  const file = fileOf(name);
   if (flag !== '--check') writeFileSync(file, `${text}\n`);
   else if (readFileSync(file, 'utf8') !== `${text}\n`) throw new Error(`${file} does not match ${dir}`);
 }
