@@ -2,7 +2,7 @@ import type { AuditEvent } from '../model/audit-event.js';
 import { jsonIn } from '../model/json.js';
 import { counted } from '../model/phrases.js';
 import { UsageError } from '../model/usage-error.js';
-import { BadArchive } from './archive/tar.js';
+import { BadArchive } from './archive/faults.js';
 import { fieldAt } from './audit-bodies.js';
 import { auditEventOf } from './audit-event.js';
 import { BARE_RETURNS, diskProblem, endsLinesInReturns, notUtf8 } from './file-text.js';

@@ -7,7 +7,9 @@ import { readImageArchive } from './image/archive.js';
 import { builtImage } from './image/built-image.js';
 import { compressionOf } from './archive/compression.js';
 import { MAX_DOCKERFILE_BYTES, readDockerfile } from './image/dockerfile.js';
-import { collect, isTarHeader, TooLarge } from './archive/tar.js';
+import { collect } from './archive/bytes.js';
+import { TooLarge } from './archive/faults.js';
+import { isTarHeader } from './archive/tar.js';
 import { nameOfPath } from './paths.js';
 
 /** `NAME=PATH`, unless the whole of it is a path. */

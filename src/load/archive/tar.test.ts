@@ -6,7 +6,9 @@ import { expect, it } from 'vitest';
 import { cutAt, zstdFrame } from '../../../test/support/archives.js';
 import { hasProgram } from '../../../test/support/programs.js';
 import { expanded } from './compression.js';
-import { BadArchive, collect, drainPadding, tarEntries, TooLarge } from './tar.js';
+import { collect } from './bytes.js';
+import { BadArchive, TooLarge } from './faults.js';
+import { drainPadding, tarEntries } from './tar.js';
 
 const step = fc.string({ unit: fc.constantFrom('a', 'é', '名', ' =', 'long-'.repeat(8)), minLength: 1, maxLength: 4 });
 const path = fc.array(step, { minLength: 1, maxLength: 5 }).map((steps) => steps.join('/'));

@@ -1,4 +1,6 @@
 // Tar libraries read PAX values as text, which garbles the binary one that holds a file's capabilities.
+import { Bytes, collect, drain } from './bytes.js';
+import { BadArchive, TooLarge } from './faults.js';
 
 const BLOCK = 512;
 const MAX_HEADER_BYTES = 1024 * 1024;
@@ -6,11 +8,6 @@ const MAX_HEADER_BYTES = 1024 * 1024;
 export const MAX_PATH_LENGTH = 4096;
 /** Writers pad an archive to a record, which is 10 KiB as a rule. */
 const MAX_PADDING_BYTES = 16 * 1024 * 1024;
-
-export class BadArchive extends Error {}
-
-/** The archive may be sound, but is past a limit. */
-export class TooLarge extends BadArchive {}
 
 export interface TarEntry {
   path: string;
@@ -25,57 +22,12 @@ export interface TarEntry {
   body: () => AsyncGenerator<Buffer>;
 }
 
-/** Hands out a stream's bytes in the amounts asked for, holding one chunk at a time. */
-export class Bytes {
-  readonly #chunks: AsyncIterator<Uint8Array>;
-  #chunk: Buffer = Buffer.alloc(0);
-
-  constructor(source: AsyncIterable<Uint8Array>) {
-    this.#chunks = source[Symbol.asyncIterator]();
-  }
-
-  /** Up to `most` bytes; none only at the end. */
-  async some(most: number): Promise<Buffer> {
-    while (this.#chunk.length === 0) {
-      const next = await this.#chunks.next();
-      if (next.done) break;
-      this.#chunk = Buffer.from(next.value.buffer, next.value.byteOffset, next.value.length);
-    }
-    const taken = this.#chunk.subarray(0, most);
-    this.#chunk = this.#chunk.subarray(taken.length);
-    return taken;
-  }
-
-  async *exactly(count: { left: number }): AsyncGenerator<Buffer> {
-    while (count.left > 0) {
-      const part = await this.some(count.left);
-      if (part.length === 0) throw new BadArchive('the archive is cut off');
-      count.left -= part.length;
-      yield part;
-    }
-  }
-
-  skip(left: number): Promise<void> {
-    return drain(this.exactly({ left }));
-  }
-}
-
-async function drain(chunks: AsyncIterator<unknown>): Promise<void> {
-  while (!(await chunks.next()).done);
-}
-
 /** Reads what follows an archive's last entry, since checksums come last. */
 export async function drainPadding(chunks: AsyncIterable<Buffer>): Promise<void> {
   let size = 0;
   for await (const { length } of chunks)
     if ((size += length) > MAX_PADDING_BYTES)
       throw new TooLarge(`more than ${MAX_PADDING_BYTES / 2 ** 20} MiB follow the end of a tar archive`);
-}
-
-export async function collect(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
-  const parts: Buffer[] = [];
-  for await (const part of chunks) parts.push(Buffer.from(part));
-  return Buffer.concat(parts);
 }
 
 function textOf(field: Buffer): string {

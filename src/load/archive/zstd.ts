@@ -1,5 +1,6 @@
 import { Decompress } from 'fzstd';
-import { Bytes, collect, TooLarge } from './tar.js';
+import { Bytes, collect } from './bytes.js';
+import { TooLarge } from './faults.js';
 
 /** A few bytes of zstd can expand to a block of 128 KiB, so small bites keep the output small. */
 const BITE = 256;

@@ -5,7 +5,8 @@ import { jsonIn } from '../../model/json.js';
 import { expanded, peek } from '../archive/compression.js';
 import { type Descriptor, type Documents, type ImageConfig, typed } from './documents.js';
 import { type Directory, type ImageBudget, imageBudget, overlay, readLayer } from './layers.js';
-import { BadArchive, type Budget, drainPadding, isTarHeader, spend, tarEntries, TooLarge } from '../archive/tar.js';
+import { BadArchive, TooLarge } from '../archive/faults.js';
+import { type Budget, drainPadding, isTarHeader, spend, tarEntries } from '../archive/tar.js';
 
 const MAX_JSON_BYTES = 16 * 1024 * 1024;
 const MAX_INDEX_DEPTH = 4;

@@ -1,6 +1,6 @@
 import { describeWrongType, strings } from '../../model/decode.js';
 import { all, conform, listOf, mapOf, type Shape, struct } from '../../model/shape.js';
-import { BadArchive } from '../archive/tar.js';
+import { BadArchive } from '../archive/faults.js';
 
 export interface Descriptor {
   digest?: string;

@@ -1,6 +1,8 @@
 import { posix } from 'node:path';
 import { CAPABILITIES, type CapableFile } from '../../model/image.js';
-import { type Budget, collect, tarEntries, TooLarge } from '../archive/tar.js';
+import { collect } from '../archive/bytes.js';
+import { TooLarge } from '../archive/faults.js';
+import { type Budget, tarEntries } from '../archive/tar.js';
 
 export const MAX_IMAGE_ENTRIES = 2_000_000;
 const MAX_IMAGE_BYTES = 64 * 2 ** 30;
