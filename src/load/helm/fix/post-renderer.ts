@@ -144,7 +144,10 @@ export async function postRendered(
   const isPassed = ({ object }: Manifest): boolean =>
     object.kind !== 'CustomResourceDefinition' && (reachesHooks || !isHook(object));
   const input = toYamlStream(manifests.filter(isPassed).map(({ object }) => object));
-  const outcome = await withFiles(staged, (root) => runProgram('sh', [join(root, SCRIPT_FILE)], { input }));
+  // The script's own temporary folder goes with the copy, even if it is cut short.
+  const outcome = await withFiles(staged, (root) =>
+    runProgram('sh', [join(root, SCRIPT_FILE)], { input, env: { TMPDIR: root } }),
+  );
   if ('failure' in outcome) {
     return {
       obstacle:

@@ -8,6 +8,7 @@ import type { DraftFiles } from '../../draft-files.js';
 import { editedFile } from '../../file-edits.js';
 import { type Draft, type Job, renderDraft } from './draft.js';
 import { textOfDraft, valuesHeading } from './layout.js';
+import { hasPostRenderer } from './post-renderer.js';
 
 async function withValues(job: Job, files: DraftFiles, edits: readonly PathEdit[]): Promise<DraftFiles | Obstacle> {
   const file = job.layout.values;
@@ -21,17 +22,16 @@ async function withValues(job: Job, files: DraftFiles, edits: readonly PathEdit[
           edits.map(({ path, ...change }) => ({ ...change, place: { document, path } })),
         )
       : (before?.replace(/(?<=[^\n])$/, '\n') ?? valuesHeading(job.chart)) + toYaml(fresh);
-  return typeof after === 'string' ? files.with(file, before, after) : after;
+  return typeof after === 'string' ? withPostRendererNamed(job, files.with(file, before, after)) : after;
 }
 
-/** Whoever finds only the values must learn that they are not enough. */
-export async function withPostRendererNamed({ chart, layout }: Job, files: DraftFiles): Promise<DraftFiles> {
+/** Whoever finds only the values must learn that they are not enough. No file is started just to say so. */
+export async function withPostRendererNamed({ layout }: Job, files: DraftFiles): Promise<DraftFiles> {
   const before = await textOfDraft(files, layout.values);
   const line = `# Values cannot do it all: install with the post-renderer in ${posix.basename(layout.postRenderer)}/ too.`;
-  if (before?.includes(line)) return files;
-  const text = before ?? valuesHeading(chart);
-  const newline = newlineOf(text);
-  return files.with(layout.values, before, text.replace(/(?<=[^\n])$/, newline) + line + newline);
+  if (before === undefined || before.includes(line) || !hasPostRenderer(files, layout.postRenderer)) return files;
+  const newline = newlineOf(before);
+  return files.with(layout.values, before, before.replace(/(?<=[^\n])$/, newline) + line + newline);
 }
 
 /** Splices values into our file, or starts it, and renders the chart with them. */

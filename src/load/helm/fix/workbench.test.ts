@@ -1,5 +1,5 @@
 import { execFileSync, execSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import {
   chartFiles,
@@ -80,7 +80,21 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))('fixing a chart
     const report = await fixed();
     expect([report.sccs, read('c/templates/app.yaml')]).toEqual([['restricted-v2'], files['c/templates/app.yaml']]);
     expect(report.commands[1]).toMatch(/helm template .*--post-renderer .*\| sccout check -/);
+    expect([existsSync(VALUES), report.commands.join().includes(VALUES)]).toEqual([false, false]);
+    expect(report.assumptions).toContainEqual(expect.stringContaining('as the printed command installs it'));
     expect((await checkHere()).assumptions).toContainEqual(expect.stringContaining('was not applied'));
+  });
+
+  it.each([
+    ['values', LITERAL, FROM_VALUES],
+    ['post-renderer', FROM_VALUES, LITERAL],
+  ])('names the post-renderer in the values, once, if a later run adds the %s', async (_, first, second) => {
+    enterFolderWith(chart(first, 'podSecurityContext: {runAsUser: 7}'));
+    await fix({ paths: ['c'], write: true });
+    writeFileSync('c/templates/b.yaml', deploymentText('b', ...second));
+    expect((await fixed()).sccs).toEqual(['restricted-v2', 'restricted-v2']);
+    expect(valuesIn()).toEqual({ podSecurityContext: { runAsNonRoot: true, runAsUser: null } });
+    expect(read(VALUES).match(/post-renderer in post-render-demo-c/g)).toHaveLength(1);
   });
 
   it('keeps the files of two archives apart', async () => {

@@ -55,11 +55,9 @@ async function throughPatches({ job, draft, index }: Step, left: Wanted): Promis
     return {
       obstacle: 'no value reaches this hook, and Helm 3 does not post-render hooks; try Helm 4 or --edit-templates',
     };
-  const files = await withPatches(
-    await withPostRendererNamed(job, draft.files),
-    job.layout.postRenderer,
-    left,
-    draft.renderings[index]!.manifests,
+  const files = await withPostRendererNamed(
+    job,
+    await withPatches(draft.files, job.layout.postRenderer, left, draft.renderings[index]!.manifests),
   );
   const patched = await patchedDraft(job, { ...draft, files });
   return 'obstacle' in patched || left.edits.every((edit) => isMade(edit, patched.renderings[index]!.manifests))
@@ -110,9 +108,10 @@ function installFrom({ job, draft: { files, chart, rendered, renderings }, origi
     ...original,
     ...installOf(original.name, 'chart', renderings[newestOf(job)]!.manifests),
     renderings,
-    assumptions: files.has(job.layout.values)
-      ? [`The chart in ${original.name} is judged as the printed command installs it.`]
-      : [],
+    assumptions:
+      files.has(job.layout.values) || hasPostRenderer(files, job.layout.postRenderer)
+        ? [`The chart in ${original.name} is judged as the printed command installs it.`]
+        : [],
     trace: (places) => traceChart(chart, rendered, places),
   };
 }
