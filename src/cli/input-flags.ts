@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Help, type Option } from 'commander';
 import { INSTALL_MODES } from '../judge/olm/install-modes.js';
 import { DEFAULT_NAMESPACE, DEFAULT_UID_RANGE } from '../judge/settings.js';
 import { UsageError } from '../model/usage-error.js';
@@ -29,9 +29,19 @@ export interface InputFlags {
 
 export const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+const OWN_HEADING = 'Options:';
+
+/** A command's own flags come before the many that it shares, whichever were added first. */
+function ownFirst<T extends Command | Option>(_: T[], shown: T[], headingOf: (item: T) => string): Map<string, T[]> {
+  const own = shown.filter((item) => headingOf(item) === OWN_HEADING);
+  return new Help().groupItems(own, shown, headingOf);
+}
+
 /** The flags that say what to read and how to install it. They mean the same in every command. */
 export function addInputFlags(command: Command): Command {
   return command
+    .configureHelp({ groupItems: ownFirst })
+    .optionsGroup('Where and as whom to install:')
     .option(
       '--openshift <releases>',
       `releases to judge for, ${RELEASES[0]} to ${RELEASES.at(-1)}, with commas (default: ${DEFAULT_RELEASE})`,
@@ -49,26 +59,29 @@ export function addInputFlags(command: Command): Command {
     )
     .option('--as <user>', 'who installs (default: a cluster admin, and a project admin for bare Pods)')
     .option('--as-group <group>', 'a group of that user; repeatable', repeatable)
+    .optionsGroup('What happens at run time:')
     .option('--operands <path>', 'objects that the operator writes at run time; repeatable', repeatable)
     .option('--operator <user>', 'who writes the operands (default: the only account that runs a workload)')
-    .option(
-      '-p, --param <name=value>',
-      'a parameter of a Template, or of an operand that is a Go template; repeatable',
-      repeatable,
-    )
     .option(
       '--image <[name=]path>',
       'a Dockerfile, OCI layout or image tarball; without a name, for every container; repeatable',
       repeatable,
     )
     .option('--source <dir>', "the operator's Go source, whose requests are put to its roles")
+    .optionsGroup('How to read the input:')
     .option('-f, --values <file>', 'a values file for Helm charts; repeatable', repeatable)
     .option('--set <key=value>', 'a value for Helm charts; repeatable', repeatable)
     .option('--name <release>', "the Helm release's name (default: demo)")
+    .option(
+      '-p, --param <name=value>',
+      'a parameter of a Template, or of an operand that is a Go template; repeatable',
+      repeatable,
+    )
     .option('--allow-network', 'fetch remote chart dependencies and Kustomize bases')
     .option('--exclude <glob>', 'what to pass over below a folder; repeatable', repeatable)
     .option('--config <file>', 'the configuration file (default: sccout.yaml, if it is in the working directory)')
-    .option('--no-config', 'read no configuration file');
+    .option('--no-config', 'read no configuration file')
+    .optionsGroup(OWN_HEADING);
 }
 
 function parseParam(text: string): [string, string] {
