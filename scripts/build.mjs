@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
+import { withPlainSpreads } from './plain-spreads.mjs';
 
 /** What every run needs goes into the program, since finding and loading packages is slow. By their licence files. */
 const BUNDLED = { commander: 'LICENSE', 'js-yaml': 'LICENSE', picomatch: 'LICENSE', ignore: 'LICENSE-MIT' };
@@ -16,12 +17,16 @@ const common = {
   platform: 'node',
   target: 'node20',
   logLevel: 'warning',
+  metafile: true,
 };
 
+const rewrite = (path, change) => writeFileSync(path, change(readFileSync(path, 'utf8')));
+const scriptsOf = ({ metafile }) => Object.keys(metafile.outputs).filter((path) => path.endsWith('.js'));
+
 rmSync('dist', { recursive: true, force: true });
-await build({
+const library = await build({
   ...common,
-  entryPoints: { index: 'src/index.ts' },
+  entryPoints: { index: 'src/index.ts', 'helper-thread': 'src/run/helper-thread.ts' },
   chunkNames: 'chunks/[name]-[hash]',
   splitting: true,
   packages: 'external',
@@ -29,7 +34,7 @@ await build({
 });
 
 // The program is a function that src/cli/launch.ts calls.
-const { metafile } = await build({
+const commandLine = await build({
   ...common,
   entryPoints: { program: 'src/cli/main.ts' },
   entryNames: '[name]-[hash]',
@@ -40,17 +45,17 @@ const { metafile } = await build({
   banner: { js: '(function (require, programUrl) {"use strict";' },
   footer: { js: '})' },
   minify: true,
-  metafile: true,
 });
-const program = basename(Object.keys(metafile.outputs).find((path) => path.endsWith('.js')));
+for (const path of [library, commandLine].flatMap(scriptsOf)) rewrite(path, withPlainSpreads);
+const [program] = scriptsOf(commandLine);
 // esbuild leaves regular expressions as written, and one character beyond ASCII makes the whole script slow to decode.
 const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-writeFileSync(`dist/${program}`, readFileSync(`dist/${program}`, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
+rewrite(program, (code) => code.replace(/[\u0080-\uffff]/g, escaped));
 await build({
   ...common,
   entryPoints: { cli: 'src/cli/launch.ts' },
   format: 'esm',
-  define: { PROGRAM: JSON.stringify(program) },
+  define: { PROGRAM: JSON.stringify(basename(program)) },
 });
 chmodSync('dist/cli.js', 0o755);
 for (const [name, file] of Object.entries({ ...BUNDLED, 'tree-sitter-go': 'LICENSE' }))

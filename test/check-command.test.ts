@@ -27,7 +27,8 @@ test.each([
   [['--install-mode', 'All'], 'unknown install mode'],
   [['-p', 'hunter2'], '--param takes NAME=VALUE\n'],
   [['--nope'], 'unknown option'],
-  [['--output', 'no/such/folder/x'], 'cannot write'],
+  [['--output', 'no/such/folder/x'], 'cannot write no/such/folder/x: its folder does not exist'],
+  [['--output', '.'], 'cannot write .: it is a folder'],
 ])('%j gives status 2 and a reason', (flags, reason) => {
   expect(piped(good, ...flags)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(reason) });
 });

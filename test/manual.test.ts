@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { sccout } from './support/files.js';
 import {
   BENCHMARK,
   blocksOf,
@@ -42,6 +43,18 @@ test.each(NOT_RUN.filter(([pattern]) => pattern !== BENCHMARK))('the exception %
 
 test.each(blocks.filter(({ place }) => place.endsWith('--help')))('$place has an example', ({ place, code }) => {
   expect(code).toContain(place.replace('--help', ''));
+});
+
+test('help takes a command of two words', () => {
+  expect(sccout(['help', 'generate', 'scc']).stdout).toMatch(/^Usage: sccout generate scc /);
+  expect(sccout(['help', 'check', '--', 'nothing']).stdout).toMatch(/^Usage: sccout check /);
+});
+
+test("help lists a command's own flags before those that it shares", () => {
+  const { help } = blocks.find(({ place }) => place === 'sccout fix --help');
+  expect(help).toMatch(
+    /^Options:\n {2}--write [^]*^ {2}-h, --help .*\n\nWhere and as whom to install:\n {2}--openshift /m,
+  );
 });
 
 describe('the running text', () => {

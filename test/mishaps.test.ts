@@ -4,7 +4,7 @@ import { chmodSync, chownSync, cpSync, existsSync, readdirSync, readFileSync, st
 import { delimiter, join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { CLI, folderWith, sccout } from './support/files.js';
-import { chartFiles, deploymentText } from './support/programs.js';
+import { chartFiles, deploymentText, hasProgram } from './support/programs.js';
 
 const NOBODY = 65_534;
 const IS_ROOT = process.getuid() === 0;
@@ -124,6 +124,57 @@ it.skipIf(!IS_ROOT)("leaves a user's file that user's when root fixes it", () =>
   expect(statSync(join(cwd, 'a.yaml'))).toMatchObject({ uid: NOBODY, gid: NOBODY });
 });
 
+describe('a result that would replace its input', () => {
+  it.each([
+    ['fix a.yaml --output a.yaml', '--output would overwrite a.yaml, which is part of the input; --write changes it'],
+    ['check ./a.yaml --output link', '--output would overwrite link, which is part of the input; name another file'],
+    ['audit a.yaml --write-baseline a.yaml', '--write-baseline would overwrite a.yaml'],
+    ['generate scc deploy/a a.yaml --output a.yaml', '--output would overwrite a.yaml'],
+    ['generate rbac --user a --audit-log a.yaml --output a.yaml', '--output would overwrite a.yaml'],
+    ['check chart -f a.yaml --output a.yaml', '--output would overwrite a.yaml'],
+    ['diagnose a.yaml --output a.yaml', '--output would overwrite a.yaml'],
+  ])('is refused: %s', (command, message) => {
+    const cwd = folderWith(FILES);
+    symlinkSync('a.yaml', join(cwd, 'link'));
+    const { status, stderr } = sccout(command.split(' '), { cwd });
+    expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
+    expect(readFileSync(join(cwd, 'a.yaml'), 'utf8')).toBe(FILES['a.yaml']);
+  });
+
+  it.each([
+    ['check a.yaml old.json --format json --output old.json', 1],
+    ['check a.yaml --baseline old.json --format json --output old.json', 0],
+    ['who-can get secrets a.yaml --output secrets', 0],
+  ])('is not what %s gives', (command, status) => {
+    const cwd = folderWith({ 'a.yaml': refused('a'), secrets: '' });
+    sccout('check a.yaml --format json --output old.json'.split(' '), { cwd });
+    expect(sccout(command.split(' '), { cwd })).toEqual({ status, stdout: '', stderr: '' });
+  });
+
+  it.each([
+    'generate scc deploy/a a.yaml --output old.yaml',
+    'check a.yaml --write-baseline old.json',
+    'check a.yaml --format sarif --output old.json',
+  ])('is not the result of an earlier %s, which a glob names too', (command) => {
+    const cwd = folderWith({ 'a.yaml': refused('a') });
+    const words = command.split(' ');
+    sccout(words, { cwd });
+    expect(readFileSync(join(cwd, words.at(-1)!), 'utf8')).not.toBe('');
+    expect(sccout([...words, words.at(-1)!], { cwd }).stderr).not.toContain('would overwrite');
+  });
+});
+
+it.each([
+  ['check https://me:hunter2@example.com/app.yaml', 'curl, "git clone" or "helm pull"'],
+  ['audit oci://example.com/charts/app', '"helm pull"'],
+  ['check . -f http://example.com/values.yaml', 'curl, "git clone" or "helm pull"'],
+])('says to download a URL: %s', (command, tools) => {
+  expect(sccout(command.split(' '), { cwd: folderWith({}) })).toMatchObject({
+    status: 2,
+    stderr: `sccout: a URL is not read; download it first with ${tools}, and name the file or folder\n`,
+  });
+});
+
 describe('output that cannot be written', () => {
   const inShell = (script: string) => {
     const cwd = folderWith({ 'a.yaml': Array.from({ length: 400 }, (_, at) => refused(`a${at}`)).join('---\n') });
@@ -166,23 +217,25 @@ describe.each(['SIGINT', 'SIGTERM'] as const)('%s', (signal) => {
     expect(contentOf(cwd)['c.yaml']).not.toContain('runAsUser');
   });
 
-  it('ends a render, and removes its copy', async () => {
-    const [cwd, temporary] = [folderWith(chartFiles('.', 'a')), folderWith({})];
-    // It stands in for Helm to tell its process ID.
-    const bin = folderWith({ helm: '#!/bin/sh\necho $$ > "$0.pid"\nexec sleep 100\n' });
-    chmodSync(join(bin, 'helm'), 0o755);
+  it.for([
+    ['a render', 'check', 'helm'],
+    ['a post-renderer', 'fix', 'kustomize'],
+  ])('ends %s, and removes its files', async ([, command, program], { skip }) => {
+    skip(command === 'fix' && !hasProgram('helm'));
+    const [cwd, temporary] = [folderWith(chartFiles('.', 'a', { 'templates/a.yaml': refused('a') })), folderWith({})];
+    // It stands in for the program to tell its process ID.
+    const bin = folderWith({ [program]: '#!/bin/sh\necho $$ > "$0.pid"\nexec sleep 100\n' });
+    const pidFile = join(bin, `${program}.pid`);
+    chmodSync(join(bin, program), 0o755);
     const env = { ...process.env, TMPDIR: temporary, PATH: `${bin}${delimiter}${process.env['PATH']}` };
-    const child = spawn(process.execPath, [CLI, 'check', '.'], { cwd, env });
+    const child = spawn(process.execPath, [CLI, command, '.'], { cwd, env });
     onTestFinished(() => void child.kill());
     const said = child.stderr.toArray();
-    const helm = await vi.waitUntil(
-      () => existsSync(join(bin, 'helm.pid')) && readFileSync(join(bin, 'helm.pid'), 'utf8').trim(),
-      100_000,
-    );
+    const pid = await vi.waitUntil(() => existsSync(pidFile) && readFileSync(pidFile, 'utf8').trim(), 100_000);
     expect(readdirSync(temporary)).not.toEqual([]);
     child.kill(signal);
     expect([await once(child, 'exit'), await said, readdirSync(temporary)]).toEqual([[null, signal], [], []]);
-    const stateOfHelm = () => spawnSync('ps', ['-o', 'stat=', '-p', helm], { encoding: 'utf8' }).stdout;
-    await vi.waitFor(() => expect(stateOfHelm()).toMatch(/^(Z.*)?\s*$/), 50_000);
+    const state = () => spawnSync('ps', ['-o', 'stat=', '-p', pid], { encoding: 'utf8' }).stdout;
+    await vi.waitFor(() => expect(state()).toMatch(/^(Z.*)?\s*$/), 50_000);
   });
 });

@@ -49,6 +49,8 @@ it.each<[string, string, string, unknown, string]>([
   ['bundle', CSV, 'metadata.name', null, 'metadata.name is missing'],
   ['bundle', CSV, 'spec.minKubeVersion', SHADOWING, 'input/refused-value'],
   ['bundle', CSV, 'spec.version', 1.5, 'input/refused-value'],
+  ['bundle', 'metadata/annotations.yaml', 'annotations', 5, 'annotations must be a map, not a number'],
+  ['access', 'app.yaml', 'spec.template.spec.containers.0.name', null, 'a container has no name'],
   ['access', 'hook.yaml', 'webhooks.0.rules.0.resources', 'pods', 'input/refused-value'],
   ['access', 'app.yaml', 'spec.template.spec', 'x', 'spec must be a map'],
   ['access', 'app.yaml', 'spec.template.spec.containers.0.image', 0, 'image must be a string'],

@@ -36,6 +36,19 @@ test('each workload answers for its own binary, found by command or Dockerfile',
   );
 });
 
+test('among several installs, the only operator is not taken to run in any workload at all', () => {
+  const files = { 'main.go': binary('Pods') };
+  const alone = install([], 'postgres', { name: 'db' });
+  const beside = (text: string) => {
+    const bundle = { 'b/metadata/annotations.yaml': '', 'b/manifests/sa.yaml': 'apiVersion: v1\nkind: ConfigMap\n' };
+    return JSON.parse(withSource({ ...files, ...bundle }, text, 'check', 'b', '--format', 'json').stdout);
+  };
+  expect(sourceFindings(files, alone)).toEqual([lacks('pods')]);
+  expect(beside(alone).findings).toEqual([]);
+  expect(beside(alone).assumptions.join()).toContain('whose requests were not judged');
+  expect(beside(install([], 'pie-operator')).findings).toMatchObject([{ subject: 'pods' }]);
+});
+
 test('a workload answers only for its own subcommand', () => {
   const command = (name: string, resource: string) =>
     `root.AddCommand(&cobra.Command{Use: "${name}", Run: func() { ${deleting(resource)} }})`;

@@ -1,6 +1,6 @@
 import { isAllowed } from '../admission/rbac/authorize.js';
 import { ClusterState } from '../admission/state/cluster-state.js';
-import { ensure, gathered, groupBy, unique, uniqueBy } from '../model/collections.js';
+import { ensure, gathered, groupBy, remembered, unique, uniqueBy } from '../model/collections.js';
 import { placeOf } from '../model/manifest.js';
 import { titleOf } from '../model/object.js';
 import { accountUsername, RBAC_GROUP } from '../model/rbac.js';
@@ -8,7 +8,7 @@ import type { Release } from '../releases/release.js';
 import { clusterMoves } from './cluster-moves.js';
 import { type Holding, Holdings, sourceAt, type Use } from './holdings.js';
 import { hostAccessUsedBy } from './host-access.js';
-import { type Move, move } from './move.js';
+import { type Aim, type Move, move } from './move.js';
 import { hostSccUses, namespaceMoves } from './namespace-moves.js';
 import { type Principal, principalNamed } from './principals.js';
 import { sccUses } from './scc-uses.js';
@@ -17,26 +17,30 @@ import type { Residents } from './takeovers.js';
 import { isEverything, rightsIn } from './rights.js';
 import { TENANT_NAMESPACE, type Territory } from './territory.js';
 
-const platformAdmins = new WeakMap<Release, Principal[]>();
-
 /** The platform's accounts that can grant anything. The others add nothing to a way into their namespace. */
-function platformAdminsOf(release: Release): Principal[] {
-  return ensure(platformAdmins, release, () => {
-    const { rbac } = new ClusterState(release);
-    const accounts = release.defaults.bindings.flatMap(({ subjects = [] }) =>
-      subjects.filter(({ kind }) => kind === 'ServiceAccount'),
-    );
-    return unique(accounts.map(({ namespace = '', name = '' }) => accountUsername(namespace, name)))
-      .map((id) => principalNamed(id))
-      .filter(({ user }) => isAllowed(rbac, { user, verb: 'escalate', group: RBAC_GROUP, resource: 'clusterroles' }));
-  });
-}
+const platformAdminsOf = remembered((release: Release): Principal[] => {
+  const { rbac } = new ClusterState(release);
+  const accounts = release.defaults.bindings.flatMap(({ subjects = [] }) =>
+    subjects.filter(({ kind }) => kind === 'ServiceAccount'),
+  );
+  return unique(accounts.map(({ namespace = '', name = '' }) => accountUsername(namespace, name)))
+    .map((id) => principalNamed(id))
+    .filter(({ user }) => isAllowed(rbac, { user, verb: 'escalate', group: RBAC_GROUP, resource: 'clusterroles' }));
+});
 
 /** It holds accounts that can grant anything, and no SCC applies in it. */
 const PLATFORM_NAMESPACE = 'kube-system';
 
 const leadsFurther = ({ rule }: Holding): boolean =>
   !isEverything(rule) && rightsIn(rule).some(([right]) => /^(bind|escalate)/.test(right));
+
+/** What someone can do: across the cluster, and in each namespace that is worth trying. */
+interface Options {
+  wide: Move[];
+  namespaces: string[];
+  /** The moves in the first few of those namespaces. */
+  byAim: Partial<Record<Aim, Move[][]>>;
+}
 
 /** Everyone's possible moves, each worked out once however often paths are searched. */
 export class Board {
@@ -46,7 +50,8 @@ export class Board {
   readonly #byName: ReadonlyMap<string | undefined, Principal[]>;
   readonly #holdings = new Map<Principal, Holdings>();
   readonly #residents = new Map<string, Residents>();
-  readonly #moves = new Map<Principal, (() => Move[])[]>();
+  #allHoldings: Holdings[] | undefined;
+  readonly #options = new Map<Principal, Options>();
 
   constructor(territory: Territory) {
     this.territory = territory;
@@ -56,7 +61,12 @@ export class Board {
     this.#byName = groupBy(everyone, ({ account }) => account?.name);
   }
 
-  holdingsOf(actor: Principal): Holdings {
+  /** Of everyone to whom the input gives rights. */
+  get allHoldings(): readonly Holdings[] {
+    return (this.#allHoldings ??= this.territory.principals.map((actor) => this.#holdingsOf(actor)));
+  }
+
+  #holdingsOf(actor: Principal): Holdings {
     return ensure(this.#holdings, actor, () => {
       // Binding one of the platform's accounts does not give the install its rights; running as it does.
       const withDefaults = this.#admins.some(
@@ -64,7 +74,7 @@ export class Board {
       );
       const holdings = new Holdings(this.territory, actor, withDefaults);
       const acquire = (): Holding[] => {
-        const gained = selfGrants(this.territory, holdings, this.#namespacesOf(holdings));
+        const gained = selfGrants(this.territory, holdings, () => this.#namespacesOf(holdings));
         for (const holding of gained) holdings.add(holding);
         return gained;
       };
@@ -73,29 +83,28 @@ export class Board {
     });
   }
 
-  /** Enough for what someone holds already. The platform's accounts can grant themselves much, which takes long to list. */
-  #knownHoldingsOf(account: Principal): Holdings {
-    return this.#admins.includes(account) ? new Holdings(this.territory, account, true) : this.holdingsOf(account);
-  }
-
   /** In groups, each worked out only if a search gets as far. */
-  movesOf(actor: Principal): readonly (() => readonly Move[])[] {
-    return ensure(this.#moves, actor, () => {
-      const holdings = this.holdingsOf(actor);
-      const ownPods = this.#ownPods(holdings);
-      if (holdings.all.length === 0) return [() => ownPods];
-      const wide = clusterMoves(this.territory, holdings);
-      const inNamespaces = this.#namespacesOf(holdings).map((namespace) => {
-        let moves: Move[] | undefined;
-        return () => (moves ??= namespaceMoves(this.territory, holdings, namespace, this.#residentsOf(namespace)));
-      });
-      // The first of equally short paths is shown, and reading secrets is plainer than intercepting them.
-      const [first, last] = [
-        [...wide.filter(({ to }) => to !== 'secrets'), ...ownPods],
-        wide.filter(({ to }) => to === 'secrets'),
-      ];
-      return [() => first, ...inNamespaces, () => last];
-    });
+  *movesOf(actor: Principal, aim: Aim): Generator<readonly Move[]> {
+    const { territory } = this;
+    const holdings = this.#holdingsOf(actor);
+    const { wide, namespaces, byAim } = ensure(this.#options, actor, (): Options => ({
+      wide: (holdings.all.length > 0 ? clusterMoves(territory, holdings) : []).concat(this.#ownPods(holdings)),
+      namespaces: this.#namespacesOf(holdings),
+      byAim: {},
+    }));
+    const across = wide.filter(({ to }) => (typeof to === 'string' ? to : 'accounts') === aim);
+    // The first of equally short paths is shown, and reading secrets is plainer than intercepting them.
+    if (aim !== 'secrets') yield across;
+    let index = 0;
+    for (const namespace of namespaces)
+      yield ((byAim[aim] ??= [])[index++] ??= namespaceMoves(
+        territory,
+        holdings,
+        namespace,
+        this.#residentsOf(namespace),
+        aim,
+      ));
+    if (aim === 'secrets') yield across;
   }
 
   /** Where someone's rights are worth trying. For those that hold everywhere, a few namespaces stand for all. */
@@ -146,7 +155,7 @@ export class Board {
           ensure(hostUses, accounts, () =>
             uniqueBy(
               accounts
-                .flatMap((account) => hostSccUses(territory, this.#knownHoldingsOf(account), namespace))
+                .flatMap((account) => hostSccUses(territory, this.#holdingsOf(account), namespace))
                 .filter(({ holding }) => !holding.acquiredBy),
               ({ holding }) => holding.source?.key,
             ),
@@ -166,7 +175,7 @@ export class Board {
       const granted = scc
         ? sccUses(scene, holdings, scc, ref.namespace).filter(({ holding }) => !holding.acquiredBy)
         : [];
-      const source = sourceAt(placeOf(manifest, ['metadata', 'name']), titleOf(ref));
+      const source = sourceAt(placeOf(manifest, ['metadata', 'name']), () => titleOf(ref));
       const ungranted = { actor, permission: { verb: 'run', namespace: ref.namespace }, holding: { rule: {}, source } };
       return move('node', `runs ${titleOf(ref)} with ${access}`, granted.length > 0 ? granted : [ungranted]);
     });

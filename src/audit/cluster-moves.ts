@@ -54,7 +54,7 @@ function becoming(other: Principal | undefined, effect: string, ...needs: Use[][
 }
 
 function impersonations(territory: Territory, holdings: Holdings): Move[] {
-  const asAnyone = [...holdings.some('impersonateUsers'), ...holdings.everywhere('impersonateAccounts')];
+  const asAnyone = [...holdings.some('impersonateUsers'), ...holdings.everywhere(['impersonateAccounts'])];
   const named = holdings.namesFor('impersonateUsers');
   return [
     ...move(

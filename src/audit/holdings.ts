@@ -3,7 +3,8 @@ import type { HeldRule } from '../admission/rbac/authorize.js';
 import type { Membership } from '../admission/rbac/store.js';
 import { coversName, type Permission } from '../admission/rbac/matching.js';
 import type { Scene } from '../judge/scene.js';
-import { addTo, ensure, gathered, remembered } from '../model/collections.js';
+import { attachments } from '../model/attachments.js';
+import { addTo, ensure, gathered } from '../model/collections.js';
 import { type Manifest, type Place, placeOf } from '../model/manifest.js';
 import { refOf } from '../model/object.js';
 import type { Binding, PolicyRule, Role } from '../model/rbac.js';
@@ -15,7 +16,8 @@ import type { Territory } from './territory.js';
 export interface Source {
   key: string;
   place: Place;
-  description: string;
+  /** Few are ever shown. */
+  describe: () => string;
 }
 
 /** A rule that someone holds, or can give themselves. */
@@ -37,8 +39,8 @@ export interface Use {
   holding: Holding;
 }
 
-export function sourceAt(place: Place, description: string): Source {
-  return { key: `${place.document.file} ${place.document.offset} ${place.path.join('/')}`, place, description };
+export function sourceAt(place: Place, describe: () => string): Source {
+  return { key: `${place.document.file} ${place.document.offset} ${place.path.join('/')}`, place, describe };
 }
 
 export function describeRule({ verbs = [], resources = [], resourceNames = [] }: PolicyRule): string {
@@ -48,11 +50,15 @@ export function describeRule({ verbs = [], resources = [], resourceNames = [] }:
 }
 
 /** Install modes share their roles, and so these. */
-const ruleSourcesIn = remembered((role: Manifest): Source[] =>
-  ((role.object as Role).rules ?? []).map((rule, index) =>
-    sourceAt(placeOf(role, ['rules', index]), describeRule(rule)),
-  ),
-);
+const ruleSources = attachments<Manifest, Source[]>();
+
+function ruleSourcesIn(role: Manifest): Source[] {
+  return ensure(ruleSources, role, () =>
+    ((role.object as Role).rules ?? []).map((rule, index) =>
+      sourceAt(placeOf(role, ['rules', index]), () => describeRule(rule)),
+    ),
+  );
+}
 
 /** Each of a role's rules with its source, which the platform's rules lack. */
 export function withSources({ manifestOf, state }: Scene, role: Role): [WrittenRule, Source | undefined][] {
@@ -69,7 +75,7 @@ export function withSources({ manifestOf, state }: Scene, role: Role): [WrittenR
 
 function bindingSource({ manifestOf }: Scene, binding: Binding): Source | undefined {
   const bound = manifestOf(refOf(binding));
-  return bound && sourceAt(placeOf(bound, ['roleRef', 'name']), `the binding to ${binding.roleRef?.name}`);
+  return bound && sourceAt(placeOf(bound, ['roleRef', 'name']), () => `the binding to ${binding.roleRef?.name}`);
 }
 
 /** The rules of a binding that the input has a part in, or else all of them. */
@@ -87,7 +93,11 @@ function holdingsThrough(scene: Scene, { binding, subjectIndex }: Membership, wi
   return holdings;
 }
 
-function useAt({ actor, holding, permission }: Use, namespace: string | undefined, name: string | undefined): Use {
+export function useAt(
+  { actor, holding, permission }: Use,
+  namespace: string | undefined,
+  name: string | undefined,
+): Use {
   const { verb, group, resource, subresource } = permission;
   return { actor, holding, permission: { verb, group, resource, subresource, namespace, name } };
 }
@@ -131,10 +141,11 @@ export class Holdings {
     return this.#byRight.has(right);
   }
 
-  /** Every use of a right, wherever it holds. */
-  everywhere(right: RightName): Use[] {
-    const byNamespace = this.#byRight.get(right);
-    return byNamespace ? gathered(byNamespace.values(), (uses) => uses) : [];
+  /** Every use of these rights, wherever it holds. */
+  everywhere(rights: readonly RightName[]): Use[] {
+    const all: Use[] = [];
+    for (const right of rights) this.#byRight.get(right)?.forEach((uses) => uses.forEach((use) => all.push(use)));
+    return all;
   }
 
   /** The uses of a right in a namespace or, without one, cluster-wide; on objects of some name, if not of all. */

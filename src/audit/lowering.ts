@@ -1,7 +1,7 @@
-import { uniqueBy } from '../model/collections.js';
+import { gathered, uniqueBy } from '../model/collections.js';
 import type { Board } from './board.js';
 import type { Source } from './holdings.js';
-import { type Paths, shortestPaths } from './search.js';
+import { pathFinder, type Paths } from './search.js';
 import { GOAL_VERDICTS, rankOf, verdictOf } from './verdict.js';
 
 /** Past this many separate ways to a verdict, a list of rules to remove is no longer advice. */
@@ -9,8 +9,8 @@ const MOST_PATHS = 60;
 
 /** The smallest set that has a member of each list, if there is one below the limit. */
 function smallestCover(lists: readonly (readonly string[])[], below: number): string[] | undefined {
-  const [shortest] = lists.toSorted((a, b) => a.length - b.length);
-  if (!shortest) return [];
+  if (lists.length === 0) return [];
+  const shortest = lists.reduce((best, list) => (list.length < best.length ? list : best));
   // Lists that share nothing each take a member of their own, which cuts most of the search short.
   const taken = new Set<string>();
   const apart = lists.filter((list) => !list.some((key) => taken.has(key)) && list.map((key) => taken.add(key)));
@@ -27,8 +27,18 @@ function smallestCover(lists: readonly (readonly string[])[], below: number): st
   return best;
 }
 
+/** The path to the widest goal that can be reached without these rules. */
+function widestPath(board: Board, removed: readonly string[]): Paths {
+  const pathTo = pathFinder(board, new Set(removed));
+  for (const [goal] of GOAL_VERDICTS) {
+    const path = pathTo(goal);
+    if (path) return { [goal]: path };
+  }
+  return {};
+}
+
 /**
- * The fewest rules whose removal lowers the verdict, and the paths that then remain. It cuts all the paths found so
+ * The fewest rules whose removal lowers the verdict, and the widest path that remains. It cuts all the paths found so
  * far with as few rules as can, looks for one that survives, and repeats until none does.
  */
 export function fewestRemovals(board: Board, found: Paths): { sources: Source[]; remaining: Paths } | undefined {
@@ -37,16 +47,15 @@ export function fewestRemovals(board: Board, found: Paths): { sources: Source[];
   const toCut: string[][] = [];
   let [paths, removed] = [found, [] as string[]];
   while (toCut.length < MOST_PATHS) {
-    const [survivor] = GOAL_VERDICTS.flatMap(([goal, verdict]) =>
-      paths[goal] && rankOf(verdict) >= rank ? [paths[goal]] : [],
-    );
+    const [goal] = GOAL_VERDICTS.find(([each, verdict]) => paths[each] && rankOf(verdict) >= rank) ?? [];
+    const survivor = goal && paths[goal];
     if (!survivor)
       return removed.length > 0
         ? { sources: removed.flatMap((key) => sources.get(key) ?? []), remaining: paths }
         : undefined;
     // The last rule of a path is tried first: it is the one that gives the power.
     const cuts = uniqueBy(
-      survivor.flatMap(({ use, gained = [] }) => [...gained, use.holding.source ?? []].flat()).reverse(),
+      gathered(survivor, ({ use, gained = [] }) => gained.concat(use.holding.source ?? [])).reverse(),
       ({ key }) => key,
     );
     for (const source of cuts) sources.set(source.key, source);
@@ -54,7 +63,7 @@ export function fewestRemovals(board: Board, found: Paths): { sources: Source[];
     const cover = smallestCover(toCut, removed.length + 2);
     if (!cover) return undefined;
     removed = cover;
-    paths = shortestPaths(board, new Set(removed));
+    paths = widestPath(board, removed);
   }
   return undefined;
 }

@@ -2,6 +2,9 @@ import type { Goal } from '../model/audit.js';
 import type { Use } from './holdings.js';
 import type { Principal } from './principals.js';
 
+/** What a search looks for: a goal, or further accounts to act as. */
+export type Aim = Goal | 'accounts';
+
 /** Something that rights achieve together: a goal, or the control of other accounts. */
 export interface Move {
   /** All are needed; any one use of each will do. */

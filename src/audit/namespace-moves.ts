@@ -4,9 +4,9 @@ import type { JudgedWorkload } from '../judge/scene.js';
 import { gathered, remembered } from '../model/collections.js';
 import type { Namespace } from '../model/namespace.js';
 import { INSTALLS_OPERATORS } from './cluster-moves.js';
-import type { Holdings, Use } from './holdings.js';
+import { type Holdings, type Use, useAt } from './holdings.js';
 import { withHostAccess } from './host-access.js';
-import { type Move, move } from './move.js';
+import { type Aim, type Move, move } from './move.js';
 import { sccUses } from './scc-uses.js';
 import { tenantPermissionIn } from './tenant-rights.js';
 import { type Residents, takeovers } from './takeovers.js';
@@ -63,12 +63,13 @@ function escapes(
   );
   if (policyOf('enforce', object, release, false).level !== 'privileged') return [...builds, ...relabelling];
 
+  // All the other ways need a workload too.
+  if (isExemptFromSccs(object))
+    return [...move('node', 'can start a privileged pod, since no SCC applies there', workloads), ...builds];
+
   const effect = 'can start a pod with access to the node';
   const own = hostSccUses(territory, holdings, namespace);
   return [
-    ...(isExemptFromSccs(object)
-      ? move('node', 'can start a privileged pod, since no SCC applies there', workloads)
-      : []),
     ...move('node', effect, holdings.some('createPods', namespace), own),
     ...move('node', effect, workloads, holdings.actor.account?.namespace === namespace ? own : []),
     ...move('node', effect, workloads, residents.hostUses(residents.accounts)),
@@ -94,13 +95,18 @@ function escapes(
 
 const namesOf = remembered((workloads: readonly JudgedWorkload[]) => new Set(workloads.map(({ ref }) => ref.name)));
 
-function intrusions({ scene }: Territory, holdings: Holdings, namespace: string, workloads: Use[]): Move[] {
-  const other: Use[] = [];
-  for (const holding of holdings.in(namespace)) {
-    const { verb, group, resource, subresource } = tenantPermissionIn(holding.rule, scene.release) ?? {};
-    if (verb)
-      other.push({ actor: holdings.actor, holding, permission: { verb, group, resource, subresource, namespace } });
-  }
+function secretReads(holdings: Holdings, namespace: string, workloads: Use[]): Move[] {
+  return move('secrets', 'can read the secrets there', holdings.on('readSecrets', namespace, undefined)).concat(
+    move('secrets', 'can mount any secret there', workloads.concat(holdings.some('runBuilds', namespace))),
+    move('secrets', 'can read the secrets of any pod there', holdings.on('enterPods', namespace, undefined)),
+  );
+}
+
+function intrusions({ scene }: Territory, holdings: Holdings, namespace: string): Move[] {
+  const other = gathered(holdings.in(namespace), (holding) => {
+    const permission = tenantPermissionIn(holding.rule, scene.release);
+    return permission ? [useAt({ actor: holdings.actor, holding, permission }, namespace, undefined)] : [];
+  });
   // A cluster-wide rule that names accounts finds only those that every project has.
   const accounts = gathered(['mintTokens', 'impersonateAccounts'] as const, (right) => [
     ...holdings.some(right, namespace).filter(({ holding, permission }) => holding.namespace ?? !permission.name),
@@ -111,9 +117,6 @@ function intrusions({ scene }: Territory, holdings: Holdings, namespace: string,
     return name === undefined ? [] : { ...use, permission: { ...use.permission, name } };
   });
   return [
-    ...move('secrets', 'can read the secrets there', holdings.on('readSecrets', namespace, undefined)),
-    ...move('secrets', 'can mount any secret there', [...workloads, ...holdings.some('runBuilds', namespace)]),
-    ...move('secrets', 'can read the secrets of any pod there', holdings.on('enterPods', namespace, undefined)),
     ...move('tenants', 'can read secrets of that name there', holdings.some('readSecrets', namespace)),
     ...move('tenants', 'can act as an account there', accounts),
     ...move('tenants', 'can take over a workload of that name there', namedWorkloads),
@@ -128,22 +131,22 @@ function intrusions({ scene }: Territory, holdings: Holdings, namespace: string,
   ];
 }
 
-/** What someone's rights achieve in one namespace. */
+/** What someone's rights achieve in one namespace, towards one aim. */
 export function namespaceMoves(
   territory: Territory,
   holdings: Holdings,
   namespace: string,
   residents: Residents,
+  aim: Aim,
 ): Move[] {
-  const workloads = workloadUses(territory, holdings, namespace);
-  // OLM installs nothing where there is no OperatorGroup.
-  const groups = territory.withOperatorGroup.has(namespace) ? [] : [holdings.some('writeOperatorGroups', namespace)];
-  return [
-    ...(territory.reachOf(holdings.actor, namespace) === 'own'
-      ? []
-      : intrusions(territory, holdings, namespace, workloads)),
-    ...takeovers(holdings, namespace, residents, workloads),
-    ...escapes(territory, holdings, namespace, residents, workloads),
-    ...move('cluster-admin', INSTALLS_OPERATORS, ...groups, holdings.some('subscribe', namespace)),
-  ];
+  const workloads = (): Use[] => workloadUses(territory, holdings, namespace);
+  if (aim === 'accounts') return takeovers(holdings, namespace, residents, workloads());
+  if (aim === 'node') return escapes(territory, holdings, namespace, residents, workloads());
+  if (aim === 'cluster-admin') {
+    // OLM installs nothing where there is no OperatorGroup.
+    const groups = territory.withOperatorGroup.has(namespace) ? [] : [holdings.some('writeOperatorGroups', namespace)];
+    return move(aim, INSTALLS_OPERATORS, ...groups, holdings.some('subscribe', namespace));
+  }
+  if (territory.reachOf(holdings.actor, namespace) === 'own') return [];
+  return aim === 'secrets' ? secretReads(holdings, namespace, workloads()) : intrusions(territory, holdings, namespace);
 }

@@ -11,7 +11,7 @@ export function listedUses(scene: Scene, actor: Principal, scc: Scc, namespace: 
   if (!scc.users?.length && !scc.groups?.length) return [];
   return [...accessesTo(scc, { identity: 'user', user: actor.user, rules: [] })].flatMap((access): Use[] => {
     const place = placeOfAccess(scene, name, access);
-    const source = place && 'name' in access && sourceAt(place, `${access.name} in the SCC ${name}`);
+    const source = place && 'name' in access && sourceAt(place, () => `${access.name} in the SCC ${name}`);
     return source ? [{ actor, permission: { ...USE_SCC, namespace, name }, holding: { rule: {}, source } }] : [];
   });
 }

@@ -1,6 +1,7 @@
 import type { Goal } from '../model/audit.js';
+import { gathered } from '../model/collections.js';
 import type { Board } from './board.js';
-import type { Source, Use } from './holdings.js';
+import type { Holding, Source, Use } from './holdings.js';
 import type { Move } from './move.js';
 import type { Principal } from './principals.js';
 
@@ -19,10 +20,13 @@ function stepsFor({ needs, effect }: Pick<Move, 'needs' | 'effect'>, removed: Re
   const steps: Step[] = [];
   for (const uses of needs) {
     let best: Step[] | undefined;
+    let tried: Holding['acquiredBy'];
     for (const use of uses) {
       const { source, acquiredBy } = use.holding;
-      // Acquiring a rule takes two steps at the least.
-      if ((source && removed.has(source.key)) || (acquiredBy && best && best.length <= 2)) continue;
+      // Acquiring a rule takes two steps at the least, and as many as for the other rules of its role.
+      if (acquiredBy && (acquiredBy === tried || (best && best.length <= 2))) continue;
+      if (source && removed.has(source.key)) continue;
+      tried = acquiredBy;
       const option: Step[] | undefined = acquiredBy
         ? stepsFor(acquiredBy, removed)
         : [{ use, effects: [], gained: undefined }];
@@ -38,66 +42,80 @@ function stepsFor({ needs, effect }: Pick<Move, 'needs' | 'effect'>, removed: Re
       else if (step.gained) earlier.gained = [...(earlier.gained ?? []), ...step.gained];
     }
   }
-  const last = steps.pop() as Step;
-  steps.push({ use: last.use, effects: [...last.effects, effect], gained: last.gained });
+  (steps.at(-1) as Step).effects.push(effect);
   return steps;
 }
 
-/** `tenants` is of no interest once their secrets are reached. */
-const GOALS: readonly Goal[] = ['cluster-admin', 'node', 'secrets'];
+/** Those whom some principals can come to act as, by Dijkstra's method. It goes no further than it is asked to. */
+class Frontier {
+  readonly #board: Board;
+  readonly #removed: ReadonlySet<string>;
+  /** Each of these two is indexed by the number of steps. */
+  readonly #queue: { holders: readonly Principal[]; steps: Step[] }[][];
+  readonly #settled: { holder: Principal; steps: Step[] }[][] = [];
+  readonly #queuedAt = new Map<readonly Principal[], number>();
+  readonly #visited = new Set<Principal | readonly Principal[]>();
 
-/** The shortest path from any of the starts to each goal, by Dijkstra's method. It stops once it has those wanted. */
-function search(
-  board: Board,
-  starts: readonly Principal[],
-  removed: ReadonlySet<string>,
-  wanted: readonly Goal[],
-): Paths {
-  const paths: Paths = {};
-  const visited = new Set<Principal | readonly Principal[]>();
-  const queued = new Map<readonly Principal[], number>();
-  const shortestTo = (to: Move['to']): number =>
-    (typeof to === 'string' ? paths[to]?.length : queued.get(to)) ?? Infinity;
-  const byLength: { holders: readonly Principal[]; steps: Step[] }[][] = [[{ holders: starts, steps: [] }]];
-  const hasAllWithin = (length: number): boolean => wanted.every((goal) => shortestTo(goal) <= length);
-  const follow = (steps: readonly Step[], move: Move): void => {
-    const more = shortestTo(move.to) > steps.length + 1 && stepsFor(move, removed);
-    if (!more || steps.length + more.length >= shortestTo(move.to)) return;
-    const path = [...steps, ...more];
-    if (typeof move.to === 'string') paths[move.to] = path;
-    else {
-      queued.set(move.to, path.length);
-      (byLength[path.length] ??= []).push({ holders: move.to, steps: path });
-    }
-  };
-  for (let length = 0; length < byLength.length; length++) {
-    for (const { holders, steps } of byLength[length] ?? []) {
-      if (visited.has(holders)) continue;
-      visited.add(holders);
-      for (const holder of holders.filter((each) => visited.size < visited.add(each).size)) {
-        if (hasAllWithin(length + 1)) return paths;
-        for (const moves of board.movesOf(holder)) {
-          if (hasAllWithin(length + 1)) return paths;
-          for (const move of moves()) follow(steps, move);
+  constructor(board: Board, starts: readonly Principal[], removed: ReadonlySet<string>) {
+    this.#board = board;
+    this.#removed = removed;
+    this.#queue = [[{ holders: starts, steps: [] }]];
+  }
+
+  /** The first of the shortest paths. */
+  pathTo(goal: Goal): Step[] | undefined {
+    let best: Step[] | undefined;
+    for (let length = 0; length + 1 < (best?.length ?? Infinity) && this.#settle(length); length++) {
+      for (const { holder, steps } of this.#settled[length]!) {
+        for (const moves of this.#board.movesOf(holder, goal)) {
+          for (const move of moves) {
+            const more = stepsFor(move, this.#removed);
+            if (more && length + more.length < (best?.length ?? Infinity)) best = steps.concat(more);
+            if (best?.length === length + 1) return best;
+          }
         }
       }
     }
+    return best;
   }
-  return paths;
+
+  /** Finds who is so many steps away, once all who are nearer are known. False if no one is that far. */
+  #settle(length: number): boolean {
+    if (length < this.#settled.length) return length < this.#queue.length;
+    for (const { holder, steps } of this.#settled[length - 1] ?? [])
+      for (const moves of this.#board.movesOf(holder, 'accounts')) for (const move of moves) this.#enqueue(steps, move);
+    const isNew = (each: Principal | readonly Principal[]): boolean =>
+      this.#visited.size < this.#visited.add(each).size;
+    const level = gathered(this.#queue[length] ?? [], ({ holders, steps }) =>
+      isNew(holders) ? holders.filter(isNew).map((holder) => ({ holder, steps })) : [],
+    );
+    this.#settled.push(level);
+    return length < this.#queue.length;
+  }
+
+  #enqueue(steps: Step[], move: Move): void {
+    const holders = move.to as readonly Principal[];
+    const shortest = this.#queuedAt.get(holders) ?? Infinity;
+    const more = steps.length + 1 < shortest && stepsFor(move, this.#removed);
+    if (!more || steps.length + more.length >= shortest) return;
+    const path = steps.concat(more);
+    this.#queuedAt.set(holders, path.length);
+    (this.#queue[path.length] ??= []).push({ holders, steps: path });
+  }
 }
 
 /** Paths start at a running workload where one does, since that is where an intruder lands. All other grants count too. */
-export function shortestPaths(board: Board, removed: ReadonlySet<string> = new Set()): Paths {
+export function pathFinder(board: Board, removed: ReadonlySet<string>): (goal: Goal) => Step[] | undefined {
   const { principals, running } = board.territory;
   const exposed = principals.filter(({ id, type }) => type !== 'group' && running.has(id));
-  const fromPods = search(board, exposed, removed, GOALS);
-  return {
-    ...search(
-      board,
-      principals,
-      removed,
-      GOALS.filter((goal) => !fromPods[goal]),
-    ),
-    ...fromPods,
-  };
+  const [fromPods, fromAnyone] = [new Frontier(board, exposed, removed), new Frontier(board, principals, removed)];
+  return (goal) => fromPods.pathTo(goal) ?? fromAnyone.pathTo(goal);
+}
+
+export function shortestPaths(board: Board): Paths {
+  const pathTo = pathFinder(board, new Set());
+  const secrets = pathTo('secrets');
+  // Other tenants are of no interest once their secrets are reached.
+  const tenants = secrets ? undefined : pathTo('tenants');
+  return { 'cluster-admin': pathTo('cluster-admin'), node: pathTo('node'), secrets, tenants };
 }

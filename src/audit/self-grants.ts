@@ -1,4 +1,4 @@
-import { ensure, gathered, unique } from '../model/collections.js';
+import { addTo, gathered, unique } from '../model/collections.js';
 import { nameOf } from '../model/object.js';
 import { type Binding, RBAC_API_VERSION, type Role } from '../model/rbac.js';
 import { bindableRoles } from './bindable-roles.js';
@@ -82,7 +82,7 @@ function* escalatedRoles(scope: Scope): Generator<Holding> {
   const held = new Map<string, Role[]>();
   for (const { binding } of rbac.membershipsOf(holdings.actor.user, namespace)) {
     const role = binding.metadata.namespace === namespace && rbac.roleOf(binding);
-    if (role) ensure(held, role.kind, (): Role[] => []).push(role);
+    if (role) addTo(held, role.kind, role);
   }
   for (const [kind, where, change, escalate] of [
     ['ClusterRole', cluster, 'changeClusterRoles', 'escalateClusterRoles'],
@@ -109,9 +109,9 @@ function* escalatedRoles(scope: Scope): Generator<Holding> {
 }
 
 /** The rules that someone can give themselves. Writing roles or bindings gets none without `escalate` or `bind`. */
-export function selfGrants(territory: Territory, holdings: Holdings, namespaces: readonly string[]): Holding[] {
+export function selfGrants(territory: Territory, holdings: Holdings, namespaces: () => string[]): Holding[] {
   if (!GRANTING.some((right) => holdings.has(right))) return [];
-  return gathered([undefined, ...namespaces], (namespace) => {
+  return gathered([undefined, ...namespaces()], (namespace) => {
     const scope = new Scope(territory, holdings, namespace);
     return [...boundRoles(scope), ...escalatedRoles(scope)];
   });

@@ -5,11 +5,9 @@ import { isBinding, roleRefOf } from '../model/rbac.js';
 
 /** The roles that the input binds but does not hold. A cluster may have them, with any rules. */
 export function unseenRoles({ manifests, state: { rbac } }: Scene): string[] {
-  return unique(
-    manifests.flatMap(({ object }) =>
-      isBinding(object) && object.roleRef?.name && object.subjects?.length && !rbac.roleOf(object)
-        ? titleOf(roleRefOf(object))
-        : [],
-    ),
+  const bindings = manifests.map(({ object }) => object).filter(isBinding);
+  const dangling = bindings.filter(
+    (binding) => binding.roleRef?.name && binding.subjects?.length && !rbac.roleOf(binding),
   );
+  return unique(dangling.map((binding) => titleOf(roleRefOf(binding))));
 }

@@ -11,11 +11,14 @@ import { addExplainCommand } from './explain.js';
 import { addGenerateCommand } from './generate.js';
 import { addFixCommand } from './fix.js';
 import { addInstallCommand } from './install.js';
+import { checkNamedPaths } from './named-paths.js';
 import { addServeCommand } from './serve.js';
 import { complain, complainOf, EXIT, guardStandardStreams } from './output.js';
 import { addSnapshotCommand } from './snapshot.js';
 
 guardStandardStreams();
+// By then all is written, and Node would only take its heap apart.
+process.once('beforeExit', () => process.exit());
 
 const program = new Command('sccout')
   .description('Finds out offline whether operators and charts will run on OpenShift.')
@@ -31,6 +34,7 @@ Examples:
 
 Exit status: 0 nothing to report, 1 findings, 2 could not judge.`,
   )
+  .hook('preAction', (_, command) => checkNamedPaths(command))
   .exitOverride();
 addCheckCommand(program);
 addExplainCommand(program);
@@ -45,7 +49,15 @@ addServeCommand(program);
 addInstallCommand(program);
 addCompletionCommand(program);
 
-program.parseAsync().catch((error: unknown) => {
+// Commander's own `help` reads one word, and `generate scc` has two.
+const args = process.argv.slice(2);
+const [first, group, member] = args;
+const isHelpOnMember =
+  first === 'help' &&
+  program.commands.some((each) => each.name() === group && each.commands.some((inner) => inner.name() === member));
+const words = isHelpOnMember ? [...args.slice(1, 3), '--help'] : args;
+
+program.parseAsync(words, { from: 'user' }).catch((error: unknown) => {
   if (error instanceof UsageError) complainOf(error);
   else if (!(error instanceof CommanderError)) complain(`internal error, please report it: ${String(error)}`);
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.clean : EXIT.couldNotJudge;

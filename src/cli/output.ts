@@ -11,8 +11,15 @@ export function complain(message: string): void {
   process.stderr.write(`sccout: ${printable(message)}\n`);
 }
 
-function cannotWrite(target: string, { code, message }: NodeJS.ErrnoException): UsageError {
-  return new UsageError(`cannot write ${target}: ${code === 'ENOSPC' ? 'the disk is full' : message}`);
+const WHY_UNWRITTEN: Record<string, string> = {
+  ENOSPC: 'the disk is full',
+  ENOENT: 'its folder does not exist',
+  EISDIR: 'it is a folder; name a file',
+  EACCES: 'permission denied',
+};
+
+function cannotWrite(target: string, { code = '', message }: NodeJS.ErrnoException): UsageError {
+  return new UsageError(`cannot write ${target}: ${WHY_UNWRITTEN[code] ?? message}`);
 }
 
 /** Keeps a failed write to standard output or error from ending in a stack trace. */

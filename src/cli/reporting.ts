@@ -1,5 +1,7 @@
 import { lstatSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { dirname } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Configuration, OutputSettings } from '../config/configuration.js';
 import { counted } from '../model/phrases.js';
@@ -17,7 +19,7 @@ import { leavesUnjudged } from '../run/rule-names.js';
 import type { InputFlags } from './input-flags.js';
 import { resolveInvocation } from './invocation.js';
 import { complain, emit, paintFor } from './output.js';
-import { withoutInlining } from './compiler.js';
+import { withTunedV8 } from './v8-flags.js';
 import { withProgress } from './progress.js';
 import type { ReportFlags } from './report-flags.js';
 
@@ -59,8 +61,10 @@ export async function runReporting(
   const baseline = flags.writeBaseline === undefined ? (flags.baseline ?? invocation.options.baseline) : undefined;
 
   const explain = needsExplanations(format);
+  const helperScript =
+    availableParallelism() > 1 ? fileURLToPath(new URL('helper-thread.js', import.meta.url)) : undefined;
   const report = await withProgress((show) =>
-    withoutInlining(show, (onProgress) => job({ ...invocation.options, baseline, explain, onProgress })),
+    withTunedV8(show, (onProgress) => job({ ...invocation.options, baseline, explain, helperScript, onProgress })),
   );
   if (flags.writeBaseline !== undefined) await writeBaseline(report, flags.writeBaseline);
   const options = { verbose, failOn, paint: paintFor(output), version: manifest.version };

@@ -1,4 +1,4 @@
-import { groupBy } from '../model/collections.js';
+import { gathered, groupBy } from '../model/collections.js';
 import { sameValue } from '../model/equal.js';
 import type { Manifest } from '../model/manifest.js';
 import { groupOf, type KubeObject, refKey, refOf } from '../model/object.js';
@@ -16,6 +16,7 @@ export function identityOf(object: KubeObject): unknown {
 /** Drops exact repeats, and gathers the different objects that share a name. */
 export function withoutRepeats(manifests: readonly Manifest[]): { distinct: Manifest[]; conflicts: Manifest[][] } {
   const groups = [...groupBy(manifests, ({ object }) => identityOf(object)).values()].map((same) => {
+    if (same.length === 1) return same;
     const versions: Manifest[] = [];
     for (const manifest of same) {
       if (!versions.some(({ object }) => sameValue(comparable(object), comparable(manifest.object))))
@@ -23,5 +24,8 @@ export function withoutRepeats(manifests: readonly Manifest[]): { distinct: Mani
     }
     return versions;
   });
-  return { distinct: groups.flat(), conflicts: groups.filter((versions) => versions.length > 1) };
+  return {
+    distinct: gathered(groups, (versions) => versions),
+    conflicts: groups.filter((versions) => versions.length > 1),
+  };
 }

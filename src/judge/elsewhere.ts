@@ -1,4 +1,4 @@
-import { ensure, groupBy } from '../model/collections.js';
+import { groupBy, remembered } from '../model/collections.js';
 import { OTHER_NAMESPACE } from '../model/install.js';
 import type { Manifest } from '../model/manifest.js';
 import { isNamespace } from '../model/namespace.js';
@@ -6,8 +6,8 @@ import type { KubeObject } from '../model/object.js';
 import { isBinding } from '../model/rbac.js';
 import { isScc } from '../model/scc.js';
 import type { Release } from '../releases/release.js';
-import { planOf } from './plan.js';
-import type { JudgedWorkload, Scene } from './scene.js';
+import { type Plan, planOf } from './plan.js';
+import type { JudgedWorkload, Scene, Staging } from './scene.js';
 import { judgeWorkload, stage } from './stage.js';
 
 /** Far from the default range, and from any that a user is likely to give. */
@@ -33,18 +33,14 @@ function namespacesNamedBy(object: KubeObject): string[] {
   ];
 }
 
-const namedByDefaults = new WeakMap<Release, ReadonlySet<string>>();
-
-function isNamedByDefaults(release: Release, namespace: string): boolean {
-  const { namespaces, bindings, sccs } = release.defaults;
-  const named = (): Set<string> =>
+const namedByDefaults = remembered(
+  ({ defaults: { namespaces, bindings, sccs } }: Release) =>
     new Set([
       ...namespaces.map(({ metadata }) => metadata.name),
       ...[...bindings, ...sccs].flatMap(namespacesNamedBy),
       ...bindings.flatMap(({ metadata }) => metadata.namespace ?? []),
-    ]);
-  return ensure(namedByDefaults, release, named).has(namespace);
-}
+    ]),
+);
 
 /** Whether nothing singles out the install's namespace, so that a move to another would only rename it. */
 export function movesFreely({ plan, release }: Scene): boolean {
@@ -55,12 +51,34 @@ export function movesFreely({ plan, release }: Scene): boolean {
   // OLM overrules the namespaces of a bundle's objects.
   const singlesOut = ({ object }: Manifest): boolean =>
     (!bundle && isEither(object.metadata.namespace)) || namespacesNamedBy(object).some(isEither);
-  return !isNamedByDefaults(release, namespace) && !plan.manifests.some(singlesOut);
+  return !namedByDefaults(release).has(namespace) && !plan.manifests.some(singlesOut);
 }
 
-/** The same install in another namespace, with no workload judged yet. None for a chart that could not be rendered for one. */
-export function inOtherNamespace({ plan, staging }: Scene): Scene | undefined {
-  const { install, settings, namespace } = plan;
+/** The same install under other circumstances. */
+export interface Elsewhere {
+  /** It has no workloads, since those that are admitted are not kept. */
+  there: Scene;
+  /** Each workload of the original scene that is refused there, with itself over there. */
+  refused: Map<JudgedWorkload, JudgedWorkload>;
+}
+
+function tried(here: Scene, plan: Plan, staging: Staging): Elsewhere {
+  const there = stage(plan, staging, []);
+  const keyOf = ({ ref }: JudgedWorkload): string => `${ref.kind}/${ref.name}`;
+  const waiting = groupBy(here.workloads.toReversed(), keyOf);
+  const refused = new Map<JudgedWorkload, JudgedWorkload>();
+  for (const manifest of there.manifests) {
+    for (const other of judgeWorkload(there, manifest)) {
+      const workload = waiting.get(keyOf(other))?.pop();
+      if (workload && !other.answer.allowed) refused.set(workload, other);
+    }
+  }
+  return { there, refused };
+}
+
+/** None for a chart that could not be rendered for another namespace. */
+export function inOtherNamespace(here: Scene): Elsewhere | undefined {
+  const { install, settings, namespace } = here.plan;
   const rendering = install.renderings?.find((each) => each.namespace === OTHER_NAMESPACE);
   if (install.renderings && !rendering) return undefined;
   // A parameter that names the namespace would be changed with it.
@@ -68,23 +86,9 @@ export function inOtherNamespace({ plan, staging }: Scene): Scene | undefined {
     Object.entries(settings.params).map(([name, value]) => [name, value === namespace ? OTHER_NAMESPACE : value]),
   );
   const moved = planOf(install, { ...settings, namespace: OTHER_NAMESPACE, params }, rendering?.manifests);
-  return stage({ ...moved, movedFrom: namespace }, staging, []);
+  return tried(here, { ...moved, movedFrom: namespace }, here.staging);
 }
 
-export function withOtherUidRange({ plan, staging }: Scene): Scene {
-  return stage(plan, { ...staging, uidRange: OTHER_UID_RANGE, mcsLevel: OTHER_MCS_LEVEL }, []);
-}
-
-/** Pairs each workload that another scene refuses with itself over there. What is admitted there is not kept. */
-export function refusedThere(here: Scene, there: Scene): Map<JudgedWorkload, JudgedWorkload> {
-  const keyOf = ({ ref }: JudgedWorkload): string => `${ref.kind}/${ref.name}`;
-  const waiting = groupBy(here.workloads.toReversed(), keyOf);
-  const pairs = new Map<JudgedWorkload, JudgedWorkload>();
-  for (const manifest of there.manifests) {
-    for (const other of judgeWorkload(there, manifest)) {
-      const workload = waiting.get(keyOf(other))?.pop();
-      if (workload && !other.answer.allowed) pairs.set(workload, other);
-    }
-  }
-  return pairs;
+export function withOtherUidRange(here: Scene): Elsewhere {
+  return tried(here, here.plan, { ...here.staging, uidRange: OTHER_UID_RANGE, mcsLevel: OTHER_MCS_LEVEL });
 }

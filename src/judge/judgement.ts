@@ -129,25 +129,36 @@ export function scenesOf(install: Install, settings: Settings): Scene[] {
   return distinctScenesOf(install, settings).flatMap(withAlikeModes);
 }
 
+/** V8 keeps an object literal's getters in its old generation, and the whole install with them. A class shares its own. */
+class Scenes {
+  /** As `scenes`, without the install modes of which `check` has nothing else to say. */
+  readonly distinctScenes: Scene[];
+  #scenes: Scene[] | undefined;
+  #findings: DraftFinding[] | undefined;
+
+  constructor(distinctScenes: Scene[]) {
+    this.distinctScenes = distinctScenes;
+  }
+
+  get scenes(): Scene[] {
+    return (this.#scenes ??= this.distinctScenes.flatMap(withAlikeModes));
+  }
+
+  /** Other commands have rules of their own, and never ask. */
+  get findings(): DraftFinding[] {
+    return (this.#findings ??= mergeFindings(this.distinctScenes, RULES));
+  }
+}
+
 export function judge(install: Install, settings: Settings): Judgement {
   const distinctScenes = distinctScenesOf(install, settings);
   const newest = distinctScenes.at(-1) as Scene;
   const { plan } = newest;
   const rows = rowsOf(distinctScenes);
-  let scenes: Scene[] | undefined;
-  let findings: DraftFinding[] | undefined;
-  return {
+  return Object.assign(new Scenes(distinctScenes), {
     plan,
-    get scenes() {
-      return (scenes ??= distinctScenes.flatMap(withAlikeModes));
-    },
-    distinctScenes,
     rows,
     workloads: rows.map(({ verdict }) => verdict),
-    // Other commands have rules of their own, and never ask.
-    get findings() {
-      return (findings ??= mergeFindings(distinctScenes, RULES));
-    },
     summary: summaryOf(newest),
     problems: plan.operandProblems,
     assumptions: [...assumptionsOf(newest), ...imageAssumptions(newest), ...sourceAssumptions(newest)],
@@ -159,5 +170,5 @@ export function judge(install: Install, settings: Settings): Judgement {
       plan.manifests.some(
         ({ object }) => isJudged(object) && !['Namespace', 'CustomResourceDefinition'].includes(object.kind),
       ),
-  };
+  });
 }

@@ -1,4 +1,4 @@
-import { unique } from '../model/collections.js';
+import { ensure, unique } from '../model/collections.js';
 import type { DraftFinding, Observation } from '../model/finding.js';
 import type { Rule } from '../rules/rule.js';
 import { withDoubts } from './cluster/doubts.js';
@@ -26,9 +26,7 @@ export function mergeFindings<S extends Scene>(scenes: readonly S[], rules: read
   const observeWith = (rule: Rule<S>, scene: S): void => {
     for (const seen of rule.observe(scene)) {
       const observation = withDoubts(scene, rule.name, seen);
-      const key = keyOf(rule, observation);
-      const entry = merged.get(key) ?? { rule, observation, scenes: [] };
-      merged.set(key, entry);
+      const entry = ensure(merged, keyOf(rule, observation), (): Merged => ({ rule, observation, scenes: [] }));
       // Releases come oldest first, and the newest one's advice and server wording are the most useful.
       if (entry.scenes.at(-1)?.release !== scene.release) entry.observation = observation;
       if (rule.isSameInEveryMode) entry.scenes.push(...scenes.filter(({ release }) => release === scene.release));

@@ -22,6 +22,8 @@ export interface Settings {
   installer?: User;
   operator?: string;
   source?: GoSource;
+  /** Set if the source was given with several installs, of which some may have nothing to do with it. */
+  sharesSource?: boolean;
   images?: readonly NamedImage[];
   /** Operands may be templates, so they depend on the namespace. */
   operandsIn?: (namespace: string) => Operands;

@@ -1,9 +1,10 @@
 import { admit } from '../admission/admit.js';
 import { ClusterState, isDefinition } from '../admission/state/cluster-state.js';
-import { ensure, unique } from '../model/collections.js';
+import { attachments } from '../model/attachments.js';
+import { ensure, gathered, unique } from '../model/collections.js';
 import type { Manifest } from '../model/manifest.js';
 import type { Namespace } from '../model/namespace.js';
-import { type ObjectRef, refKey, refOf } from '../model/object.js';
+import { type ObjectRef, refOf } from '../model/object.js';
 import { workloadKindOf } from '../model/workload.js';
 import { type Release, releaseOf } from '../releases/release.js';
 import type { KnownCluster } from './cluster/known-cluster.js';
@@ -54,7 +55,7 @@ export function judgeWorkload(
   return [{ ...request, manifest, ref, isOperand, answer, scc: answer.allowed ? answer.trace.scc?.chosen : undefined }];
 }
 
-const placements = new WeakMap<Plan, Map<Release, Manifest[]>>();
+const placements = attachments<Plan, Map<Release, Manifest[]>>();
 
 /** All install modes share these, so that a workload is the same in each. */
 function placedManifests(plan: Plan, { release, kinds }: ClusterState): Manifest[] {
@@ -119,8 +120,8 @@ export function stage(plan: Plan, staging: Staging, judged?: JudgedWorkload[]): 
     namespaces,
     refused: writer.refused,
     workloads: [],
-    manifestOf: (ref) => writer.stored.get(refKey(ref)),
+    manifestOf: writer.stored.find,
   };
-  scene.workloads = judged ?? manifests.flatMap((manifest) => judgeWorkload(scene, manifest));
+  scene.workloads = judged ?? gathered(manifests, (manifest) => judgeWorkload(scene, manifest));
   return scene;
 }

@@ -7,13 +7,14 @@ import { WORKLOAD_KINDS } from '../model/workload.js';
 import type { Scene } from './scene.js';
 
 const CREATIONS = WORKLOAD_KINDS.map(({ groups: [group], resource }) => ({ verb: 'create', group, resource }));
+const GROUPS = new Set(['*', ...CREATIONS.map(({ group }) => group)]);
 
 /** The accounts to which the install gives the right to create workloads, in any namespace. */
 export function workloadCreatorsOf({ state: { rbac }, manifests }: Scene): WorkloadCreator[] {
   const creators = new Map<string, WorkloadCreator>();
   const byRole = new Map<Role, string[]>();
   const creatableWith = (role: Role): string[] => {
-    const rules = rbac.rulesOf(role);
+    const rules = rbac.rulesOf(role).filter(({ rule }) => rule.apiGroups?.some((group) => GROUPS.has(group)));
     return CREATIONS.filter((creation) => rules.some(({ rule }) => covers(rule, creation))).map(
       ({ resource }) => resource,
     );

@@ -7,6 +7,7 @@ import { type KubeObject, refKey, refOf } from '../model/object.js';
 import { isBinding, isRole, roleRefOf, type User } from '../model/rbac.js';
 import { isScc } from '../model/scc.js';
 import { identityOf } from './duplicates.js';
+import { ManifestIndex } from './manifest-index.js';
 import { CLUSTER_ADMIN } from './people.js';
 import { isJudged, isSccOfAnyVersion } from './plan.js';
 import type { RefusedWrite } from './scene.js';
@@ -50,7 +51,7 @@ function rightsOf({ username, groups = [] }: User, manifests: readonly Manifest[
 /** Writes an install's objects to a cluster, and keeps track of what is stored and what is refused. */
 export class Writer {
   readonly refused = new Map<Manifest, RefusedWrite>();
-  readonly stored = new Map<string, Manifest>();
+  readonly stored = new ManifestIndex();
   readonly #state: ClusterState;
   /** Each puts back what a refused grant replaced. */
   readonly #undo: (() => void)[] = [];
@@ -105,7 +106,7 @@ export class Writer {
   #store(manifest: Manifest): void {
     const { object } = manifest;
     if (!isJudged(object)) return;
-    this.stored.set(refKey(refOf(object)), manifest);
+    this.stored.put(manifest);
     if (affectsAdmission(object) && !isNamespace(object)) this.#state.put(object);
   }
 }

@@ -1,3 +1,4 @@
+import { gathered } from '../model/collections.js';
 import type { Install, ReadProblem } from '../model/install.js';
 import type { Manifest } from '../model/manifest.js';
 import { nameOf } from '../model/object.js';
@@ -23,7 +24,7 @@ function noCsvProblem(bundle: string): ReadProblem {
 
 /** Why the `manifests/` of a bundle cannot be installed, beyond what is wrong with its single files. */
 export function csvProblem(name: string, files: readonly ClassifiedFile[]): ReadProblem | undefined {
-  const csvs = files.flatMap(({ manifests }) => manifests).filter(({ object }) => isCsv(object));
+  const csvs = gathered(files, ({ manifests }) => manifests).filter(({ object }) => isCsv(object));
   const [first, second] = csvs;
   if (!first) return noCsvProblem(name);
   if (!second) return undefined;

@@ -4,6 +4,7 @@ import type { KubeObject } from '../model/object.js';
 import { type ReadResult, readDocuments } from '../yaml/read.js';
 import { isKustomization, isStubCsv, isToolSettings } from './kinds.js';
 import { isEvidentPatch } from './evident-patch.js';
+import type { Remark } from './loaded.js';
 import { type Extracted, extractManifests, type Flaw, readsLikeManifest } from './manifests.js';
 import { causedByTemplate, hasTemplateSyntax, isYttTemplate, TEMPLATE_COMPLAINT, templatedField } from './templates.js';
 import type { FoundFile } from './walk.js';
@@ -27,13 +28,17 @@ export function parseFile(file: FoundFile, content: string | ReadProblem): Parse
   const text = typeof content === 'string' ? content : '';
   const { documents, problems }: ReadResult =
     typeof content === 'string' ? readDocuments(file.name, text) : { documents: [], problems: [content] };
-  const extracted = extractManifests(documents);
-  const manifests = extracted.manifests.filter(({ object }) => !isKustomization(object));
-  return { ...extracted, manifests, file, text, problems };
+  const { manifests, untyped, malformed } = extractManifests(documents);
+  const wanted = manifests.filter(({ object }) => !isKustomization(object));
+  return { manifests: wanted, untyped, malformed, file, text, problems };
 }
 
 export function skippedFile({ name }: FoundFile, skip: SkipReason): ClassifiedFile {
   return { name, manifests: [], problems: [], skip };
+}
+
+export function outcomeOf({ name, skip, problems }: ClassifiedFile): Remark[] {
+  return [...(skip ? [{ skipped: { path: name, reason: skip } }] : []), ...problems.map((problem) => ({ problem }))];
 }
 
 async function locateFlaws(flaws: Flaw[]): Promise<ReadProblem[]> {

@@ -60,7 +60,7 @@ export function tooLarge(file: string, maxBytes = MAX_FILE_BYTES): ReadProblem {
 export function notUtf8(file: string): ReadProblem {
   return {
     file,
-    message: 'not UTF-8 text; it may be UTF-16, which ">" writes in Windows PowerShell',
+    message: 'not UTF-8 text; it may be UTF-16, which ">" writes in Windows PowerShell, or Latin-1',
     help: 'save it as UTF-8; in PowerShell, pipe to "Out-File -Encoding utf8"',
   };
 }
@@ -90,7 +90,8 @@ function decode(
   if (bytes.length > maxBytes) return tooLarge(file, maxBytes);
   const isUtf16 = takesUtf16 && bytes[0] === 0xff && bytes[1] === 0xfe;
   try {
-    return checkText(file, isUtf16 ? bytes.toString('utf16le') : utf8.decode(bytes), maxBytes);
+    if (isUtf16) return checkText(file, bytes.toString('utf16le'), maxBytes);
+    return bytes.includes(0) ? notUtf8(file) : utf8.decode(bytes);
   } catch {
     return notUtf8(file);
   }

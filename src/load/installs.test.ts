@@ -173,6 +173,18 @@ describe('documents', () => {
     expect((await load(['alone.yaml'])).complaints).toEqual(['alone.yaml:1 the object has no apiVersion']);
   });
 
+  it.each(['kind: Deployment\nspec: {}', 'kind: Role\nrules: []', 'kind: RoleBinding\nroleRef: {}'])(
+    'does not pass over %j in a folder for lacking its apiVersion',
+    async (text) => {
+      write({ 'a.yaml': `metadata: {name: a}\n${text}\n`, 'values.yaml': 'kind: Deployment\nspec: {}\n' });
+      const { complaints, skipped } = await load(['.']);
+      expect([complaints, skipped]).toEqual([
+        ['a.yaml:1 the object has no apiVersion'],
+        { 'values.yaml': 'not-a-manifest' },
+      ]);
+    },
+  );
+
   it('reports metadata and items of the wrong type', async () => {
     const list = 'apiVersion: v1\nkind: List\nitems:';
     write({ 'a.yaml': stream('apiVersion: v1\nkind: Pod\nmetadata: p\n', `${list} x\n`, `${list}\n- x\n`) });

@@ -1,18 +1,19 @@
+import { sep } from 'node:path';
 import type { ReadProblem } from '../model/install.js';
 import type { Manifest } from '../model/manifest.js';
-import { csvProblem, FolderGrouping, installOf, readBundleMetadata } from './bundles.js';
+import { type BundleFolder, isBundleFolder, loadBundle } from './bundle-folder.js';
+import { FolderGrouping, installOf } from './bundles.js';
 import {
   type ClassifiedFile,
-  classifyInBundle,
   classifyLoose,
   mentionsCsv,
+  outcomeOf,
   type ParsedFile,
   parseFile,
   skippedFile,
 } from './classify.js';
 import { CopyFinder } from './copies.js';
 import { checkText, readStandardInput, readText } from './file-text.js';
-import { isCsv } from './kinds.js';
 import type { Loaded } from './loaded.js';
 import { nameOfPath, STDIN_PATH } from './paths.js';
 import { isFilledInLater } from './placeholders.js';
@@ -22,7 +23,14 @@ import { type Folder, type FoundFile, walk } from './walk.js';
 export { MAX_FILE_BYTES } from './file-text.js';
 export type { Loaded } from './loaded.js';
 
-export interface LoadOptions {
+/** Takes some of the bundles off the loader's hands. */
+export interface BundleHelper<T> {
+  /** What stands for the bundle at this index; nothing if the loader is to read it itself. */
+  outcomeOf(index: number): Promise<T[] | undefined>;
+  stop(): void;
+}
+
+export interface LoadOptions<T = never> {
   paths: string[];
   /** Globs of what to pass over below a folder. */
   exclude?: string[];
@@ -32,6 +40,7 @@ export interface LoadOptions {
   render?: RenderOptions;
   /** Called after each file is read. */
   onProgress?: (done: number, total: number, file: string) => void;
+  startHelper?: (bundles: readonly BundleFolder[]) => Promise<BundleHelper<T> | undefined>;
 }
 
 /** What the folders of one run share. */
@@ -41,11 +50,6 @@ interface Run {
   patches: ReadonlySet<string>;
   copies: CopyFinder;
   loose: Manifest[];
-}
-
-function* outcomeOf({ name, skip, problems }: ClassifiedFile): Generator<Loaded> {
-  if (skip) yield { skipped: { path: name, reason: skip } };
-  for (const problem of problems) yield { problem };
 }
 
 async function classify(parsed: ParsedFile, { patches, copies }: Run): Promise<ClassifiedFile> {
@@ -76,37 +80,11 @@ async function* loadFolder(
     for (const path of installOf(name, 'manifests', loose).files) yield { skipped: { path, reason: 'placeholders' } };
 }
 
-async function* loadBundle(folder: Folder, annotations: FoundFile, run: Run): AsyncGenerator<Loaded> {
-  const { name, files } = folder;
+async function* loadBundleFolder(folder: BundleFolder, run: Run): AsyncGenerator<Loaded> {
   const parsed: ParsedFile[] = [];
-  for (const file of files) parsed.push(await run.parse(file));
-  const isBundle =
-    parsed.some((file) => file.problems.length > 0 || file.manifests.some(({ object }) => isCsv(object))) ||
-    parsed.some(mentionsCsv);
-  if (!isBundle) {
-    const askedFor = parsed.filter(({ file }) => file.reach !== 'implied');
-    yield* loadFolder(folder, askedFor, run);
-    return;
-  }
-
-  const classified = await Promise.all(parsed.map(classifyInBundle));
-  for (const file of classified) yield* outcomeOf(file);
-  const { metadata, problems } = readBundleMetadata(
-    annotations.name,
-    await readText(annotations.name, annotations.path),
-  );
-  for (const problem of problems) yield { problem };
-
-  const problem = csvProblem(name, classified);
-  if (problem) {
-    yield { problem };
-    return;
-  }
-  const manifests = classified.flatMap((file) => file.manifests);
-  const install = installOf(name, 'bundle', manifests);
-  yield {
-    install: metadata ? { ...install, files: [...install.files, annotations.name], bundleMetadata: metadata } : install,
-  };
+  for (const file of folder.files) parsed.push(await run.parse(file));
+  const askedFor = parsed.filter(({ file }) => file.reach !== 'implied');
+  yield* (await loadBundle(folder, parsed)) ?? loadFolder(folder, askedFor, run);
 }
 
 async function* parseEach(files: readonly FoundFile[], run: Run): AsyncGenerator<ParsedFile> {
@@ -118,11 +96,21 @@ function contentOf({ name, path }: FoundFile, stdin: string | undefined): Promis
   return stdin === undefined ? readStandardInput(name) : Promise.resolve(checkText(name, stdin));
 }
 
+/** Whether the paths hold more than one chart, kustomization, bundle or set of loose files. No file is read. */
+export function mayHoldSeveral(paths: readonly string[], exclude: readonly string[]): boolean {
+  const { folders, charts, kustomizations } = walk(paths, exclude);
+  const bundles = folders.filter(({ bundleMetadata }) => bundleMetadata);
+  const isKustomized = ({ path }: FoundFile): boolean =>
+    kustomizations.some((each) => path.startsWith(each.path + sep));
+  const hasLoose = folders.some(({ bundleMetadata, files }) => !bundleMetadata && !files.every(isKustomized));
+  return charts.length + kustomizations.length + bundles.length + Number(hasLoose) > 1;
+}
+
 /**
  * Reads the installs under the given paths: kustomizations, charts and bundles, each in the order of their names. Each
  * is yielded as soon as it is read and then forgotten; all loose manifests follow as one install.
  */
-export async function* loadInstalls(options: LoadOptions): AsyncGenerator<Loaded> {
+export async function* loadInstalls<T = never>(options: LoadOptions<T>): AsyncGenerator<Loaded | T> {
   const { paths, exclude = [], stdin, render, onProgress } = options;
   const { folders, charts, kustomizations, skipped, problems } = walk(paths, exclude);
   for (const problem of problems) yield { problem };
@@ -151,9 +139,19 @@ export async function* loadInstalls(options: LoadOptions): AsyncGenerator<Loaded
   };
   const run: Run = { parse, patches, copies, loose: [] };
 
-  for (const folder of folders) {
-    if (folder.bundleMetadata) yield* loadBundle(folder, folder.bundleMetadata, run);
-    else yield* loadFolder(folder, parseEach(folder.files, run), run);
+  const helper = await options.startHelper?.(folders.filter(isBundleFolder));
+  let bundleIndex = 0;
+  try {
+    for (const folder of folders) {
+      if (!isBundleFolder(folder)) yield* loadFolder(folder, parseEach(folder.files, run), run);
+      else {
+        const helped = await helper?.outcomeOf(bundleIndex++);
+        if (helped) onProgress?.((done += folder.files.length), files.length, folder.name);
+        yield* helped ?? loadBundleFolder(folder, run);
+      }
+    }
+  } finally {
+    helper?.stop();
   }
   if (run.loose.length > 0) {
     yield { install: installOf(paths.length === 1 ? nameOfPath(paths[0]!) : 'manifests', 'manifests', run.loose) };

@@ -1,6 +1,9 @@
 import type { Install, ReadProblem, Skipped } from '../model/install.js';
 
-export type Loaded = { install: Install } | { problem: ReadProblem } | { skipped: Skipped };
+/** What could not be read, or was passed over. */
+export type Remark = { problem: ReadProblem } | { skipped: Skipped };
+
+export type Loaded = { install: Install } | Remark;
 
 /** A chart or kustomization that could not be rendered for want of the program. */
 export interface Unrendered {

@@ -1,5 +1,6 @@
 import type { Manifest, Place } from '../model/manifest.js';
 import { isRecord, type KubeObject } from '../model/object.js';
+import { WORKLOAD_KINDS } from '../model/workload.js';
 import type { ReadDocument } from '../yaml/read.js';
 
 /** A problem whose line has not been looked up, since that is slow and often not needed. */
@@ -20,6 +21,13 @@ export interface Extracted {
 type TypeMeta = Pick<KubeObject, 'apiVersion' | 'kind'>;
 
 const OBJECT_KEYS = ['apiVersion', 'kind', 'metadata', 'spec', 'items'];
+const JUDGED_KINDS = new Set<unknown>([
+  ...WORKLOAD_KINDS.map(({ kind }) => kind),
+  'Role',
+  'ClusterRole',
+  'RoleBinding',
+  'ClusterRoleBinding',
+]);
 const TYPE_HELP = 'every object needs apiVersion and kind as text, such as "apiVersion: v1" and "kind: Pod"';
 
 function below({ document, path }: Place, ...steps: (string | number)[]): Place {
@@ -41,6 +49,16 @@ function typeFlaw(value: Record<string, unknown>, place: Place): Flaw | undefine
   return undefined;
 }
 
+/** Whether something without a usable type was surely meant as an object. */
+function isSlip(
+  { apiVersion, kind, metadata, items, spec, rules, roleRef }: Record<string, unknown>,
+  isMistyped: boolean,
+): boolean {
+  if (isMistyped)
+    return (isRecord(metadata) || Array.isArray(items)) && [apiVersion, kind].some((each) => typeof each === 'string');
+  return isRecord(metadata) && JUDGED_KINDS.has(kind) && Boolean(spec ?? rules ?? roleRef);
+}
+
 /** A custom resource may be called `AccessList`; unlike a list of objects it has a name. */
 function isList(kind: string, { items, metadata }: Record<string, unknown>): boolean {
   if (kind === 'List') return true;
@@ -58,12 +76,7 @@ function collect(written: unknown, place: Place, into: Extracted, implied?: Type
     : written;
   const flaw = typeFlaw(value, place);
   if (flaw) {
-    // With metadata or items, and one of the two as text, it was surely meant as an object.
-    const isSlip =
-      flaw.place !== place &&
-      (isRecord(value.metadata) || Array.isArray(value.items)) &&
-      [value.apiVersion, value.kind].some((each) => typeof each === 'string');
-    (isSlip ? into.malformed : into.untyped).push(flaw);
+    (isSlip(value, flaw.place !== place) ? into.malformed : into.untyped).push(flaw);
     return;
   }
 

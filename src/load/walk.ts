@@ -199,13 +199,18 @@ class Walk {
     const isRepositoryRoot = children.some(({ name }) => name === '.git');
     const isChart = !bundle && children.some(({ name }) => name === CHART_FILE);
     if (isChart) this.#addRendered(this.#charts, entry);
-    const ignoreRules = withRulesOf(realPath, isRepositoryRoot ? [] : above.ignoreRules);
+    const inherited = isRepositoryRoot ? [] : above.ignoreRules;
+    const ignoreRules = children.some(({ name }) => name === '.gitignore')
+      ? withRulesOf(realPath, inherited)
+      : inherited;
     const scope = { ...above, bundle, ignoreRules, inChart: above.inChart || isChart };
     const folder = bundle ?? this.#folderAt(entry, realPath);
     folder.isNamed ||= this.#named.has(realPath);
+    // Joining normalises the whole path, which is done once for all children.
+    const [namePrefix, pathPrefix] = [posix.join(entry.name, '_').slice(0, -1), join(realPath, '_').slice(0, -1)];
     for (const child of children) {
       if (child.name === '.git' || (isChart && isChartsOwn(child))) continue;
-      const found = childOf({ name: entry.name, path: realPath }, child.name);
+      const found = { name: namePrefix + child.name, path: pathPrefix + child.name };
       if (child.isSymbolicLink()) this.#links.push(() => this.#followLink(found, folder, scope));
       else this.#visit(found, found.path, child, folder, scope);
     }

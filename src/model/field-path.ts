@@ -20,5 +20,7 @@ export function valueAt(root: unknown, path: FieldPath): unknown {
 }
 
 export function startsWith(path: FieldPath, prefix: FieldPath): boolean {
-  return prefix.length <= path.length && prefix.every((step, index) => step === path[index]);
+  // Paths mostly differ towards their ends.
+  for (let index = prefix.length - 1; index >= 0; index--) if (prefix[index] !== path[index]) return false;
+  return true;
 }

@@ -31,7 +31,7 @@ export interface Manifest<T extends KubeObject = KubeObject> {
   moved?: readonly { path: FieldPath; to: Place }[];
 }
 
-export function placeOf({ origin, moved }: Manifest, path: FieldPath = []): Place {
+export function placeOf({ origin, moved }: Omit<Manifest, 'object'>, path: FieldPath = []): Place {
   const move = moved?.find((entry) => startsWith(path, entry.path));
   const base = move?.to ?? origin;
   return { document: base.document, path: [...base.path, ...path.slice(move?.path.length ?? 0)] };

@@ -1,5 +1,5 @@
 import { subjectName } from '../admission/rbac/store.js';
-import { statedNamespace, writtenAt } from '../judge/as-written.js';
+import { statedNamespace, writtenValue } from '../judge/as-written.js';
 import { STRATEGY_PATH } from '../judge/olm/csv.js';
 import type { JudgedWorkload, Scene } from '../judge/scene.js';
 import { addBeside, appendItem, type Edit, setField } from '../model/edit.js';
@@ -37,7 +37,7 @@ export function inheritedRights(scene: Scene, { account, ref }: JudgedWorkload, 
     const stated =
       object.subjects?.[index]?.kind === 'User'
         ? ref.namespace
-        : writtenAt(scene, placeOf(manifest, ['subjects', index, 'namespace']));
+        : writtenValue(scene, placeOf(manifest, ['subjects', index, 'namespace']));
     return appendItem(manifest, ['subjects'], {
       kind: 'ServiceAccount',
       name,

@@ -1,5 +1,6 @@
-import { refusedThere, withOtherUidRange } from '../judge/elsewhere.js';
+import { withOtherUidRange } from '../judge/elsewhere.js';
 import { sccGrantsOf } from '../judge/scc-grants.js';
+import { remembered } from '../model/collections.js';
 import { removeField } from '../model/edit.js';
 import { refOf, titleOf } from '../model/object.js';
 import { isBinding } from '../model/rbac.js';
@@ -9,11 +10,10 @@ import { editsToMeet } from './pod-edits.js';
 import { type Fault, forWorkload, type Remedy } from './remedy.js';
 
 const NAMESPACE = ['metadata', 'namespace'];
+const inOtherRange = remembered(withOtherUidRange);
 
 function* freedFromRange({ scene, workload }: Required<Fault>): Generator<Remedy> {
-  const moved = withOtherUidRange(scene);
-  const other = refusedThere(scene, moved).get(workload);
-  const violations = moved && other ? violationsElsewhere(moved, other, workload.scc) : [];
+  const violations = violationsElsewhere(inOtherRange(scene), workload);
   const change = violations.length > 0 && editsToMeet(workload, violations);
   if (change && !workload.isOperand) yield { ...change, widensAccess: false };
 }

@@ -1,4 +1,4 @@
-import { writtenAt } from '../judge/as-written.js';
+import { writtenValue } from '../judge/as-written.js';
 import type { JudgedWorkload, Scene } from '../judge/scene.js';
 import { uniqueBy } from '../model/collections.js';
 import { startsWith } from '../model/field-path.js';
@@ -9,7 +9,7 @@ import type { Release } from '../releases/release.js';
 /** A workload's account as the input names it, which in a Template may be by a parameter. */
 export function statedAccount(scene: Scene, { pod, account }: JudgedWorkload): string {
   const stated = ['serviceAccountName', 'serviceAccount'].map((field) =>
-    writtenAt(scene, placeOf(pod, ['spec', field])),
+    writtenValue(scene, placeOf(pod, ['spec', field])),
   );
   return stated.find((name): name is string => typeof name === 'string' && name !== '') ?? account;
 }

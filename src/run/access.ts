@@ -14,7 +14,7 @@ import type { User } from '../model/rbac.js';
 import { UsageError } from '../model/usage-error.js';
 import { configured, type JudgedInstall } from './judged-installs.js';
 import type { RunOptions } from './options.js';
-import { detached } from './report-builder.js';
+import { detached } from './detached.js';
 import { positionsOf, visitInstalls } from './rights-input.js';
 import { hasInput } from './targets.js';
 

@@ -2,7 +2,7 @@ import { findingBehind, tiedTo } from '../diagnose/against.js';
 import type { Cause } from '../diagnose/causes.js';
 import { Scanner } from '../diagnose/scanner.js';
 import { diskProblem } from '../load/file-text.js';
-import { BadArchive } from '../load/archive/tar.js';
+import { BadArchive } from '../load/archive/faults.js';
 import { logBytes } from '../load/log-bytes.js';
 import { nameOfPath, STDIN_NAME, STDIN_PATH } from '../load/paths.js';
 import { unique } from '../model/collections.js';

@@ -10,7 +10,7 @@ import type { Report } from '../model/report.js';
 import { UsageError } from '../model/usage-error.js';
 import { configured, type JudgedInstall } from './judged-installs.js';
 import type { CheckOptions, InstallOptions, RunOptions } from './options.js';
-import { detached } from './report-builder.js';
+import { detached } from './detached.js';
 import { positionsOf, visitInstalls } from './rights-input.js';
 
 export interface DiffOptions

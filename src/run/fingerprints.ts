@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { dirname } from 'node:path';
 import { statsOf } from '../load/paths.js';
 import { compareText, ensure, groupBy } from '../model/collections.js';
@@ -14,7 +14,7 @@ const HEX_DIGITS = 20;
 const CSV_VERSION = /[.-]v?\d+\.\d.*$/;
 
 export function digest(...parts: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, HEX_DIGITS);
+  return hash('sha256', JSON.stringify(parts)).slice(0, HEX_DIGITS);
 }
 
 function objectAt(value: unknown): ObjectRef | undefined {

@@ -15,7 +15,8 @@ import { patchOf } from './fix/patches.js';
 import { configured, judgeInstalls } from './judged-installs.js';
 import { type RunOptions, settingsOf } from './options.js';
 import { type Policy, policyOf } from './policy.js';
-import { detached, ReportBuilder } from './report-builder.js';
+import { detached } from './detached.js';
+import { ReportBuilder } from './report-builder.js';
 
 /** By install. */
 type Grants = Map<string, SourceGrant[]>;
@@ -48,8 +49,7 @@ async function fixAll(options: FixOptions & RunOptions, policy: Policy, known: G
     writers: [],
   };
   for await (const judged of judgeInstalls(options)) {
-    if ('skipped' in judged) builder.addSkipped(judged.skipped);
-    else if ('problem' in judged) builder.addProblem(judged.problem);
+    if (!('judgement' in judged)) builder.add(judged);
     else {
       const { name } = judged;
       const fixed = await fixInstall(judged, options, policy, round.files, grantsBeside(name, known));

@@ -1,10 +1,14 @@
 import { judge, type Judgement } from '../judge/judgement.js';
 import type { Settings } from '../judge/settings.js';
+import type { BundleFolder } from '../load/bundle-folder.js';
 import type { loadSource } from '../load/go/source.js';
 import type { loadImages } from '../load/images.js';
-import { type Loaded, loadInstalls } from '../load/installs.js';
+import { type BundleHelper, loadInstalls, mayHoldSeveral } from '../load/installs.js';
+import type { Remark } from '../load/loaded.js';
 import { nameOfPath } from '../load/paths.js';
 import type { Install } from '../model/install.js';
+import type { Helped } from './helper.js';
+import type { InstallResult } from './install-result.js';
 import { renderOptionsOf, type RunOptions, settingsOf } from './options.js';
 import { nameAt, type Target, targetsOf } from './targets.js';
 
@@ -16,7 +20,16 @@ export interface JudgedInstall {
   target: Target;
 }
 
-export type Judged = JudgedInstall | Exclude<Loaded, { install: Install }>;
+export interface NamedResult extends Pick<JudgedInstall, 'name' | 'target'> {
+  result: InstallResult;
+}
+
+export type Judged = JudgedInstall | Remark;
+
+export type StartHelper = (
+  target: Target,
+  bundles: readonly BundleFolder[],
+) => Promise<BundleHelper<Helped> | undefined>;
 
 /** Reads `config` and `cluster`, where they are given. */
 export async function configured(given: RunOptions, { withPods = false } = {}): Promise<RunOptions> {
@@ -60,9 +73,10 @@ interface Run {
   names: Set<string>;
   loadImages: typeof loadImages;
   loadSource: typeof loadSource;
+  startHelper: StartHelper | undefined;
 }
 
-async function* judgeTarget(target: Target, settings: Settings, run: Run): AsyncGenerator<Judged> {
+async function* judgeTarget(target: Target, settings: Settings, run: Run): AsyncGenerator<Judged | NamedResult> {
   const { names } = run;
   const { operands = [], exclude = [], stdin, onProgress } = target.options;
   if (operands.length > 0) {
@@ -76,9 +90,13 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
   if (target.options.source !== undefined) {
     const { source, problems } = await run.loadSource(target.options.source);
     settings.source = source;
+    settings.sharesSource = mayHoldSeveral(target.paths, exclude);
     for (const problem of problems) yield { problem };
   }
   const render = renderOptionsOf(target.options, settings);
+  // These would have to be read again in the other thread.
+  const startHelper =
+    settings.operandsIn || settings.images || settings.source || settings.cluster ? undefined : run.startHelper;
   let [isEmpty, hasInstall] = [true, false];
   for await (const loaded of loadInstalls({
     paths: [...target.paths],
@@ -86,6 +104,7 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
     stdin,
     onProgress,
     render,
+    startHelper: startHelper && ((bundles) => startHelper(target, bundles)),
   })) {
     if ('install' in loaded) {
       const { install } = loaded;
@@ -94,6 +113,9 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
       isEmpty &&= !judgement.hasSubstance && judgement.findings.length === 0;
       for (const problem of judgement.problems) yield { problem };
       yield { name: unused(nameAt(target, install), names), install, judgement, target };
+    } else if ('result' in loaded) {
+      isEmpty = false;
+      yield { name: unused(nameAt(target, loaded.result.summary), names), target, result: loaded.result };
     } else {
       isEmpty &&= !('problem' in loaded);
       yield loaded;
@@ -117,12 +139,18 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
  * Loads and judges one install at a time, each with its own options, along with what was passed over or could not be
  * read. Bad options throw before anything is loaded.
  */
-export async function* judgeInstalls(options: RunOptions): AsyncGenerator<Judged> {
+export function judgeInstalls(options: RunOptions): AsyncGenerator<Judged>;
+export function judgeInstalls(options: RunOptions, startHelper: StartHelper): AsyncGenerator<Judged | NamedResult>;
+export async function* judgeInstalls(
+  options: RunOptions,
+  startHelper?: StartHelper,
+): AsyncGenerator<Judged | NamedResult> {
   const targets = targetsOf(options).map((target) => ({ target, settings: settingsOf(target.options) }));
   const run: Run = {
     names: new Set(),
     loadImages: keepingLast(async (images) => (await import('../load/images.js')).loadImages(images)),
     loadSource: keepingLast(async (root) => (await import('../load/go/source.js')).loadSource(root)),
+    startHelper,
   };
   for (const { target, settings } of targets) yield* judgeTarget(target, { ...settings }, run);
 }

@@ -97,6 +97,8 @@ export interface RunOptions extends CheckOptions {
   configuredIn?: string;
   /** `cluster`, once it has been read. */
   loadedCluster?: { known: KnownCluster; assumptions: string[] };
+  /** The path of the built helper-thread.ts. With it, a second thread shares in judging many bundles. */
+  helperScript?: string;
 }
 
 /** The folder that the globs of `ignore` start from. */

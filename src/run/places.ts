@@ -15,13 +15,14 @@ export type StableName = (folder: string) => string;
 export function stableNames(roots: readonly string[]): StableName {
   const fallbacks = roots.map((root) => realPathOf(resolve(statsOf(root)?.isDirectory() ? root : dirname(root))));
   const names = new Map<string, string>();
+  const checked = new Map<string, boolean>();
+  const isRepository = (folder: string): boolean => ensure(checked, folder, () => existsSync(join(folder, '.git')));
   return (folder) =>
     ensure(names, folder, () => {
       if (folder === STDIN_NAME) return '';
       const real = realPathOf(resolve(folder));
       const above = selfAndAncestors(real);
-      const root =
-        above.find((each) => existsSync(join(each, '.git'))) ?? fallbacks.find((each) => above.includes(each));
+      const root = above.find(isRepository) ?? fallbacks.find((each) => above.includes(each));
       return withForwardSlashes(relative(root ?? real, real));
     });
 }

@@ -1,17 +1,17 @@
 import { basename, dirname } from 'node:path';
-import { imageNamesIn } from '../judge/processes.js';
+import type { Remark } from '../load/loaded.js';
 import { compareText, ensure, unique, uniqueBy } from '../model/collections.js';
 import { type DraftFinding, SEVERITIES } from '../model/finding.js';
-import type { Install, ReadProblem, Skipped } from '../model/install.js';
-import type { Finding, Report, WorkloadVerdict } from '../model/report.js';
-import { annotationsOf } from './annotations.js';
+import type { Install, ReadProblem } from '../model/install.js';
+import type { Finding, Report } from '../model/report.js';
 import { assumptionsOf } from './assumptions.js';
+import { detached } from './detached.js';
 import { locateFindings, unreadable } from './findings.js';
-import { digest, fingerprinter, numberTwins } from './fingerprints.js';
+import { digest, numberTwins } from './fingerprints.js';
 import type { InstallAliases } from './ignore-entries.js';
-import type { JudgedInstall } from './judged-installs.js';
-import { rootOf, type RunOptions, settingsOf } from './options.js';
-import { type StableName, stableNames } from './places.js';
+import { type Examined, resultOf, type ResultScope, resultScopeOf } from './install-result.js';
+import type { JudgedInstall, NamedResult } from './judged-installs.js';
+import type { RunOptions } from './options.js';
 import { applyBaseline, applyIgnores, applyLevels, noteUnsuppressable, type Policy, suppress } from './policy.js';
 import { leavesUnjudged } from './rule-names.js';
 import { clusterSuffices, type Target } from './targets.js';
@@ -24,16 +24,11 @@ function inReadingOrder(a: Finding, b: Finding): number {
   );
 }
 
-/** A copy that shares no string with the files' text, which would otherwise stay in memory, and has no unset fields. */
-export function detached<T>(value: T): T {
-  return JSON.parse(JSON.stringify(value)) as T;
-}
-
 /** Gathers what a command says of each install, and makes one report of it. */
 export class ReportBuilder {
   readonly #options: RunOptions;
   readonly #report: Report;
-  readonly #stableName: StableName;
+  readonly #scope: ResultScope;
   readonly #problems = new Set<string>();
   readonly #annotated = new Map<Finding, string>();
   readonly #aliases = new Map<string, InstallAliases>();
@@ -42,17 +37,12 @@ export class ReportBuilder {
   #hasSubstance = false;
 
   constructor(options: RunOptions) {
-    const { paths = [], installs = [], configuredIn } = options;
     this.#options = options;
-    this.#stableName = stableNames([
-      ...(configuredIn === undefined ? [] : [rootOf(options)]),
-      ...paths,
-      ...installs.flatMap((install) => install.paths ?? []),
-    ]);
+    this.#scope = resultScopeOf(options);
     this.#report = {
       schemaVersion: 1,
       complete: true,
-      releases: [...settingsOf({ release: options.release }).releases],
+      releases: [...this.#scope.releases],
       workloads: [],
       findings: [],
       suppressed: [],
@@ -64,8 +54,10 @@ export class ReportBuilder {
     if (known) this.#report.cluster = { name: known.saved.name, type: known.saved.type, release: known.own.name };
   }
 
-  addSkipped(skipped: Skipped): void {
-    this.#report.skipped.push(skipped);
+  add(outcome: Remark | NamedResult): void {
+    if ('skipped' in outcome) this.#report.skipped.push(outcome.skipped);
+    else if ('problem' in outcome) this.addProblem(outcome.problem);
+    else this.#addResult(outcome);
   }
 
   /** Installs may share a file, whose problem is still one. */
@@ -74,7 +66,7 @@ export class ReportBuilder {
     if (this.#problems.has(key)) return;
     this.#problems.add(key);
     const finding = unreadable(problem, this.#report.releases);
-    const fingerprint = digest(finding.rule, this.#stableName(dirname(problem.file)), basename(problem.file));
+    const fingerprint = digest(finding.rule, this.#scope.stableName(dirname(problem.file)), basename(problem.file));
     this.#report.findings.push(detached({ ...finding, fingerprint }));
   }
 
@@ -84,43 +76,37 @@ export class ReportBuilder {
     return this.#problems.size === this.#problems.add(JSON.stringify([file, line, column, message])).size;
   }
 
-  async addInstall(
-    { name, install, judgement, target }: JudgedInstall,
-    findings: readonly DraftFinding[] = judgement.findings,
-    workloads: readonly WorkloadVerdict[] = judgement.workloads,
-  ): Promise<void> {
-    const report = this.#report;
-    const annotations = annotationsOf(judgement);
-    const drafts = [...findings, ...annotations.faults];
-    const fingerprintOf = fingerprinter({
-      install: judgement.summary,
-      variant: target.variant,
-      stableName: this.#stableName,
+  async addInstall(judged: JudgedInstall, examined: Examined = { findings: judged.judgement.findings }): Promise<void> {
+    this.#addResult({
+      name: judged.name,
+      target: judged.target,
+      result: await resultOf(judged, examined, this.#scope),
     });
-    for (const [index, located] of (await locateFindings(drafts, install, report.releases)).entries()) {
-      const draft = drafts[index] as DraftFinding;
-      const finding = detached({ ...located, install: name, fingerprint: fingerprintOf(draft) });
-      // An audit is for the admin, so the author of what is audited has no say in it.
-      const reason = draft.rule.startsWith('audit/') ? undefined : annotations.reasonFor(draft);
-      if (reason !== undefined) this.#annotated.set(finding, detached(reason));
+  }
+
+  #addResult({ name, target, result }: NamedResult): void {
+    const report = this.#report;
+    const { summary } = result;
+    for (const finding of result.findings) {
+      finding.install = name;
       if (!this.#isRepeated(finding)) report.findings.push(finding);
     }
-    for (const row of detached(workloads)) report.workloads.push({ ...row, install: name });
-    report.installs.push(detached({ ...judgement.summary, name }));
-    report.assumptions.push(...detached(judgement.assumptions));
-    for (const { at, reason } of detached(judgement.unresolved))
-      (report.unresolved ??= []).push({ ...at, message: reason });
+    for (const [finding, reason] of result.reasons) this.#annotated.set(finding, reason);
+    for (const row of result.workloads) report.workloads.push({ ...row, install: name });
+    report.installs.push({ ...summary, name });
+    report.assumptions.push(...result.assumptions);
+    for (const call of result.unresolved) (report.unresolved ??= []).push(call);
 
     const { listed } = target;
     this.#aliases.set(name, {
       names: [name, listed?.id ?? [], listed?.name ?? []].flat(),
-      paths: listed && install.type === 'manifests' ? [...listed.paths] : [install.name],
+      paths: listed && summary.type === 'manifests' ? [...listed.paths] : [summary.name],
     });
     const taken = ensure(this.#parametersTaken, target, () => new Set<string>());
-    for (const parameter of detached(judgement.parameters)) taken.add(parameter);
-    for (const image of judgement.distinctScenes.flatMap(imageNamesIn))
+    for (const parameter of result.parameters) taken.add(parameter);
+    for (const image of result.images)
       if (!this.#imageNamesUsed.get(image.name)) this.#imageNamesUsed.set(image.name, image.isUsed);
-    this.#hasSubstance ||= judgement.hasSubstance;
+    this.#hasSubstance ||= result.hasSubstance;
   }
 
   /** Findings on the cluster's own objects belong to no install. Their fingerprints hold from one snapshot to the next. */

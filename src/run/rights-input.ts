@@ -23,7 +23,7 @@ export async function visitInstalls(options: RunOptions, visit: (judged: JudgedI
   for await (const judged of hasInput(options) || !clusterSuffices(options) ? judgeInstalls(options) : []) {
     if ('problem' in judged) builder.addProblem(judged.problem);
     if (!('judgement' in judged)) continue;
-    await builder.addInstall(judged, mergeFindings(judged.judgement.scenes, CAVEATS), []);
+    await builder.addInstall(judged, { findings: mergeFindings(judged.judgement.scenes, CAVEATS), workloads: [] });
     if (!judged.judgement.hasSubstance) continue;
     isEmpty = false;
     await visit(judged);

@@ -32,6 +32,7 @@ test.each([
   'a: |\n  one\n\n   two\n  \nb: |-\n one\n # two\n',
   'a: one\n  two\n\n  three\nb: "é\\n\n  c"\n',
   'a: |+\n  # one\n\n    two\n\n# note\nb:\n- >-\n two\n- |2\n    three\n',
+  "a: 'it''s\n  one\n\n\n   # two '\nb: >\n one\n two\n\n three\n   four\n\n five\n",
   'a: [1, "b", {c: d}, e: f] # note\nb:\n- {c: ,\n   d: []}\n',
 ])('takes the short cut for %j', (text) => expect(compare(text)).toBe(true));
 
@@ -60,6 +61,7 @@ const MARKS = [
   '\n  ',
   '\n- ',
   '|-\n  ',
+  '>\n  ',
   '...',
   '\u0085',
   '\u2028',
@@ -69,7 +71,15 @@ const { node } = fc.letrec((tie) => ({
   node: fc.oneof(
     { maxDepth: 4 },
     fc.oneof(
-      fc.constantFrom(null, true, 5, 'one\n  two\n\n# three', 'one\n \n', ...WORDS),
+      fc.constantFrom(
+        null,
+        true,
+        5,
+        'one\n  two\n\n# three',
+        'one\n \n',
+        "it's: a long line\n\nand one more",
+        ...WORDS,
+      ),
       fc.array(pieces).map((some) => some.join(' ')),
     ),
     fc.array(tie('node'), { maxLength: 3 }),
@@ -92,6 +102,17 @@ test('reads written and damaged documents as the full parser does', () => {
     for (const [at, length, piece] of changes)
       text = text.slice(0, at % text.length) + piece + text.slice((at % text.length) + length);
     if (compare(text)) shortCuts++;
+  });
+  fc.assert(property, { seed: 1, numRuns: 3000 });
+  expect(shortCuts).toBeGreaterThan(750);
+});
+
+test('reads scalars of several lines as the full parser does', () => {
+  let shortCuts = 0;
+  const content = fc.array(fc.constantFrom('a', 'b c', ' ', '\n', '\n  ', '\n  d', '\n   e', '\n#', "''", '#', ': '));
+  const ends = fc.constantFrom(["'", "'"], ['', ''], ['>\n  a', ''], ['>-\n  a', ''], ['|\n  a', '']);
+  const property = fc.property(ends, content, fc.constantFrom('', '\n', '\nz: 1'), ([open, close], parts, rest) => {
+    if (compare(`k: ${open}${parts.join('')}${close}${rest}`)) shortCuts++;
   });
   fc.assert(property, { seed: 1, numRuns: 3000 });
   expect(shortCuts).toBeGreaterThan(750);

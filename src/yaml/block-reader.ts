@@ -1,14 +1,11 @@
+import { keyAt } from './block-keys.js';
+import { valueOfBlock, valueOfLine, valueOfLines } from './block-scalars.js';
 import { MAX_NESTING } from './limits.js';
 import { Outline } from './outline.js';
-import { plainScalar } from './scalars.js';
 
 /** Reads a map or list of one entry with the full parser. It gives nothing if that is broken. */
 export type EntryParser = (entry: string) => Outline | undefined;
 
-const KEY = /\w[\w./-]*:[ \n]/y;
-const PLAIN_START = /^(?:[\w/$(.=]|-[\w-])/;
-const UNUSUAL = /[^ -~]/;
-const SIMPLY_QUOTED = /^(?:'[ -&(-~]*'|"[ !#-[\]-~]*")$/;
 /** Deeper documents go to the full parser, which holds them to the limit. */
 const MOST_LEVELS = 50;
 const MOST_FLOW_NODES = MAX_NESTING - MOST_LEVELS;
@@ -16,21 +13,6 @@ const [LINE_FEED, SPACE, HASH, DASH] = [0x0a, 0x20, 0x23, 0x2d];
 
 /** Thrown at anything that this reader does not know. It is no complaint about the text. */
 const GIVE_UP = new Error('not in plain block style');
-
-function isPlain(line: string): boolean {
-  const hasSyntax = line.includes(': ') || line.includes(' #') || line.endsWith(':') || line.endsWith(' ');
-  return PLAIN_START.test(line) && !hasSyntax && !UNUSUAL.test(line);
-}
-
-/** The value of a `|` or `|-` scalar from its whole lines, if the first has text and the others are indented as far. */
-function literalOf(header: string, body: string, column: number): string | undefined {
-  const indentation = /^ +(?=[!-~])/.exec(body)?.[0] ?? '';
-  const lines = body.split('\n');
-  while (lines.at(-1) === '' || lines.at(-1) === indentation) lines.pop();
-  const isRegular = (line: string): boolean => line === '' || (line.startsWith(indentation) && !UNUSUAL.test(line));
-  if (indentation.length <= column || !body.endsWith('\n') || !lines.every(isRegular)) return undefined;
-  return lines.map((line) => line.slice(indentation.length)).join('\n') + (header === '|' ? '\n' : '');
-}
 
 class BlockReader {
   readonly outline: Outline;
@@ -49,7 +31,7 @@ class BlockReader {
 
   document(): unknown {
     this.#skipBlanks(0, 0);
-    const value = this.#isAtKey() ? this.#collection({}) : undefined;
+    const value = this.#key() ? this.#collection({}) : undefined;
     if (!value || this.#column >= 0) throw GIVE_UP;
     return value;
   }
@@ -73,10 +55,10 @@ class BlockReader {
     return end < 0 ? this.#text.length : end;
   }
 
-  /** If so, `KEY.lastIndex` is one past the colon's blank. */
-  #isAtKey(): boolean {
-    KEY.lastIndex = this.#at;
-    return KEY.test(this.#text);
+  #key(): string | undefined {
+    const key = keyAt(this.#text, this.#at);
+    if (key === null) throw GIVE_UP;
+    return key;
   }
 
   #isAtDash(): boolean {
@@ -101,15 +83,14 @@ class BlockReader {
     this.#skipBlanks(from, column + 1);
     if (this.#column <= column) throw GIVE_UP;
     if (this.#isAtDash()) return this.#collection([]);
-    return this.#isAtKey() ? this.#collection({}) : this.#leaf(from, column, '-');
+    return this.#key() ? this.#collection({}) : this.#leaf(from, column, '-');
   }
 
   #pair(map: Record<string, unknown>, column: number): void {
-    if (!this.#isAtKey()) throw GIVE_UP;
+    const key = this.#key();
+    if (key === undefined) throw GIVE_UP;
     const start = this.#at;
-    const from = KEY.lastIndex - 1;
-    const key = plainScalar(this.#text.slice(start, from - 1));
-    if (typeof key !== 'string' || key === '__proto__') throw GIVE_UP;
+    const from = start + key.length + 1;
     this.#scalar(start, from - 1, key);
 
     const lineStart = start - column;
@@ -117,7 +98,7 @@ class BlockReader {
     const isBelow = this.#at - this.#column !== lineStart;
     if (isBelow && this.#column >= column && this.#isAtDash()) map[key] = this.#collection([]);
     else if (this.#column <= column) map[key] = this.#scalar(from, from, null);
-    else map[key] = isBelow && this.#isAtKey() ? this.#collection({}) : this.#leaf(from, column, 'k:');
+    else map[key] = isBelow && this.#key() ? this.#collection({}) : this.#leaf(from, column, 'k:');
   }
 
   /** The value after the dash or key in `column`, which ends at `from`. */
@@ -128,8 +109,7 @@ class BlockReader {
     this.#skipBlanks(end, 0);
     if (this.#column <= column) {
       if (line === '{}' || line === '[]') return this.#scalar(start, end, line === '{}' ? {} : []);
-      if (SIMPLY_QUOTED.test(line)) return this.#scalar(start, end, line.slice(1, -1));
-      const value = isPlain(line) ? plainScalar(line) : NaN;
+      const value = valueOfLine(line);
       if (typeof value !== 'number' || Number.isFinite(value)) return this.#scalar(start, end, value);
     }
     if ('&*!'.includes(line.charAt(0))) throw GIVE_UP;
@@ -137,12 +117,10 @@ class BlockReader {
     while (this.#column > column) this.#skipBlanks((last = this.#lineEnd(this.#at)), 0);
 
     const next = this.#at - Math.max(0, this.#column);
-    const literal =
-      line === '|' || line === '|-' ? literalOf(line, this.#text.slice(end + 1, next), column) : undefined;
-    if (literal !== undefined) return this.#scalar(start, next, literal);
-    // Tools fold long sentences into plain lines.
-    const lines = last > end && isPlain(line) ? this.#text.slice(start, last).split(/\n */) : undefined;
-    if (lines?.every(isPlain)) return this.#scalar(start, last, lines.join(' '));
+    const block = valueOfBlock(line, this.#text.slice(end + 1, next), column);
+    if (block !== undefined) return this.#scalar(start, next, block);
+    const folded = valueOfLines(this.#text.slice(start, last));
+    if (folded !== undefined) return this.#scalar(start, last, folded);
     return this.#byFullParser(from, next, ' '.repeat(column) + lead, '[{'.includes(line.charAt(0)));
   }
 

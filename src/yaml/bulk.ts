@@ -15,5 +15,6 @@ function occursMoreThan(limit: number, pattern: RegExp, text: string): boolean {
 /** Whether a file holds too much, going by its punctuation: to parse it would already take the memory. */
 export function bulkComplaint(text: string): Complaint | undefined {
   if (occursMoreThan(MAX_VALUES, VALUE_START, text)) return COMPLAINTS.values;
-  return occursMoreThan(MAX_DOCUMENTS, SEPARATOR, text) ? COMPLAINTS.documents : undefined;
+  const mayHoldTooMany = text.length > MAX_DOCUMENTS * '\n---'.length;
+  return mayHoldTooMany && occursMoreThan(MAX_DOCUMENTS, SEPARATOR, text) ? COMPLAINTS.documents : undefined;
 }

@@ -33,9 +33,10 @@ function mayOpenValue(body: string, offset: number): boolean {
 
 /** In an open string every later quote is escaped, so only the last unescaped one can have opened it. */
 function mayEndInString(body: string): boolean {
-  let double = body.lastIndexOf('"');
+  // A search from the start is many times as fast, where it finds nothing.
+  let double = body.includes('"') ? body.lastIndexOf('"') : -1;
   while (double > 0 && body[double - 1] === '\\') double = body.lastIndexOf('"', double - 1);
-  let single = body.lastIndexOf("'");
+  let single = body.includes("'") ? body.lastIndexOf("'") : -1;
   while (single > 1 && body[single - 1] === "'") single = body.lastIndexOf("'", single - 2);
   return mayOpenValue(body, double) || mayOpenValue(body, single);
 }
@@ -50,6 +51,18 @@ function closesEarlierBracket(text: string): boolean {
   return false;
 }
 
+/** Four characters a turn take little longer than one. */
+const REST_OF_LINE = `(?:${'[^\\n]'.repeat(4)})*[^\\n]*`;
+
+/** The line break before the first line with content that does not start with the indentation. */
+function endOfBlock(text: string, from: number, indentation: string): number {
+  // The count keeps the pattern's own stack small.
+  const lines = new RegExp(`(?:\\n${indentation}${REST_OF_LINE}){1,500}|\\n *(?:[\\r#][^\\n]*)?(?=\\n|$)`, 'y');
+  let end = from;
+  for (lines.lastIndex = from; lines.test(text);) end = lines.lastIndex;
+  return end;
+}
+
 /** The text around the indented block under each schema key. */
 function textBetweenSchemas(text: string): string[] | undefined {
   const keyLine = new RegExp(`${SCHEMA_KEY}: *\\r?\\n`, 'g');
@@ -59,10 +72,7 @@ function textBetweenSchemas(text: string): string[] | undefined {
     const indentation = text.slice(text.lastIndexOf('\n', key.index) + 1, key.index);
     if (!/^ {1,100}$/.test(indentation)) continue;
     const start = keyLine.lastIndex - 1;
-    // Written-out spaces are compared several at a time, and a count of them is not.
-    const outdented = new RegExp(`\\n(?!${indentation} ) *[^ \\r\\n#]`, 'g');
-    outdented.lastIndex = start;
-    const end = outdented.exec(text)?.index ?? text.length;
+    const end = endOfBlock(text, start, `${indentation} `);
     // Kubernetes lets quotes and brackets run on into lines that are indented less.
     if (end < text.length && mayEndInString(text.slice(start, end))) return undefined;
     kept.push(text.slice(from, key.index));

@@ -135,6 +135,10 @@ function complaintFor(reason: string): Complaint {
 }
 
 const PASTED: [RegExp, Complaint][] = [
+  [
+    /^(?:<{7} |={7}$|>{7} )/m,
+    { message: 'invalid YAML: the marker of a merge conflict', help: 'resolve the conflict, and remove its markers' },
+  ],
   [/^```/m, { message: 'invalid YAML: a Markdown code fence', help: 'remove the lines with the backticks' }],
   [
     /(?<=^ *(?:-|[\w./-]+:)?)\u00A0/m,

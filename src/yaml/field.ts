@@ -92,7 +92,7 @@ export class Field {
     const items: Field[] = [];
     if (text[start] === '[') {
       while (nodes.length > 0)
-        items.push(this.#hasColon(nodes.at(-1)!) ? this.#pairItem(nodes) : this.#child(nodes.pop()));
+        items.push(this.#hasColon(outline.spanOf(nodes.at(-1)!)) ? this.#pairItem(nodes) : this.#child(nodes.pop()));
       return items;
     }
     // The parser reports nothing for most empty items, so the dashes are followed.
@@ -119,9 +119,9 @@ export class Field {
 
   #readPair(nodes: number[], entries: Map<string, Field>): void {
     const node = nodes.pop()!;
-    const hasValue = this.#hasColon(node);
-    const written = this.#child(node);
     const key = this.#source.outline.spanOf(node);
+    const hasValue = this.#hasColon(key);
+    const written = this.#child(node);
     // A block map ends with an attempt at one more key, which reads nothing.
     if (!hasValue && key.start === key.end) return;
     const value = this.#child(hasValue ? nodes.pop() : undefined, key);
@@ -132,9 +132,9 @@ export class Field {
     }
   }
 
-  #hasColon(node: number): boolean {
-    const { text, outline } = this.#source;
-    return text[skipBlanks(text, outline.spanOf(node).end)] === ':';
+  #hasColon({ end }: Span): boolean {
+    const { text } = this.#source;
+    return text[skipBlanks(text, end)] === ':';
   }
 
   #child(node: number | undefined, key?: Span): Field {

@@ -1,3 +1,4 @@
+import { attachments } from '../model/attachments.js';
 import { ensure } from '../model/collections.js';
 import type { FieldPath } from '../model/field-path.js';
 import type { Place, SourceDocument } from '../model/manifest.js';
@@ -22,7 +23,7 @@ interface Fields {
   root: Field;
 }
 
-const known = new WeakMap<SourceDocument, Fields>();
+const known = attachments<SourceDocument, Fields>();
 /** Of the short documents, only the one that was asked about last stays known. */
 let lastShort: SourceDocument | undefined;
 
@@ -42,7 +43,8 @@ function follow(root: Field, path: FieldPath): { field: Field; exact: boolean; i
   let inSecret = false;
   let isSecret = false;
   for (const step of path) {
-    inSecret ||= /^Secret(?:List)?$/.test(field.at('kind')?.scalar ?? '');
+    const kind = field.at('kind')?.scalar;
+    inSecret ||= kind === 'Secret' || kind === 'SecretList';
     isSecret ||= inSecret && (step === 'data' || step === 'stringData');
     const next = field.at(step);
     if (!next) return { field, exact: false, isSecret };

@@ -18,11 +18,15 @@ export class AliasOf {
   }
 }
 
+const PROPERTY = /[&!][^\s,[\]{}]*/y;
+
 function skipAnchorAndTag(text: string, offset: number): number {
-  const property = /[&!][^\s,[\]{}]*/y;
   let start = skipBlanks(text, offset);
-  for (property.lastIndex = start; property.test(text); property.lastIndex = start)
-    start = skipBlanks(text, property.lastIndex);
+  while (text[start] === '&' || text[start] === '!') {
+    PROPERTY.lastIndex = start;
+    PROPERTY.test(text);
+    start = skipBlanks(text, PROPERTY.lastIndex);
+  }
   return start;
 }
 

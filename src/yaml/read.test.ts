@@ -121,6 +121,7 @@ describe('problems', () => {
     ['a: &a\n  b:\n    <<: *a\n', '3:9 an alias refers to a value that contains it'],
     ['a: 1\n...\nb: 2\n', '3:1 text follows the end of the document'],
     ['a:\n  <<: [[1]]\n', '2:3 the merge key "<<" takes only a map or a list of maps'],
+    ['a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> main\n', '2:1 invalid YAML: the marker of a merge conflict'],
     ['```yaml\na: 1\n', '1:1 invalid YAML: a Markdown code fence'],
     ['a: 1\nb:\u00A02\nc: 3\n', '2:3 invalid YAML: a no-break space, as in text copied from a web page'],
     ['// note\n{\n  "a": 1\n}\n', '1:1 YAML and JSON have no comments that start with a slash'],

@@ -72,8 +72,8 @@ function findPrograms(scene: Scene, source: GoSource): Program[] {
   const likely = free.filter(({ workload, container }) =>
     LIKE_AN_OPERATOR.test(`${workload.ref.name} ${container.name}`),
   );
-  const candidates = (likely.length > 0 ? likely : free).map(({ workload, container }) =>
-    programOf(sole, workload, container),
+  const candidates = (likely.length > 0 || scene.plan.settings.sharesSource ? likely : free).map(
+    ({ workload, container }) => programOf(sole, workload, container),
   );
   const accounts = uniqueBy(candidates, ({ user }) => user.username);
   return accounts.length === 1

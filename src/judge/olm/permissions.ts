@@ -1,3 +1,4 @@
+import { attachments } from '../../model/attachments.js';
 import { ensure, uniqueBy } from '../../model/collections.js';
 import { type Manifest, type Place, placeOf } from '../../model/manifest.js';
 import { nameOf } from '../../model/object.js';
@@ -14,7 +15,11 @@ interface Entry {
 }
 
 const WATCH_NAMESPACES = { verbs: ['get', 'list', 'watch'], apiGroups: [''], resources: ['namespaces'] };
-const VERBS_ON_OWNED = { admin: ['*'], edit: ['create', 'update', 'patch', 'delete'], view: ['get', 'list', 'watch'] };
+const ROLES_ON_OWNED = Object.entries({
+  admin: ['*'],
+  edit: ['create', 'update', 'patch', 'delete'],
+  view: ['get', 'list', 'watch'],
+}).map(([role, verbs]) => ({ role, verbs, labels: { [`${RBAC_GROUP}/aggregate-to-${role}`]: 'true' } }));
 
 type Field = 'permissions' | 'clusterPermissions';
 
@@ -55,14 +60,16 @@ function rolesForOwnedKinds(csv: Manifest<Csv>): Manifest[] {
   }));
   return uniqueBy(owned, ({ name }) => name).flatMap(({ name, index }) => {
     const [resource = '', ...group] = name.split('.');
-    return Object.entries(VERBS_ON_OWNED).map(([role, verbs]) => ({
+    const [apiGroups, resources] = [[group.join('.')], [resource]];
+    const origin = placeOf(csv, ['spec', 'customresourcedefinitions', 'owned', index]);
+    return ROLES_ON_OWNED.map(({ role, verbs, labels }) => ({
       object: {
         apiVersion: RBAC_API_VERSION,
         kind: 'ClusterRole',
-        metadata: { name: `${name}-olm-${role}`, labels: { [`${RBAC_GROUP}/aggregate-to-${role}`]: 'true' } },
-        rules: [{ verbs, apiGroups: [group.join('.')], resources: [resource] }],
+        metadata: { name: `${name}-olm-${role}`, labels },
+        rules: [{ verbs, apiGroups, resources }],
       },
-      origin: placeOf(csv, ['spec', 'customresourcedefinitions', 'owned', index]),
+      origin,
     }));
   });
 }
@@ -78,7 +85,7 @@ export function accountsOf(csv: Manifest<Csv>): Manifest[] {
     }));
 }
 
-const made = new WeakMap<Manifest<Csv>, Map<string, Manifest[]>>();
+const made = attachments<Manifest<Csv>, Map<string, Manifest[]>>();
 
 /** The roles and bindings that OLM creates for a CSV in one install mode. What modes have in common, they share. */
 export function rbacOf(

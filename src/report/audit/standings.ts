@@ -64,8 +64,10 @@ export function standingsOf(report: AuditReport): Standing[] {
   const gapsOf = gapsByInstall(report);
   const summaries = new Map(report.installs.map((install) => [install.name, install]));
   const standings = [...groupBy(report.audits, ({ install }) => install)].flatMap(([name, audits]) => {
-    const alike = groupBy([...groupBy(audits, ({ release }) => release)], ([, modes]) =>
-      JSON.stringify(modes.map((mode) => ({ ...mode, release: undefined }))),
+    const alike = groupBy(
+      [...groupBy(audits, ({ release }) => release)],
+      ([, modes]) =>
+        report.releases.length > 1 && JSON.stringify(modes.map((mode) => ({ ...mode, release: undefined }))),
     );
     return [...alike.values()].map((group): Standing => {
       const modes = group[0]![1].toSorted((a, b) => Number(b.safest) - Number(a.safest));

@@ -1,6 +1,7 @@
 import { isBroad, principalNamed } from '../../audit/principals.js';
 import { rightsIn } from '../../audit/rights.js';
 import type { AuditedScene } from '../../audit/scene-audit.js';
+import { gathered } from '../../model/collections.js';
 import type { Observation } from '../../model/finding.js';
 import { type Manifest, placeOf } from '../../model/manifest.js';
 import { refOf, titleOf } from '../../model/object.js';
@@ -11,14 +12,14 @@ import type { AuditRule } from './audit-rule.js';
 
 interface Given {
   what: string;
-  isPowerful: boolean;
+  isPowerful: () => boolean;
   to: { name: string; path: (string | number)[] }[];
 }
 
 function givenBy({ state: { rbac } }: AuditedScene, { object }: Manifest): Given | undefined {
   if (isScc(object)) {
     const to = (object.groups ?? []).map((name, index) => ({ name, path: ['groups', index] }));
-    return { what: `the SCC ${object.metadata.name}`, isPowerful: hostAccessAllowedBy(object) !== undefined, to };
+    return { what: `the SCC ${object.metadata.name}`, isPowerful: () => hostAccessAllowedBy(object) !== undefined, to };
   }
   const role = isBinding(object) && rbac.roleOf(object);
   if (!role) return undefined;
@@ -27,7 +28,8 @@ function givenBy({ state: { rbac } }: AuditedScene, { object }: Manifest): Given
   );
   const where = object.metadata.namespace ? ` in ${object.metadata.namespace}` : '';
   // Letting everyone read a public config map is common, and no power.
-  const isPowerful = rbac.rulesOf(role).some(({ rule }) => rightsIn(rule).some(([right]) => right !== 'configMaps'));
+  const isPowerful = (): boolean =>
+    rbac.rulesOf(role).some(({ rule }) => rightsIn(rule).some(([right]) => right !== 'configMaps'));
   return { what: titleOf(roleRefOf(object)) + where, isPowerful, to };
 }
 
@@ -36,14 +38,16 @@ export const broadGroup: AuditRule = {
   level: 'error',
   summary: 'A role or an SCC is granted to every user, to every service account, or to those who have not logged in.',
   observe: (scene) =>
-    scene.manifests.flatMap((manifest): Observation[] => {
-      const { what, isPowerful, to = [] } = givenBy(scene, manifest) ?? {};
+    gathered(scene.manifests, (manifest): Observation[] => {
+      const given = givenBy(scene, manifest);
+      if (!given) return [];
+      const { what, isPowerful, to } = given;
       return to
         .filter(({ name }) => isBroad(principalNamed(name)))
         .map(({ name, path }) => {
           const isAnonymous = name === 'system:unauthenticated' || name === 'system:anonymous';
           return {
-            severity: isPowerful || isAnonymous ? 'error' : 'warning',
+            severity: isAnonymous || isPowerful() ? 'error' : 'warning',
             title: `${what} is granted to ${name}`,
             label: isAnonymous ? 'that is anyone who can reach the API server' : 'that takes in every tenant',
             help: 'grant it by name to the accounts that need it',

@@ -15,7 +15,8 @@ const CONFIG_MAPS: readonly RightName[] = ['configMaps'];
 /** The uses on all objects of every namespace or, where there are none, the narrower ones. */
 function split(rights: readonly RightName[], wide: boolean): (holdings: Holdings) => Use[] {
   return (holdings) => {
-    const uses = gathered(rights, (right) => holdings.everywhere(right));
+    // What someone could only grant themselves gets no finding, and so must hide none.
+    const uses = holdings.everywhere(rights).filter(({ holding }) => !holding.acquiredBy);
     return wide ? uses.filter(isOnAll) : uses.some(isOnAll) ? [] : uses;
   };
 }
@@ -76,7 +77,7 @@ export const otherTenants = ratedByReach({
       const permission = !hasOwnRule && tenantPermissionIn(holding.rule, release);
       return permission ? [{ actor, holding, permission }] : [];
     });
-    return [...holdings.everywhere('deleteNamespaces'), ...objects]
+    return [...holdings.everywhere(['deleteNamespaces']), ...objects]
       .filter(({ holding }) => board.territory.reachOf(actor, holding.namespace) !== 'own')
       .sort((a, b) => Number(isWrite(b.permission)) - Number(isWrite(a.permission)));
   },

@@ -1,5 +1,4 @@
 import type { RightName } from '../../audit/rights.js';
-import { gathered } from '../../model/collections.js';
 import type { AuditRule } from './audit-rule.js';
 import { allowedOf, type Concern, ratedByReach } from './rated-uses.js';
 
@@ -158,7 +157,7 @@ export const POWER_RULES: readonly AuditRule[] = Object.entries(POWERS).map(([na
   ratedByReach({
     name: `audit/${name}`,
     ...words,
-    usesIn: (holdings) => gathered(rights, (right) => holdings.everywhere(right)),
+    usesIn: (holdings) => holdings.everywhere(rights),
     action: allowedOf(rights),
   }),
 );

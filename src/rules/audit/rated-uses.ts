@@ -1,4 +1,5 @@
 import type { Holdings, Use } from '../../audit/holdings.js';
+import type { Principal } from '../../audit/principals.js';
 import { isEverything, type RightName, RIGHTS } from '../../audit/rights.js';
 import type { AuditedScene } from '../../audit/scene-audit.js';
 import type { Reach } from '../../audit/territory.js';
@@ -8,7 +9,7 @@ import { subjectName } from '../../admission/rbac/store.js';
 import type { Permission } from '../../admission/rbac/matching.js';
 import type { Release } from '../../releases/release.js';
 import { STAND_IN_ACCOUNT } from '../../audit/unbound.js';
-import { ensure, gathered, remembered, unique, uniqueBy } from '../../model/collections.js';
+import { gathered, groupBy, remembered, unique, uniqueBy } from '../../model/collections.js';
 import { type Observation, SEVERITIES, type Severity } from '../../model/finding.js';
 import { refOf } from '../../model/object.js';
 import { listed } from '../../model/phrases.js';
@@ -36,19 +37,14 @@ export function allowedOf(rights: readonly RightName[]): (use: Use) => string {
   return ({ holding }) => (holding.namespace === undefined ? all : namespaced)(holding.rule);
 }
 
-const clusterScoped = new WeakMap<Release, Set<string | undefined>>();
+const clusterScopedIn = remembered(({ resources }: Release) =>
+  new Set<string | undefined>([...resources.values()].flatMap((each) => (each.namespaced ? [] : each.resource))).add(
+    'signers',
+  ),
+);
 
 function isClusterScoped(release: Release, { resource, verb }: Permission): boolean {
-  const resources = ensure(
-    clusterScoped,
-    release,
-    () =>
-      new Set([
-        'signers',
-        ...[...release.resources.values()].flatMap((each) => (each.namespaced ? [] : each.resource)),
-      ]),
-  );
-  return verb !== 'use' && resources.has(resource);
+  return verb !== 'use' && clusterScopedIn(release).has(resource);
 }
 
 const REACHES: readonly Reach[] = ['everywhere', 'named', 'own'];
@@ -85,18 +81,21 @@ function whereWords({ board, release }: AuditedScene, reach: Reach, first: Use, 
     : ` in ${listed(unique(uses.flatMap(({ holding }) => holding.namespace ?? [])))}`;
 }
 
-function observe(scene: AuditedScene, concern: Concern, holdings: Holdings): Observation | undefined {
-  const { actor } = holdings;
+function observe(
+  scene: AuditedScene,
+  concern: Concern,
+  actor: Principal,
+  all: readonly Use[],
+): Observation | undefined {
   const { territory } = scene.board;
-  const given = concern
-    .usesIn(holdings, scene)
-    .filter((use) => isGivenTo(use) && (concern.evenUnderWildcard || !isEverything(use.holding.rule)));
-  if (given.length === 0) return undefined;
-  const reach = REACHES.find((each) =>
-    given.some(({ holding }) => territory.reachOf(actor, holding.namespace) === each),
+  const byReach = groupBy(
+    all.filter((use) => isGivenTo(use) && (concern.evenUnderWildcard || !isEverything(use.holding.rule))),
+    ({ holding }) => territory.reachOf(actor, holding.namespace),
   );
-  const uses = given
-    .filter(({ holding }) => territory.reachOf(actor, holding.namespace) === reach)
+  const reach = REACHES.find((each) => byReach.has(each));
+  if (!reach) return undefined;
+  const uses = byReach
+    .get(reach)!
     .sort((a, b) => Number(a.permission.name !== undefined) - Number(b.permission.name !== undefined));
   const action = concern.action ?? actionWords;
   const [first, ...others] = gathered(
@@ -106,7 +105,7 @@ function observe(scene: AuditedScene, concern: Concern, holdings: Holdings): Obs
       return place ? [{ use, place }] : [];
     },
   );
-  if (!reach || !first) return undefined;
+  if (!first) return undefined;
   const { permission, holding } = first.use;
   const written =
     holding.held && [holding.held.role, holding.held.binding].find((object) => scene.manifestOf(refOf(object)));
@@ -132,9 +131,14 @@ export function ratedByReach(concern: Concern): AuditRule {
     name,
     level,
     summary,
-    observe: (scene) =>
-      scene.board.territory.principals
-        .map((actor) => observe(scene, concern, scene.board.holdingsOf(actor)))
-        .filter((observation) => observation !== undefined),
+    observe(scene) {
+      const observations: Observation[] = [];
+      for (const holdings of scene.board.allHoldings) {
+        const uses = concern.usesIn(holdings, scene);
+        const observation = uses.length > 0 && observe(scene, concern, holdings.actor, uses);
+        if (observation) observations.push(observation);
+      }
+      return observations;
+    },
   };
 }

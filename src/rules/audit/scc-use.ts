@@ -14,7 +14,7 @@ export const sccUse = ratedByReach({
   level: 'warning',
   summary: 'Someone may use every SCC, or one that allows root or access to the node.',
   usesIn(holdings, scene) {
-    const byRule = holdings.everywhere('useSccs');
+    const byRule = holdings.everywhere(['useSccs']);
     return [
       ...byRule.filter(({ permission }) => permission.name === undefined),
       ...gathered(lenientOf(scene.state.sccs.ordered()), (scc) => {

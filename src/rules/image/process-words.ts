@@ -6,7 +6,7 @@ import { titleOf } from '../../model/object.js';
 import { podPlace } from '../workload-words.js';
 
 export function containerTitle({ container, workload }: Process): string {
-  return `container ${container.name} of ${titleOf(workload.ref)}`;
+  return `${container.name ? `container ${container.name}` : 'a container'} of ${titleOf(workload.ref)}`;
 }
 
 /** A finding stands at the Dockerfile's line where there is one, and else at the container. */

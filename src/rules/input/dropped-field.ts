@@ -1,12 +1,16 @@
 import type { Scene } from '../../judge/scene.js';
 import { containerContext } from '../../model/api-shapes/container.js';
 import { podContext } from '../../model/api-shapes/pod.js';
-import { type FieldPath, formatPath, startsWith } from '../../model/field-path.js';
+import { ensure } from '../../model/collections.js';
+import { type FieldPath, formatPath, startsWith, valueAt } from '../../model/field-path.js';
 import type { Observation } from '../../model/finding.js';
-import { placeOf } from '../../model/manifest.js';
+import { type Manifest, placeOf } from '../../model/manifest.js';
 import { refOf, titleOf } from '../../model/object.js';
+import { containersOf } from '../../model/pod.js';
+import { isRole, type PolicyRule } from '../../model/rbac.js';
 import { isScc } from '../../model/scc.js';
-import { templatePathOf } from '../../model/workload.js';
+import { templateOf, templatePathOf } from '../../model/workload.js';
+import { valueOf } from '../../yaml/read.js';
 import type { Rule } from '../rule.js';
 import { misfitsIn } from './misfits.js';
 
@@ -48,6 +52,12 @@ function homeOf(key: string, holders: readonly Holder[]): string | undefined {
 }
 
 function wordsFor(key: string, holder: Holder, others: readonly Holder[]): Words | undefined {
+  // Text that is copied from a web page may hold spaces that are not YAML's, and that become part of a key.
+  const seen = key.replaceAll('\u200B', ' ').trim();
+  if (seen !== key && homeOf(seen, [holder, ...others])) {
+    const label = `the key ${seen} is written with a no-break or other special space, which makes it another key`;
+    return { label, help: 'type the line again, with plain spaces', subject: seen };
+  }
   const spelt =
     holder.fields.find((field) => field.toLowerCase() === key.toLowerCase()) ??
     (LIKE_CONTEXT.test(key) ? holder.fields.find((field) => field === 'securityContext') : undefined);
@@ -68,11 +78,23 @@ function holderAt(at: FieldPath, template: FieldPath, kind: string): Holder {
   return { name: name || `a ${kind}`, fields: [], ...(first !== 'securityContext' && { isPartial: true }) };
 }
 
+/** Decoding leaves a `__proto__` key out, so it shows only in what was written. */
+function prototypeKeysIn(manifest: Manifest, template: FieldPath): FieldPath[] {
+  const spec = templateOf(manifest.object)?.spec ?? {};
+  return [{ container: spec, path: ['spec'] }, ...containersOf(spec)]
+    .filter(({ container }) => container.securityContext)
+    .map(({ path }) => [...template, ...path, 'securityContext', '__proto__'])
+    .filter((field) => {
+      const { document, path } = placeOf(manifest, field);
+      return (valueAt(valueOf(document), path) ?? null) !== null;
+    });
+}
+
 function* inWorkloads(scene: Scene): Generator<Observation> {
   const unlistedIn = new Map(misfitsIn(scene).map(({ manifest, unlisted }) => [manifest.object, unlisted]));
   for (const { manifest, ref } of scene.workloads) {
     const template = templatePathOf(manifest.object) ?? [];
-    for (const path of unlistedIn.get(manifest.object) ?? []) {
+    for (const path of [...(unlistedIn.get(manifest.object) ?? []), ...prototypeKeysIn(manifest, template)]) {
       const said = wordsFor(String(path.at(-1)), holderAt(path.slice(0, -1), template, ref.kind), IN_PODS);
       const title = `a setting of ${titleOf(ref)} has no effect`;
       if (said) yield { ...said, title, place: placeOf(manifest, path), object: ref };
@@ -91,10 +113,38 @@ function* inSccs({ manifests }: Scene): Generator<Observation> {
   }
 }
 
+const RULE_FIELDS = new Set(words('verbs apiGroups resources resourceNames nonResourceURLs'));
+
+function wordsForRule(key: string): Words {
+  const plural = `${key.replace(/[\W_]/g, '').replace(/s$/, '')}s`.toLowerCase();
+  const spelt = [...RULE_FIELDS].find((field) => field.toLowerCase() === plural);
+  const effect = spelt === 'resourceNames' ? ', so it does not limit the rule to these names' : '';
+  const help = spelt ? `write ${spelt}` : 'correct its name, or remove it';
+  return { label: `a rule has no field ${key}${effect}`, help, subject: key };
+}
+
+function inRoles({ manifests }: Scene): Observation[] {
+  const found: Observation[] = [];
+  // OLM makes several roles of one list of rules.
+  const reported = new Map<PolicyRule, Manifest>();
+  for (const manifest of manifests) {
+    if (!isRole(manifest.object)) continue;
+    manifest.object.rules?.forEach((rule, index) => {
+      for (const key in rule) {
+        if (RULE_FIELDS.has(key) || ensure(reported, rule, () => manifest) !== manifest) continue;
+        const object = refOf(manifest.object);
+        const title = `a setting of ${titleOf(object)} has no effect`;
+        found.push({ ...wordsForRule(key), title, place: placeOf(manifest, ['rules', index, key]), object });
+      }
+    });
+  }
+  return found;
+}
+
 export const droppedField: Rule = {
   name: 'input/dropped-field',
   level: 'warning',
   summary: 'A security setting is misspelt or misplaced, so the server would drop it.',
   isSameInEveryMode: true,
-  observe: (scene) => [...inWorkloads(scene), ...inSccs(scene)],
+  observe: (scene) => [...inWorkloads(scene), ...inSccs(scene), ...inRoles(scene)],
 };

@@ -1,25 +1,31 @@
 import { valueAt } from '../../model/field-path.js';
+import type { Observation } from '../../model/finding.js';
+import type { Manifest } from '../../model/manifest.js';
 import { refOf, titleOf } from '../../model/object.js';
 import type { Rule } from '../rule.js';
+import { refusedAnnotationsOf } from './bundle-annotations.js';
 import { misfitsIn } from './misfits.js';
+import { isPlaceholder } from './placeholder.js';
+import { refusedNamesOf } from './refused-names.js';
 import { typeWords } from './type-words.js';
 
-/** `${REPLICAS}`, `$PORT`, `{{ .Size }}`, `<port>`, `__PORT__`, `%PORT%`, `@PORT@`, `MEMORY_LIMIT` */
-const PLACEHOLDER = /\$[{(A-Za-z_]|\{\{|^<.+>$|^(?:__|%|@)\w+(?:__|%|@)|^[A-Z]+(?:_[A-Z]+)+$/;
+function refusal(manifest: Manifest, words: Omit<Observation, 'title'>): Observation {
+  const object = refOf(manifest.object);
+  return { title: `the server would refuse ${titleOf(object)}`, object, ...words };
+}
 
 export const refusedValue: Rule = {
   name: 'input/refused-value',
   level: 'error',
-  summary: 'A field that does not bear on the verdict has a type that the server would refuse.',
+  summary: 'A field that does not bear on the verdict has a type, or is a name, that the server would refuse.',
   isSameInEveryMode: true,
   *observe(scene) {
     for (const { manifest, wrongTypes } of misfitsIn(scene)) {
-      for (const field of wrongTypes) {
-        const value = valueAt(manifest.object, field.path);
-        if (typeof value === 'string' && PLACEHOLDER.test(value)) continue;
-        const object = refOf(manifest.object);
-        yield { title: `the server would refuse ${titleOf(object)}`, object, ...typeWords(manifest, field) };
-      }
+      for (const field of wrongTypes)
+        if (!isPlaceholder(valueAt(manifest.object, field.path))) yield refusal(manifest, typeWords(manifest, field));
     }
+    for (const { manifest } of scene.workloads)
+      for (const words of refusedNamesOf(manifest)) yield refusal(manifest, words);
+    yield* refusedAnnotationsOf(scene.plan.install);
   },
 };

@@ -12,9 +12,9 @@ function adviceFor({ expected, found }: WrongType, inTemplate: boolean): string 
     : `write ${expected} here`;
 }
 
-export function typeWords(manifest: Manifest, field: WrongType): Omit<Observation, 'title'> {
+export function typeWords(manifest: Omit<Manifest, 'object'>, field: WrongType): Omit<Observation, 'title'> {
   const { path, expected, found } = field;
-  const subject = formatPath(path.slice(path.findLastIndex((step) => typeof step === 'string')));
+  const subject = formatPath(path.slice(path.findLastIndex((step) => typeof step === 'string'))) || 'the document';
   return {
     label: `${subject} must be ${expected}, not ${found}`,
     help: adviceFor(field, manifest.origin.path.includes('objects')),

@@ -1,5 +1,5 @@
 import type { SccViolation } from '../../admission/scc/trace.js';
-import { inOtherNamespace, movesFreely, refusedThere, withOtherUidRange } from '../../judge/elsewhere.js';
+import { type Elsewhere, inOtherNamespace, movesFreely, withOtherUidRange } from '../../judge/elsewhere.js';
 import { sccGrantsOf } from '../../judge/scc-grants.js';
 import type { JudgedWorkload, Scene } from '../../judge/scene.js';
 import { groupBy, unique, uniqueBy } from '../../model/collections.js';
@@ -15,19 +15,6 @@ import { distinctViolations, withOverriddenUid } from './violations.js';
 /** Many workloads may share many grants, and a finding for each need not list them all. */
 const MOST_GRANTS = 10;
 
-/** The workloads that run here and are refused there, each with itself over there. */
-function lost(
-  here: Scene,
-  there: Scene | undefined,
-  candidates: readonly JudgedWorkload[],
-): [JudgedWorkload, JudgedWorkload][] {
-  const pairs = there && refusedThere(here, there);
-  return candidates.flatMap((workload): [JudgedWorkload, JudgedWorkload][] => {
-    const other = pairs?.get(workload);
-    return other ? [[workload, other]] : [];
-  });
-}
-
 function* tiedToNamespace(scene: Scene, running: readonly JudgedWorkload[]): Generator<Observation> {
   const { namespace } = scene.plan;
   const movable = running.filter(
@@ -36,20 +23,22 @@ function* tiedToNamespace(scene: Scene, running: readonly JudgedWorkload[]): Gen
       (account !== 'default' ||
         answer.trace.scc?.candidates.some(({ access }) => access?.identity === 'serviceaccount')),
   );
-  const there = movable.length > 0 && !movesFreely(scene) ? inOtherNamespace(scene) : undefined;
+  const elsewhere = movable.length > 0 && !movesFreely(scene) && inOtherNamespace(scene);
+  if (!elsewhere) return;
+  const { there, refused } = elsewhere;
   // What still names this namespace after the move is what is hard-coded.
   const left = groupBy(
-    (there ? sccGrantsOf(there) : []).filter(
-      ({ account, scope }) => account.namespace === namespace || scope === namespace,
-    ),
+    sccGrantsOf(there).filter(({ account, scope }) => account.namespace === namespace || scope === namespace),
     ({ scc, account }) => `${scc} ${account.name ?? ''}`,
   );
 
-  for (const [workload, other] of lost(scene, there, movable)) {
+  for (const workload of movable) {
+    const other = refused.get(workload);
+    if (!other) continue;
     const { account, ref, scc = '' } = workload;
     const strayAccount =
       other.answer.trace.refusal?.type === 'missing-service-account' &&
-      there?.manifestOf({ kind: 'ServiceAccount', namespace, name: account });
+      there.manifestOf({ kind: 'ServiceAccount', namespace, name: account });
     const grants = [account, ''].flatMap((name) => left.get(`${scc} ${name}`)?.slice(0, MOST_GRANTS) ?? []);
     const places: Place[] = [
       ...(strayAccount ? [placeOf(strayAccount, ['metadata', 'namespace'])] : []),
@@ -99,11 +88,13 @@ function setsIds({
   ].some((id) => id !== undefined);
 }
 
-/** What a workload's SCC objects to in its counterpart, in the scene with another range. */
-export function violationsElsewhere(moved: Scene, other: JudgedWorkload, name: string | undefined): SccViolation[] {
-  const violations = other.answer.trace.scc?.candidates.find((each) => each.name === name)?.violations ?? [];
-  const scc = moved.state.sccs.get(name ?? '');
-  return distinctViolations(scc ? withOverriddenUid(moved, other, scc, violations) : violations);
+/** What a workload's SCC objects to in it, under another range. */
+export function violationsElsewhere({ there, refused }: Elsewhere, workload: JudgedWorkload): SccViolation[] {
+  const other = refused.get(workload);
+  if (!other) return [];
+  const violations = other.answer.trace.scc?.candidates.find(({ name }) => name === workload.scc)?.violations ?? [];
+  const scc = there.state.sccs.get(workload.scc ?? '');
+  return distinctViolations(scc ? withOverriddenUid(there, other, scc, violations) : violations);
 }
 
 function* tiedToRange(scene: Scene, running: readonly JudgedWorkload[]): Generator<Observation> {
@@ -111,9 +102,10 @@ function* tiedToRange(scene: Scene, running: readonly JudgedWorkload[]): Generat
     scene.namespaces.filter(({ source }) => source === 'assumed').map(({ object }) => object.metadata.name),
   );
   const fixed = running.filter((workload) => assumed.has(workload.ref.namespace) && setsIds(workload));
-  const moved = fixed.length > 0 ? withOtherUidRange(scene) : undefined;
-  for (const [workload, other] of lost(scene, moved, fixed)) {
-    const violations = moved ? violationsElsewhere(moved, other, workload.scc) : [];
+  if (fixed.length === 0) return;
+  const elsewhere = withOtherUidRange(scene);
+  for (const workload of fixed) {
+    const violations = violationsElsewhere(elsewhere, workload);
     const [first, ...others] = violations;
     if (!first) continue;
     const isLevel = first.field === 'seLinuxOptions';

@@ -1,0 +1,79 @@
+import type { FieldPath } from '../../model/field-path.js';
+import type { Observation } from '../../model/finding.js';
+import { type Manifest, placeOf } from '../../model/manifest.js';
+import { CONTAINER_LISTS } from '../../model/pod.js';
+import { templateOf, templatePathOf } from '../../model/workload.js';
+import { isPlaceholder } from './placeholder.js';
+
+interface NameForm {
+  pattern: RegExp;
+  longest: number;
+  characters: string;
+}
+
+/** Of RFC 1123, as Kubernetes has them. */
+const LABEL: NameForm = {
+  pattern: /^(?!-)[a-z0-9-]+(?<!-)$/,
+  longest: 63,
+  characters: 'lower-case letters, digits and dashes',
+};
+const SUBDOMAIN: NameForm = {
+  pattern: /^(?![.-]|.*(?:\.[.-]|-\.))[a-z0-9.-]+(?<![.-])$/,
+  longest: 253,
+  characters: 'lower-case letters, digits, dashes and dots',
+};
+
+/** Programs and scripts also fill in a part of a name: `agent-NODE`, `agent-%s`, `agent-{node}`. */
+const FILLED_PART = /[A-Z]{3}|[%{<@]/;
+
+type Words = Pick<Observation, 'label' | 'help'>;
+
+function formFault(name: string, owner: string, { pattern, longest, characters }: NameForm): Words | undefined {
+  if ((name.length <= longest && pattern.test(name)) || isPlaceholder(name) || FILLED_PART.test(name)) return undefined;
+  return name.length > longest
+    ? { label: `the name of a ${owner} has at most ${longest} characters, not ${name.length}`, help: 'shorten it' }
+    : {
+        label: `this cannot be the name of a ${owner}`,
+        help: `use ${characters}, with a letter or digit at each end`,
+      };
+}
+
+function entryFault(name: string | undefined, owner: string, taken: ReadonlySet<string>): Words | undefined {
+  if (!name) {
+    const help = `add a name; if these lines belong to the ${owner} above, remove the dash before them`;
+    return { label: `a ${owner} has no name`, help };
+  }
+  return (
+    formFault(name, owner, LABEL) ??
+    (taken.has(name) && LABEL.pattern.test(name)
+      ? { label: `another ${owner} of the pod has this name`, help: 'rename or remove one of them' }
+      : undefined)
+  );
+}
+
+/** The names in a decoded workload that the server's validation refuses: its own, its containers' and its volumes'. */
+export function refusedNamesOf(manifest: Manifest): Omit<Observation, 'title'>[] {
+  const { object } = manifest;
+  const found: Omit<Observation, 'title'>[] = [];
+  const report = (words: Words, path: FieldPath): void =>
+    void found.push({ ...words, subject: 'name', place: placeOf(manifest, [...path, 'name']) });
+
+  const own = object.metadata.name && formFault(object.metadata.name, object.kind, SUBDOMAIN);
+  if (own) report(own, ['metadata']);
+
+  const spec = templateOf(object)?.spec;
+  for (const [owner, lists] of [
+    ['container', CONTAINER_LISTS],
+    ['volume', ['volumes']],
+  ] as const) {
+    const taken = new Set<string>();
+    for (const list of lists) {
+      spec?.[list]?.forEach(({ name }, index) => {
+        const words = entryFault(name, owner, taken);
+        if (words) report(words, [...(templatePathOf(object) ?? []), 'spec', list, index]);
+        taken.add(name);
+      });
+    }
+  }
+  return found;
+}

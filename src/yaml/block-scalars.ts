@@ -1,0 +1,69 @@
+import { plainScalar, type Scalar } from './scalars.js';
+
+const PLAIN_START = /^(?:[\w/$(.=]|-[\w-])/;
+/** Most values: no character of theirs has a meaning, except a colon at the end. */
+const WITHOUT_SPACES = /^[\w/][!-~]*(?<!:)$/;
+const UNUSUAL = /[^\n -~]/;
+const SIMPLY_QUOTED = /^(?:'[ -&(-~]*'|"[ !#-[\]-~]*")$/;
+const HEADER = /^[|>]-?$/;
+/** A longer slice of a text would keep all of it in memory. */
+const LONGEST_WORD = 12;
+const MOST_WORDS = 10_000;
+/** The indentation goes into a pattern, which must stay small. */
+const MOST_SPACES = 200;
+
+function isPlain(line: string): boolean {
+  const hasSyntax = line.includes(': ') || line.includes(' #') || line.endsWith(':') || line.endsWith(' ');
+  return PLAIN_START.test(line) && !hasSyntax && !UNUSUAL.test(line);
+}
+
+function scalarOf(line: string): Scalar {
+  if (WITHOUT_SPACES.test(line)) return plainScalar(line);
+  if (SIMPLY_QUOTED.test(line)) return line.slice(1, -1);
+  return isPlain(line) ? plainScalar(line) : NaN;
+}
+
+/** Most values are the same few words, which are then also quicker to store and to compare. */
+const words = new Map<string, Scalar>();
+
+/** The value of a scalar on one line; NaN if it takes more than a glance. */
+export function valueOfLine(line: string): Scalar {
+  if (line.length > LONGEST_WORD) return scalarOf(line);
+  let value = words.get(line);
+  if (value === undefined) {
+    if (words.size === MOST_WORDS) words.clear();
+    words.set(line, (value = scalarOf(line)));
+  }
+  return value;
+}
+
+/** The value of a `|` or `>` scalar from its whole lines, if the first has text and the others are indented as far. */
+export function valueOfBlock(header: string, body: string, column: number): string | undefined {
+  const indentation = HEADER.test(header) ? (/^ +(?=[!-~])/.exec(body)?.[0] ?? '') : '';
+  if (indentation.length <= column || indentation.length > MOST_SPACES) return undefined;
+  if (!body.endsWith('\n') || UNUSUAL.test(body)) return undefined;
+  const lines = `\n${body}`;
+  if (new RegExp(`\\n(?!${indentation}|\\n|$)`).test(lines)) return undefined;
+  const unindented = lines.replaceAll(`\n${indentation}`, '\n');
+  let end = unindented.length;
+  while (unindented[end - 1] === '\n') end--;
+  const literal = unindented.slice(1, end);
+  // Lines that are indented further keep the breaks around them.
+  const value = header.startsWith('>')
+    ? literal.replace(/^(\S.*)\n(\n*)(?=\S)/gm, (_, line: string, blanks: string) => line + (blanks || ' '))
+    : literal;
+  return header.endsWith('-') ? value : `${value}\n`;
+}
+
+/** The value of a plain or single-quoted scalar that a tool has folded into several lines. */
+export function valueOfLines(text: string): string | undefined {
+  if (!text.startsWith("'")) {
+    const lines = text.split(/\n */);
+    return lines.length > 1 && lines.every(isPlain) ? lines.join(' ') : undefined;
+  }
+  const inner = text.slice(1, -1);
+  const isClosed = text.length > 1 && text.endsWith("'") && !inner.replaceAll("''", '').includes("'");
+  if (!isClosed || UNUSUAL.test(inner) || inner.includes(' \n')) return undefined;
+  const unfolded = inner.replaceAll(/\n */g, '\n').replaceAll(/\n(\n*)/g, (_, blanks: string) => blanks || ' ');
+  return unfolded.replaceAll("''", "'");
+}
