@@ -99,7 +99,7 @@ function contentOf({ name, path }: FoundFile, stdin: string | undefined): Promis
 /** Whether the paths hold more than one chart, kustomization, bundle or set of loose files. No file is read. */
 export function mayHoldSeveral(paths: readonly string[], exclude: readonly string[]): boolean {
   const { folders, charts, kustomizations } = walk(paths, exclude);
-  const bundles = folders.filter(({ bundleMetadata }) => bundleMetadata);
+  const bundles = folders.filter(isBundleFolder);
   const isKustomized = ({ path }: FoundFile): boolean =>
     kustomizations.some((each) => path.startsWith(each.path + sep));
   const hasLoose = folders.some(({ bundleMetadata, files }) => !bundleMetadata && !files.every(isKustomized));

@@ -64,7 +64,8 @@ const podSpec = struct({
   }),
 });
 
-export const policyRules = listOf(struct(all(strings, 'verbs apiGroups resources resourceNames nonResourceURLs')));
+export const policyRuleFields = all(strings, 'verbs apiGroups resources resourceNames nonResourceURLs');
+export const policyRules = listOf(struct(policyRuleFields));
 const selector = struct({
   matchLabels: mapOf('string'),
   matchExpressions: listOf(struct({ ...all('string', 'key operator'), values: strings })),

@@ -6,6 +6,7 @@ import type { RenderOptions } from '../load/render-options.js';
 import { accountUser, parseAccountUsername, type User } from '../model/rbac.js';
 import { unique } from '../model/collections.js';
 import { SEVERITIES } from '../model/finding.js';
+import { hasForm, LABEL } from '../model/name-forms.js';
 import { parseIdBlock } from '../model/namespace.js';
 import { listed } from '../model/phrases.js';
 import type { Report } from '../model/report.js';
@@ -148,8 +149,8 @@ export function settingsOf({
   loadedCluster,
 }: RunOptions): Settings {
   const releases = unique([release].flat().join(',').split(',').map(parseRelease)).sort(compareReleases);
-  if (namespace !== undefined && !/^[a-z\d]([-a-z\d]{0,61}[a-z\d])?$/.test(namespace)) {
-    throw new UsageError(`"${namespace}" cannot name a namespace: use up to 63 lower-case letters, digits and dashes`);
+  if (namespace !== undefined && !hasForm(namespace, LABEL)) {
+    throw new UsageError(`"${namespace}" cannot name a namespace: use up to ${LABEL.longest} ${LABEL.characters}`);
   }
   if (uidRange !== undefined && !parseIdBlock(uidRange)) {
     throw new UsageError(`"${uidRange}" is no UID range: write <start>/<size>, such as 1000650000/10000`);

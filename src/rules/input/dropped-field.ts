@@ -2,6 +2,7 @@ import type { Scene } from '../../judge/scene.js';
 import { containerContext } from '../../model/api-shapes/container.js';
 import { podContext } from '../../model/api-shapes/pod.js';
 import { ensure } from '../../model/collections.js';
+import { policyRuleFields } from '../../model/decode.js';
 import { type FieldPath, formatPath, startsWith, valueAt } from '../../model/field-path.js';
 import type { Observation } from '../../model/finding.js';
 import { type Manifest, placeOf } from '../../model/manifest.js';
@@ -113,7 +114,7 @@ function* inSccs({ manifests }: Scene): Generator<Observation> {
   }
 }
 
-const RULE_FIELDS = new Set(words('verbs apiGroups resources resourceNames nonResourceURLs'));
+const RULE_FIELDS = new Set(Object.keys(policyRuleFields));
 
 function wordsForRule(key: string): Words {
   const plural = `${key.replace(/[\W_]/g, '').replace(/s$/, '')}s`.toLowerCase();

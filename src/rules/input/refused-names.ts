@@ -1,35 +1,19 @@
 import type { FieldPath } from '../../model/field-path.js';
 import type { Observation } from '../../model/finding.js';
 import { type Manifest, placeOf } from '../../model/manifest.js';
+import { hasForm, LABEL, type NameForm, SUBDOMAIN } from '../../model/name-forms.js';
 import { CONTAINER_LISTS } from '../../model/pod.js';
 import { templateOf, templatePathOf } from '../../model/workload.js';
 import { isPlaceholder } from './placeholder.js';
-
-interface NameForm {
-  pattern: RegExp;
-  longest: number;
-  characters: string;
-}
-
-/** Of RFC 1123, as Kubernetes has them. */
-const LABEL: NameForm = {
-  pattern: /^(?!-)[a-z0-9-]+(?<!-)$/,
-  longest: 63,
-  characters: 'lower-case letters, digits and dashes',
-};
-const SUBDOMAIN: NameForm = {
-  pattern: /^(?![.-]|.*(?:\.[.-]|-\.))[a-z0-9.-]+(?<![.-])$/,
-  longest: 253,
-  characters: 'lower-case letters, digits, dashes and dots',
-};
 
 /** Programs and scripts also fill in a part of a name: `agent-NODE`, `agent-%s`, `agent-{node}`. */
 const FILLED_PART = /[A-Z]{3}|[%{<@]/;
 
 type Words = Pick<Observation, 'label' | 'help'>;
 
-function formFault(name: string, owner: string, { pattern, longest, characters }: NameForm): Words | undefined {
-  if ((name.length <= longest && pattern.test(name)) || isPlaceholder(name) || FILLED_PART.test(name)) return undefined;
+function formFault(name: string, owner: string, form: NameForm): Words | undefined {
+  if (hasForm(name, form) || isPlaceholder(name) || FILLED_PART.test(name)) return undefined;
+  const { longest, characters } = form;
   return name.length > longest
     ? { label: `the name of a ${owner} has at most ${longest} characters, not ${name.length}`, help: 'shorten it' }
     : {

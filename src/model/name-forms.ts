@@ -1,0 +1,21 @@
+export interface NameForm {
+  pattern: RegExp;
+  longest: number;
+  characters: string;
+}
+
+/** Of RFC 1123, as Kubernetes has them. */
+export const LABEL: NameForm = {
+  pattern: /^(?!-)[a-z0-9-]+(?<!-)$/,
+  longest: 63,
+  characters: 'lower-case letters, digits and dashes',
+};
+export const SUBDOMAIN: NameForm = {
+  pattern: /^(?![.-]|.*(?:\.[.-]|-\.))[a-z0-9.-]+(?<![.-])$/,
+  longest: 253,
+  characters: 'lower-case letters, digits, dashes and dots',
+};
+
+export function hasForm(name: string, { pattern, longest }: NameForm): boolean {
+  return name.length <= longest && pattern.test(name);
+}
