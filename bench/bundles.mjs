@@ -29,14 +29,11 @@ export function benchTrivy({ folder, rounds }) {
   const { error, stdout } = spawnSync('trivy', ['--version'], { encoding: 'utf8' });
   if (error) return print('not measured', 'trivy is not on the PATH');
   print('trivy', stdout.split('\n')[0]);
-  const trivy = inScratchFolder((cwd) => {
-    const flags = ['--misconfig-scanners=kubernetes', '--cache-dir=.', '--timeout=2h', '--format=json', '--quiet'];
-    return timed('trivy', ['config', ...OFFLINE, ...flags, resolve(folder)], { cwd, statuses: [0] });
-  });
-  const results = inTurns(
-    COMMANDS.map((command) => sccout(command, folder, '--format', 'json')),
-    rounds,
-  );
+  const flags = ['--misconfig-scanners=kubernetes', '--cache-dir=.', '--timeout=2h', '--format=json', '--quiet'];
+  const scan = () =>
+    inScratchFolder((cwd) => timed('trivy', ['config', ...OFFLINE, ...flags, resolve(folder)], { cwd, statuses: [0] }));
+  const runs = COMMANDS.map((command) => sccout(command, folder, '--format', 'json'));
+  const [trivy, ...results] = inTurns([scan, ...runs], rounds);
   COMMANDS.forEach((command, index) => printRatio(command, results[index], trivy, SHARE_OF_TRIVY[command]));
 }
 
