@@ -3,7 +3,7 @@ import { type BigIntStats, constants, createReadStream, fstatSync, openSync, rea
 import type { Readable } from 'node:stream';
 
 /** Unset unless the command line tracks them: the library writes no results, and keeps nothing between runs. */
-let used: Set<string> | undefined;
+let used: Set<string | number> | undefined;
 
 /** The same for every name of a file, hard links included. */
 function identityOf(file: string | number): string | undefined {
@@ -22,12 +22,12 @@ export function trackUsedFiles(): void {
 
 /** Takes a path or a descriptor. It is for a file that is read or written by other means than this module's. */
 export function markUsed(file: string | number): void {
-  const identity = used && identityOf(file);
-  if (identity) used?.add(identity);
+  used?.add(file);
 }
 
 export function wasUsed(path: string): boolean {
-  return used?.has(identityOf(path) ?? '') === true;
+  const identity = identityOf(path);
+  return identity !== undefined && [...(used ?? [])].some((file) => identityOf(file) === identity);
 }
 
 export function readFromDisk(path: string): Buffer {

@@ -47,6 +47,7 @@ export async function writeResult(pieces: Iterable<string>, file: string | undef
   const isRedirected = fstatSync(process.stdout.fd).isFile();
   for (const piece of pieces) {
     if (isRedirected) writeFileSync(process.stdout.fd, piece);
-    else process.stdout.write(piece);
+    // Waiting for each piece keeps a slow reader from having the whole result pile up in memory.
+    else await new Promise((written) => process.stdout.write(piece, written));
   }
 }
