@@ -37,7 +37,9 @@ export function memoize<K extends object, V>(work: (key: K) => V): (key: K) => V
 }
 
 export function addTo<K, T>(groups: Map<K, T[]>, key: K, item: T): void {
-  ensure(groups, key, (): T[] => []).push(item);
+  const group = groups.get(key);
+  if (group) group.push(item);
+  else groups.set(key, [item]);
 }
 
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {

@@ -46,10 +46,13 @@ function heldByNestedObject(fields: Fields): Holds | undefined {
   return indirectKindOf({ apiVersion, kind })?.holds ?? (workloadKindOf({ apiVersion, kind }) && 'pods');
 }
 
+const namesClusterAdmin = (value: unknown): boolean =>
+  Array.isArray(value) ? value.includes('cluster-admin') : value === 'cluster-admin';
+
 /** Recognises policy rules and containers that a custom resource embeds. */
 function heldByBorrowedFields(fields: Fields): Holds | undefined {
   const isRule = Array.isArray(fields.verbs) && (fields.resources ?? fields.nonResourceURLs) !== undefined;
-  if (isRule || Object.values(fields).flat().includes('cluster-admin')) return 'rights';
+  if (isRule || Object.values(fields).some(namesClusterAdmin)) return 'rights';
   const hasContainers =
     CONTAINER_LISTS.some((name) => Array.isArray(fields[name]) && fields[name].some(isRecord)) ||
     (typeof fields.image === 'string' && CONTAINER_FIELDS.some((name) => name in fields)) ||
@@ -61,8 +64,9 @@ function heldByBorrowedFields(fields: Fields): Holds | undefined {
 function heldBelow(value: unknown, isCustom: boolean, seen = new Set<unknown>()): Holds | undefined {
   if (typeof value === 'string') return /kind|roleRef/.test(value) ? heldByText(value) : undefined;
   if (typeof value !== 'object' || value === null || seen.size === seen.add(value).size) return undefined;
-  const own = isRecord(value) ? [heldByNestedObject(value), isCustom ? heldByBorrowedFields(value) : undefined] : [];
-  return mostOf([...own, ...Object.values(value).map((child) => heldBelow(child, isCustom, seen))]);
+  const held = Object.values(value).map((child) => heldBelow(child, isCustom, seen));
+  if (isRecord(value)) held.push(heldByNestedObject(value), isCustom ? heldByBorrowedFields(value) : undefined);
+  return mostOf(held);
 }
 
 /** For a document that is no object of the API, such as a list of Ansible tasks. */

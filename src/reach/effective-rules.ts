@@ -6,6 +6,7 @@ import { addTo, ensure, memoize } from '../core/collections.js';
 import { type Manifest, type Place, placeOf } from '../core/manifest.js';
 import { refOf } from '../k8s/object.js';
 import type { Binding, PolicyRule, Role } from '../k8s/rbac.js';
+import type { Release } from '../releases/release.js';
 import type { Simulation } from '../simulate/simulation.js';
 import type { InstallScope } from './install-scope.js';
 import type { Principal } from './principals.js';
@@ -55,16 +56,21 @@ const ruleSourcesIn = memoize((role: Manifest): Source[] =>
   ),
 );
 
-/** Each of a role's rules with its source, which the platform's rules lack. */
-export function withSources({ manifestOf, state }: Simulation, role: Role): [WrittenRule, Source | undefined][] {
-  return state.rbac.rulesOf(role).map((written) => {
-    const manifest = manifestOf(refOf(written.role));
-    return [written, manifest && ruleSourcesIn(manifest)[written.index]];
-  });
+const defaultRbacOf = memoize(({ defaults }: Release) => new Set([...defaults.roles, ...defaults.bindings]));
+
+/** Most of what applies to anyone is the platform's, which need not be looked for in the input. */
+function manifestOfStored({ release, manifestOf }: Simulation, object: Role | Binding): Manifest | undefined {
+  return defaultRbacOf(release).has(object) ? undefined : manifestOf(refOf(object));
 }
 
-function bindingSource({ manifestOf }: Simulation, binding: Binding): Source | undefined {
-  const bound = manifestOf(refOf(binding));
+/** The platform's rules have none. */
+export function sourceOfRule(simulation: Simulation, { role, index }: WrittenRule): Source | undefined {
+  const manifest = manifestOfStored(simulation, role);
+  return manifest && ruleSourcesIn(manifest)[index];
+}
+
+function bindingSource(simulation: Simulation, binding: Binding): Source | undefined {
+  const bound = manifestOfStored(simulation, binding);
   return bound && sourceAt(placeOf(bound, ['roleRef', 'name']), () => `the binding to ${binding.roleRef?.name}`);
 }
 
@@ -77,21 +83,21 @@ function effectiveRulesThrough(
   const { rbac } = simulation.state;
   const role = rbac.roleOf(binding);
   const bound = bindingSource(simulation, binding);
-  if (!role || !(bound || withDefaults || role.aggregationRule || simulation.manifestOf(refOf(role)))) return [];
+  if (!role || !(bound || withDefaults || role.aggregationRule || manifestOfStored(simulation, role))) return [];
   const { namespace } = binding.metadata;
   const effectiveRules: EffectiveRule[] = [];
-  for (const [{ rule, role: writtenIn, index }, source = bound] of withSources(simulation, role)) {
-    const held = { binding, subjectIndex, rule, role: writtenIn, index };
-    if (source || withDefaults) effectiveRules.push({ rule, namespace, held, source });
+  for (const written of rbac.rulesOf(role)) {
+    const { rule, role: writtenIn, index } = written;
+    const source = sourceOfRule(simulation, written) ?? bound;
+    if (source || withDefaults)
+      effectiveRules.push({ rule, namespace, held: { binding, subjectIndex, rule, role: writtenIn, index }, source });
   }
   return effectiveRules;
 }
 
-export function useAt(
-  { actor, effectiveRule, permission }: Use,
-  namespace: string | undefined,
-  name: string | undefined,
-): Use {
+export function useAt(use: Use, namespace: string | undefined, name: string | undefined): Use {
+  const { actor, effectiveRule, permission } = use;
+  if (permission.namespace === namespace && permission.name === name) return use;
   const { verb, group, resource, subresource } = permission;
   return { actor, effectiveRule, permission: { verb, group, resource, subresource, namespace, name } };
 }
@@ -119,7 +125,7 @@ export class EffectiveRules {
   add(effectiveRule: EffectiveRule): void {
     this.all.push(effectiveRule);
     addTo(this.#byNamespace, effectiveRule.namespace, effectiveRule);
-    for (const [right, permission] of rightsIn(effectiveRule.rule)) {
+    for (const { right, permission } of rightsIn(effectiveRule.rule)) {
       if (RIGHTS[right].clusterScoped && effectiveRule.namespace !== undefined) continue;
       const byNamespace = ensure(this.#byRight, right, () => new Map<string | undefined, Use[]>());
       const name = effectiveRule.rule.resourceNames?.[0];
@@ -142,27 +148,33 @@ export class EffectiveRules {
 
   /** Every use of these rights, wherever it holds. */
   everywhere(rights: readonly RightName[]): Use[] {
-    return rights.flatMap((right) => [...(this.#byRight.get(right)?.values() ?? [])].flat());
+    const found: Use[] = [];
+    for (const right of rights) this.#byRight.get(right)?.forEach((uses) => uses.forEach((use) => found.push(use)));
+    return found;
+  }
+
+  /** As they are stored: those that hold in every namespace name none. */
+  #holdingIn(right: RightName, namespace: string | undefined): Use[] {
+    const byNamespace = this.#byRight.get(right);
+    const wide = byNamespace?.get(undefined) ?? [];
+    const own = namespace === undefined ? undefined : byNamespace?.get(namespace);
+    return own ? own.concat(wide) : wide;
   }
 
   /** The uses of a right in a namespace or, without one, cluster-wide; including those limited by name. */
   some(right: RightName, namespace?: string): Use[] {
-    const byNamespace = this.#byRight.get(right);
-    if (!byNamespace) return [];
-    const wide = byNamespace.get(undefined) ?? [];
-    if (namespace === undefined) return wide;
-    return [...(byNamespace.get(namespace) ?? []), ...wide.map((use) => useAt(use, namespace, use.permission.name))];
+    return this.#holdingIn(right, namespace).map((use) => useAt(use, namespace, use.permission.name));
   }
 
   /** The names that the rules for a right list. */
   namesFor(right: RightName, namespace?: string): string[] {
-    return this.some(right, namespace).flatMap(({ effectiveRule }) => effectiveRule.rule.resourceNames ?? []);
+    return this.#holdingIn(right, namespace).flatMap(({ effectiveRule }) => effectiveRule.rule.resourceNames ?? []);
   }
 
   /** The uses of a right on the object of this name or, without one, on all. */
   on(right: RightName, namespace: string | undefined, name: string | undefined): Use[] {
-    return this.some(right, namespace)
+    return this.#holdingIn(right, namespace)
       .filter((use) => coversName(use.effectiveRule.rule, name))
-      .map((use) => (use.permission.name === name ? use : useAt(use, namespace, name)));
+      .map((use) => useAt(use, namespace, name));
   }
 }

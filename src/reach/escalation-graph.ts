@@ -31,7 +31,7 @@ const platformAdminsOf = memoize((release: Release): Principal[] => {
 const PLATFORM_NAMESPACE = 'kube-system';
 
 const allowsSelfGrant = ({ rule }: EffectiveRule): boolean =>
-  !isEverything(rule) && rightsIn(rule).some(([right]) => /^(bind|escalate)/.test(right));
+  !isEverything(rule) && rightsIn(rule).some(({ right }) => /^(bind|escalate)/.test(right));
 
 /** A principal's edges: cluster-wide, and in each namespace that is worth searching. */
 interface OutgoingEdges {

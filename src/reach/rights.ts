@@ -137,13 +137,16 @@ export function canMatch(rule: PolicyRule, permission: Permission): boolean {
   );
 }
 
-type Entry = [RightName, Permission];
+interface Entry {
+  right: RightName;
+  permission: Permission;
+}
 
 const BY_GROUP = groupBy(
   (Object.entries(RIGHTS) as [RightName, Right][]).flatMap(([name, { permissions }]) =>
-    permissions.map((permission): Entry => [name, permission]),
+    permissions.map((permission): Entry => ({ right: name, permission })),
   ),
-  ([, { group }]) => group,
+  ({ permission }) => permission.group,
 );
 const ALL = [...BY_GROUP.values()].flat();
 
@@ -156,8 +159,8 @@ export const rightsIn = memoize((rule: PolicyRule): readonly Entry[] => {
   const named = new Set(resources.map((text) => splitResource(text).resource));
   const isWild = named.has('*');
   return uniqueBy(
-    candidates.filter((entry) => (isWild || named.has(entry[1].resource)) && canMatch(rule, entry[1])),
-    (entry) => entry[0],
+    candidates.filter(({ permission }) => (isWild || named.has(permission.resource)) && canMatch(rule, permission)),
+    ({ right }) => right,
   );
 });
 

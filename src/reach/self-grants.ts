@@ -2,7 +2,7 @@ import { addTo, groupBy, unique } from '../core/collections.js';
 import { nameOf } from '../k8s/object.js';
 import { type Binding, isRole, RBAC_API_VERSION, type Role } from '../k8s/rbac.js';
 import { perSimulation, type Simulation } from '../simulate/simulation.js';
-import { type EffectiveRule, type EffectiveRules, type Use, withSources } from './effective-rules.js';
+import { type EffectiveRule, type EffectiveRules, sourceOfRule, type Use } from './effective-rules.js';
 import type { InstallScope } from './install-scope.js';
 import { isEverything, type RightName, rightsIn } from './rights.js';
 
@@ -11,7 +11,7 @@ const MOST_ROLES = 20;
 
 function rightsOf({ rules = [] }: Role): string[] {
   return rules.flatMap((rule) =>
-    rightsIn(rule).map(([right]) =>
+    rightsIn(rule).map(({ right }) =>
       right === 'useSccs' ? `${right} ${rule.resourceNames?.join()}` : `${right} ${!rule.resourceNames?.length}`,
     ),
   );
@@ -92,8 +92,10 @@ function* boundRoles(scope: Scope): Generator<EffectiveRule> {
       const acquiredBy = { needs, effect: `can give itself the role ${name}` };
       // With only a sample of the Roles, a rule that is removed may still exist in another.
       const isRemovable = kind === 'ClusterRole' || !local?.isSample;
-      for (const [{ rule }, source] of withSources(installScope.simulation, role))
-        yield { rule, namespace, source: isRemovable ? source : undefined, acquiredBy };
+      for (const written of rbac.rulesOf(role)) {
+        const source = isRemovable ? sourceOfRule(installScope.simulation, written) : undefined;
+        yield { rule: written.rule, namespace, source, acquiredBy };
+      }
     }
   }
 }

@@ -7,14 +7,14 @@ import { WORKLOAD_KINDS } from '../k8s/workload.js';
 import type { Simulation } from './simulation.js';
 
 const CREATIONS = WORKLOAD_KINDS.map(({ groups: [group], resource }) => ({ verb: 'create', group, resource }));
-const GROUPS = new Set(['*', ...CREATIONS.map(({ group }) => group)]);
+const RESOURCES = new Set(['*', ...CREATIONS.map(({ resource }) => resource)]);
 
 /** The accounts to which the install gives the right to create workloads, in any namespace. */
 export function workloadCreatorsOf({ state: { rbac }, manifests }: Simulation): WorkloadCreator[] {
   const creators = new Map<string, WorkloadCreator>();
   const byRole = new Map<Role, string[]>();
   const creatableWith = (role: Role): string[] => {
-    const rules = rbac.rulesOf(role).filter(({ rule }) => rule.apiGroups?.some((group) => GROUPS.has(group)));
+    const rules = rbac.rulesOf(role).filter(({ rule }) => rule.resources?.some((resource) => RESOURCES.has(resource)));
     return CREATIONS.filter((creation) => rules.some(({ rule }) => covers(rule, creation))).map(
       ({ resource }) => resource,
     );

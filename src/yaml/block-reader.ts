@@ -32,7 +32,7 @@ class BlockReader {
 
   document(): unknown {
     this.#skipBlanks(0, 0);
-    const value = this.#key() ? this.#collection({}) : undefined;
+    const value = this.#isAtKey() ? this.#collection({}) : undefined;
     if (!value || this.#column >= 0) throw GIVE_UP;
     return value;
   }
@@ -56,12 +56,9 @@ class BlockReader {
     return end < 0 ? this.#text.length : end;
   }
 
-  #key(): string | undefined {
+  #isAtKey(): boolean {
     PLAIN_KEY.lastIndex = this.#at;
-    const key = PLAIN_KEY.exec(this.#text)?.[0];
-    // Kubernetes reads a key such as `on` or `1` as another type, and assigning `__proto__` is unsafe.
-    if (key !== undefined && (key === '__proto__' || plainScalar(key) !== key)) throw GIVE_UP;
-    return key;
+    return PLAIN_KEY.test(this.#text);
   }
 
   #isAtDash(): boolean {
@@ -86,13 +83,15 @@ class BlockReader {
     this.#skipBlanks(from, column + 1);
     if (this.#column <= column) throw GIVE_UP;
     if (this.#isAtDash()) return this.#collection([]);
-    return this.#key() ? this.#collection({}) : this.#leaf(from, column, '-');
+    return this.#isAtKey() ? this.#collection({}) : this.#leaf(from, column, '-');
   }
 
   #pair(map: Record<string, unknown>, column: number): void {
-    const key = this.#key();
-    if (key === undefined) throw GIVE_UP;
+    if (!this.#isAtKey()) throw GIVE_UP;
     const start = this.#at;
+    const key = this.#text.slice(start, PLAIN_KEY.lastIndex);
+    // Kubernetes reads a key such as `on` or `1` as another type, and assigning `__proto__` is unsafe.
+    if (key === '__proto__' || plainScalar(key) !== key) throw GIVE_UP;
     const from = start + key.length + 1;
     this.#scalar(start, from - 1, key);
 
@@ -101,7 +100,7 @@ class BlockReader {
     const isBelow = this.#at - this.#column !== lineStart;
     if (isBelow && this.#column >= column && this.#isAtDash()) map[key] = this.#collection([]);
     else if (this.#column <= column) map[key] = this.#scalar(from, from, null);
-    else map[key] = isBelow && this.#key() ? this.#collection({}) : this.#leaf(from, column, 'k:');
+    else map[key] = isBelow && this.#isAtKey() ? this.#collection({}) : this.#leaf(from, column, 'k:');
   }
 
   /** The value after the dash or key in `column`, which ends at `from`. */

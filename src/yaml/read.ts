@@ -44,8 +44,11 @@ const readings = new WeakMap<SourceDocument, { value: unknown; outline?: Outline
 /** An outline takes ten times the memory of its text. A short document is quickly read again, and there may be very many. */
 export const keepsOutline = ({ text }: SourceDocument): boolean => text.length > 4096;
 
+/** It looks for the dashes, which are far fewer than line breaks. */
 function nextSeparator(text: string, from: number): number {
-  return text.startsWith('---', from) ? from : text.indexOf('\n---', from) + 1 || text.length;
+  let at = text.indexOf('---', from);
+  while (at > from && text[at - 1] !== '\n') at = text.indexOf('---', at + '---'.length);
+  return at < 0 ? text.length : at;
 }
 
 /** kubectl splits at every line that starts with "---" before it parses, so documents share no anchors. */

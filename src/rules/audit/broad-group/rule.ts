@@ -30,7 +30,7 @@ function givenBy({ state: { rbac }, graph }: AuditedSimulation, { object }: Mani
   const where = object.metadata.namespace ? ` in ${object.metadata.namespace}` : '';
   // Letting everyone read a public config map is common, and no power.
   const isPowerful = (): boolean =>
-    rbac.rulesOf(role).some(({ rule }) => rightsIn(rule).some(([right]) => right !== 'configMaps'));
+    rbac.rulesOf(role).some(({ rule }) => rightsIn(rule).some(({ right }) => right !== 'configMaps'));
   const scope = scopeOf(graph.installScope, object.metadata.namespace);
   const rights = (): ScopedRule[] => rbac.rulesOf(role).map(({ rule }) => ({ ...rule, scope }));
   return { what: titleOf(roleRefOf(object)) + where, isPowerful, rights, to };

@@ -14,7 +14,7 @@ export const otherTenants = ratedByReach({
   usesIn(effectiveRules, { graph, release }) {
     const { all, actor } = effectiveRules;
     const objects = all.flatMap((effectiveRule): Use[] => {
-      const hasOwnRule = rightsIn(effectiveRule.rule).some(([right]) => !UNREPORTED.includes(right));
+      const hasOwnRule = rightsIn(effectiveRule.rule).some(({ right }) => !UNREPORTED.includes(right));
       const permission = !hasOwnRule && tenantPermissionIn(effectiveRule.rule, release);
       return permission ? [{ actor, effectiveRule, permission }] : [];
     });
@@ -22,10 +22,10 @@ export const otherTenants = ratedByReach({
       .filter(({ effectiveRule }) => graph.installScope.reachOf(actor, effectiveRule.namespace) !== 'own')
       .sort((a, b) => Number(isWrite(b.permission)) - Number(isWrite(a.permission)));
   },
-  action: ({ effectiveRule, permission }) =>
+  action: ({ effectiveRule, permission: { group, resource, subresource } }) =>
     allowedWords(
       effectiveRule.rule,
-      OBJECT_VERBS.map((verb) => ({ ...permission, verb })),
+      OBJECT_VERBS.map((verb) => ({ verb, group, resource, subresource })),
     ),
   label: "those include other tenants' objects",
   help: CONFINE,

@@ -1,8 +1,9 @@
 import { scoreOf } from '../../../admission/scc/order.js';
-import { ensure } from '../../../core/collections.js';
+import { ensure, memoize } from '../../../core/collections.js';
 import { titleOf } from '../../../k8s/object.js';
 import { REQUIRED_SCC_ANNOTATION, type Scc } from '../../../k8s/scc.js';
 import { hostAccessAllowedBy } from '../../../reach/host-access.js';
+import type { Release } from '../../../releases/release.js';
 import { placeOfAccess } from '../../../simulate/scc-grants.js';
 import type { JudgedWorkload, Simulation } from '../../../simulate/simulation.js';
 import { underScc } from '../../../simulate/what-if.js';
@@ -12,13 +13,15 @@ import { accountPlace } from '../../workload-words.js';
 
 const CAPABILITY_POINTS = 10_000;
 
+const scoresIn = memoize((release: Release) => memoize((scc: Scc) => scoreOf(scc, release)));
+
 /** The strictest default SCC that admits the pod as it is written, if that allows clearly less than the one it gets. */
 function stricterScc(
   simulation: Simulation,
   workload: JudgedWorkload,
   current: Scc,
 ): { scc: Scc; assignsUid: boolean } | undefined {
-  const score = (scc: Scc): number => scoreOf(scc, simulation.release);
+  const score = scoresIn(simulation.release);
   const tier = (scc: Scc): number => Math.floor(score(scc) / CAPABILITY_POINTS);
   const [isOpen, currentTier] = [hostAccessAllowedBy(current) !== undefined, tier(current)];
   // The server's score overlooks host PID and IPC, and capabilities that are as strong as privileged.
