@@ -18,6 +18,7 @@ export interface InputFlags {
   source?: string;
   image?: string[];
   pull?: boolean;
+  discover?: boolean;
   as?: string;
   asGroup?: string[];
   values?: string[];
@@ -70,6 +71,7 @@ export function addInputFlags(command: Command): Command {
     )
     .option('--pull', "read the workloads' images from their registries, through skopeo")
     .option('--source <dir>', "the operator's Go source, whose requests are put to its roles")
+    .option('--no-discover', 'use no source, Dockerfile or operand that was not named')
     .optionsGroup('How to read the input:')
     .option('-f, --values <file>', 'a values file for Helm charts; repeatable', repeatable)
     .option('--set <key=value>', 'a value for Helm charts; repeatable', repeatable)
@@ -106,6 +108,8 @@ export function optionsFrom(paths: string[], flags: InputFlags): CheckOptions {
     source: flags.source,
     images: flags.image,
     pull: flags.pull,
+    // Commander's default of true would win over a configuration.
+    discover: flags.discover ? undefined : flags.discover,
     namespace,
     uidRange,
     installMode,

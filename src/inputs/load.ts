@@ -22,7 +22,13 @@ export function mayHoldSeveral({ inputs, folders }: WalkResult): boolean {
 export async function* loadInstalls(options: LoadOptions, walked = findInputs(options)): AsyncGenerator<Loaded> {
   for (const problem of walked.problems) yield { problem };
   for (const skipped of walked.skipped) yield { skipped };
-  const run: LoadRun = { ...options, walked, taken: new Set(), patches: new Set(), copies: new CopyFinder() };
+  const run: LoadRun = {
+    ...options,
+    walked,
+    taken: new Set(options.operandPaths),
+    patches: new Set(),
+    copies: new CopyFinder(),
+  };
   for (const kind of walked.kinds) {
     const found = walked.inputs.filter(
       (each) => each.kind === kind && (each.reach === 'named' || !run.taken.has(each.path)),

@@ -12,6 +12,8 @@ export interface LoadOptions {
   exclude?: string[];
   /** Those of `exclude` that the checked repository chose itself, and the file in which it did. */
   distrusted?: { globs: readonly string[]; file: string };
+  /** The real paths of what an operator applies itself. Unless one was named, it is no install. */
+  operandPaths?: readonly string[];
   /** For `audit` and `diff`: reads RBAC wherever `kubectl apply` would. */
   forRights?: boolean;
   /** The text for the path `-`; without it, standard input is read. */

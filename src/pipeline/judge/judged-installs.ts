@@ -9,6 +9,8 @@ import type { Settings } from '../../simulate/settings.js';
 import { analyzerFor } from '../../source/all.js';
 import { renderOptionsOf, type RunOptions, settingsOf } from '../options/options.js';
 import { nameAt, type Target, targetsOf } from '../options/targets.js';
+import { Project } from '../../inputs/discovery/project.js';
+import { judgeInProject, operandPathsIn } from './discover/discover.js';
 import { judge, type Judgement } from './judgement.js';
 
 export interface JudgedInstall {
@@ -76,10 +78,10 @@ interface Run {
   loadSource: SourceAnalyzer['analyze'];
 }
 
-async function judgeWithImages(install: Install, settings: Settings, options: RunOptions): Promise<Judgement> {
-  const judgement = judge(install, settings);
+async function withPulled(judgement: Judgement, options: RunOptions): Promise<Judgement> {
   if (!options.pull || !options.puller) return judgement;
-  return judge(install, await (await import('./pulled.js')).withPulledImages(judgement, options.puller, options));
+  const settings = await (await import('./pulled.js')).withPulledImages(judgement, options.puller, options);
+  return judge(judgement.expanded.install, settings);
 }
 
 async function* judgeTarget(target: Target, settings: Settings, run: Run): AsyncGenerator<Judged> {
@@ -102,7 +104,9 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
     shared.push(...problems);
   }
   for (const problem of shared) yield { problem };
+  const project = target.options.discover === false ? undefined : new Project(target.paths, exclude);
   const loading: LoadOptions = {
+    operandPaths: project && (await operandPathsIn(project, target.options)),
     paths: [...target.paths],
     exclude: [...exclude],
     distrusted: found && { globs: exclude.filter((glob) => !found.given.exclude?.includes(glob)), file: configuredIn },
@@ -116,9 +120,14 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
   let [isEmpty, hasInstall] = [true, false];
   for await (const loaded of loadInstalls(loading, walked)) {
     if ('install' in loaded) {
-      const { install } = loaded;
+      const { install, judgement: discovered } = await judgeInProject(
+        loaded.install,
+        settings,
+        project,
+        target.options,
+      );
       hasInstall = true;
-      const judgement = await judgeWithImages(install, settings, target.options);
+      const judgement = await withPulled(discovered, target.options);
       isEmpty &&= !judgement.hasSubstance && judgement.findings.length === 0;
       for (const problem of judgement.problems) yield { problem };
       for (const file of found ? install.files : []) run.files.add(file);

@@ -47,6 +47,8 @@ export interface InstallOptions {
   exclude?: readonly string[];
   /** For `audit`: namespaces that count as the install's own, such as those that it is meant to serve. */
   ownNamespaces?: readonly string[];
+  /** With `false`, no source, Dockerfile or operand is used that was not named. */
+  discover?: boolean;
   /** The folder of the operator's Go source. */
   source?: string;
 }

@@ -1,0 +1,49 @@
+import type { Install, Operands } from '../../../core/install.js';
+import type { Project } from '../../../inputs/discovery/project.js';
+import type { Settings } from '../../../simulate/settings.js';
+import { judge, type Judgement } from '../judgement.js';
+import type { RunOptions } from '../../options/options.js';
+import { FINDERS } from './all.js';
+
+export async function operandPathsIn(project: Project, options: RunOptions): Promise<string[]> {
+  const paths: string[] = [];
+  for (const finder of FINDERS) paths.push(...((await finder.operandPaths?.(project, options)) ?? []));
+  return paths;
+}
+
+function joined(earlier: Settings['operandsIn'], later: Settings['operandsIn']): Settings['operandsIn'] {
+  if (!earlier || !later) return earlier ?? later;
+  return (namespace): Operands => {
+    const [a, b] = [earlier(namespace), later(namespace)];
+    return {
+      manifests: [...a.manifests, ...b.manifests],
+      problems: [...a.problems, ...b.problems],
+      parameters: [...a.parameters, ...b.parameters],
+      assumptions: [...a.assumptions, ...b.assumptions],
+    };
+  };
+}
+
+/** Judges an install with all that its project holds for it. */
+export async function judgeInProject(
+  given: Install,
+  start: Settings,
+  project: Project | undefined,
+  options: RunOptions,
+): Promise<{ install: Install; judgement: Judgement }> {
+  let [install, settings] = [given, start];
+  let judgement = judge(install, settings);
+  for (const finder of FINDERS) {
+    const finds = project && (await finder.find(judgement, project, options));
+    if (!finds) continue;
+    const { used = [], unjudged = [], operandsIn } = finds;
+    install = {
+      ...install,
+      assumptions: [...(install.assumptions ?? []), ...used],
+      unjudged: [...(install.unjudged ?? []), ...unjudged],
+    };
+    settings = { ...settings, ...finds.settings, operandsIn: joined(settings.operandsIn, operandsIn) };
+    judgement = judge(install, settings);
+  }
+  return { install, judgement };
+}
