@@ -70,6 +70,8 @@ export interface Install {
   unjudgedNearby?: readonly UnjudgedDraft[];
   /** Sentences for the report, on how it was read. */
   assumptions?: string[];
+  /** What of its project it was judged with, though nobody named that. */
+  discovered?: string[];
   /** Where fields of its rendered documents were written, in the order asked. It renders again, so ask for all at once. */
   trace?: (places: readonly Place[]) => Promise<FieldSource[]>;
   /** Set if it builds on files beside its own folder, which `fix` may then change even outside a repository. */

@@ -98,6 +98,8 @@ export interface InstallSummary {
   namespaces: NamespaceSummary[];
   installModes?: string[];
   workloadCreators: WorkloadCreator[];
+  /** The source, Dockerfiles, operands and samples that were found for it, in words. */
+  discovered?: string[];
 }
 
 export interface Report {

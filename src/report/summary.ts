@@ -74,6 +74,11 @@ export function examined({ installs }: Report): string {
   return `Examined ${counted(total('objects'), 'object')} in ${counted(total('files'), 'file')}${split}${modes ? `, installed by OLM in ${listed(modes)} mode` : ''}.`;
 }
 
+function discovered({ installs }: Report): string | false {
+  const finds = unique(installs.flatMap((install) => install.discovered ?? []));
+  return finds.length > 0 && `Found and used ${listed(finds, 8)}.`;
+}
+
 export function passedOver({ skipped }: Report, pointer?: string): string | false {
   const reasons = [...groupBy(skipped, ({ reason }) => reason)].map(
     ([reason, paths]) => `${SKIP_WORDS[reason]}: ${paths.length}`,
@@ -124,6 +129,7 @@ function notJudged({ installs, workloads }: Report, pointer?: string): string | 
 export function scopeSentences(report: Report, pointer?: string): string[] {
   return [
     examined(report),
+    discovered(report),
     passedOver(report, pointer),
     assumed(report),
     ...report.assumptions,

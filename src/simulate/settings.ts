@@ -1,6 +1,7 @@
 import type { GoSource } from '../core/go.js';
 import type { NamedImage } from '../core/image.js';
 import type { Operands } from '../core/install.js';
+import type { Manifest } from '../core/manifest.js';
 import type { User } from '../k8s/rbac.js';
 import type { KnownCluster } from './cluster/known-cluster.js';
 import type { InstallMode } from './olm/install-modes.js';
@@ -24,6 +25,8 @@ export interface Settings {
   source?: GoSource;
   /** Set if the source was given with several installs, of which some may have nothing to do with it. */
   sharesSource?: boolean;
+  /** The custom resources that the project ships for the install's own CRDs, the likeliest default first. */
+  samples?: readonly Manifest[];
   images?: readonly NamedImage[];
   /** Set with `--pull`: why each image is missing, by its reference. */
   unpulled?: ReadonlyMap<string, { reason: string; help: string }>;

@@ -98,6 +98,7 @@ function summaryOf(simulation: Simulation): InstallSummary {
       })),
     ...(bundle && { installModes: bundle.modes }),
     workloadCreators: workloadCreatorsOf(simulation),
+    ...(install.discovered?.length && { discovered: install.discovered }),
   };
 }
 

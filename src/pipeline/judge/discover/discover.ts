@@ -39,7 +39,7 @@ export async function judgeInProject(
     const { used = [], unjudged = [], operandsIn } = finds;
     install = {
       ...install,
-      assumptions: [...(install.assumptions ?? []), ...used],
+      discovered: [...(install.discovered ?? []), ...used],
       unjudged: [...(install.unjudged ?? []), ...unjudged],
     };
     settings = { ...settings, ...finds.settings, operandsIn: joined(settings.operandsIn, operandsIn) };

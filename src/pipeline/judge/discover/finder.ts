@@ -11,7 +11,7 @@ export interface Finds {
   settings?: Partial<Settings>;
   /** These add to the operands so far. */
   operandsIn?: (namespace: string) => Operands;
-  /** Sentences for the report, on what was matched. */
+  /** What was matched, in a few words each, for one line of the report: `the chart helm-charts/pot`. */
   used?: string[];
   unjudged?: UnjudgedDraft[];
 }
