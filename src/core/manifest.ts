@@ -12,6 +12,8 @@ export interface SourceDocument {
   column: number;
   /** Set if a program made `text` out of `file`. Its lines are then not the file's: ask the install's `trace`. */
   isRendered?: true;
+  /** Set if it was rendered from something else than the install, such as an operand's chart. */
+  trace?: (places: readonly Place[]) => Promise<FieldSource[]>;
 }
 
 /** A field of a document. If it does not exist, its nearest ancestor is located instead. */

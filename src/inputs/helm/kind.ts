@@ -7,12 +7,8 @@ import type { InputKind } from '../discovery/kind.js';
 import { filesAt } from '../discovery/passed-over.js';
 import { withoutRepeats } from '../parsing/rendered.js';
 import { unjudgedFile } from '../parsing/unjudged.js';
-import { CHART_FILE } from './names.js';
+import { CHART_FILE, NO_HELM } from './names.js';
 
-const NO_HELM = {
-  message: 'helm is not on PATH',
-  help: 'install Helm 3 or 4 (https://helm.sh/docs/intro/install/, or "brew install helm"), or leave charts out with --exclude',
-};
 const PASSED_OVER = { reason: 'it is a packaged chart in a place that is passed over', help: 'give it as a path' };
 /** As `helm package` names one. */
 const PACKAGED_CHART = /-v?\d+\.\d+.*\.tgz$/;

@@ -1,4 +1,6 @@
+import { groupBy } from '../../../core/collections.js';
 import type { Install, Operands } from '../../../core/install.js';
+import type { FieldSource, Place } from '../../../core/manifest.js';
 import type { Project } from '../../../inputs/discovery/project.js';
 import type { Settings } from '../../../simulate/settings.js';
 import { judge, type Judgement } from '../judgement.js';
@@ -24,6 +26,17 @@ function joined(earlier: Settings['operandsIn'], later: Settings['operandsIn']):
   };
 }
 
+/** Operands and samples may come of other charts, which the install's own trace does not know. */
+function withForeignTraces(install: Install): Install {
+  const trace: Install['trace'] = async (places) => {
+    const sources = new Map<Place, FieldSource | undefined>();
+    for (const [traceOf, own] of groupBy(places, ({ document }) => document.trace ?? install.trace))
+      for (const [index, source] of ((await traceOf?.(own)) ?? []).entries()) sources.set(own[index]!, source);
+    return places.map((place) => sources.get(place) ?? { position: { file: place.document.file } });
+  };
+  return { ...install, trace };
+}
+
 /** Judges an install with all that its project holds for it. */
 export async function judgeInProject(
   given: Install,
@@ -31,7 +44,7 @@ export async function judgeInProject(
   project: Project | undefined,
   options: RunOptions,
 ): Promise<{ install: Install; judgement: Judgement }> {
-  let [install, settings] = [given, start];
+  let [install, settings] = [withForeignTraces(given), start];
   let judgement = judge(install, settings);
   for (const finder of FINDERS) {
     const finds = project && (await finder.find(judgement, project, options));

@@ -1,0 +1,64 @@
+import { dirname } from 'node:path';
+import { addTo, ensure, unique } from '../../core/collections.js';
+import type { FoundFile } from '../../core/input.js';
+import type { Manifest } from '../../core/manifest.js';
+import { readText } from '../../host/file-text.js';
+import { selfAndAncestors } from '../../host/paths.js';
+import type { Project } from '../discovery/project.js';
+import { CHART_FILE } from '../helm/names.js';
+import { parseFile } from '../parsing/classify.js';
+import { hasTemplateSyntax, unfilledField } from '../parsing/templates.js';
+
+const KIND = /^kind: *["']?(\w+)/gm;
+const CSV_FILE = /(?:clusterserviceversion|\bcsv)\.ya?ml$/i;
+
+/** The YAML files of a project, by the kinds that they hold. A file is parsed only when one of its kinds is asked for. */
+export class ShippedObjects {
+  readonly #files = new Map<string, FoundFile[]>();
+  readonly #charts = new Map<string, FoundFile[]>();
+  readonly #parsed = new Map<FoundFile, Promise<Manifest[]>>();
+
+  /** A bundle's files are left out: they are read as an install, and there may be thousands. */
+  static async of(this: void, project: Project): Promise<ShippedObjects> {
+    const shipped = new ShippedObjects();
+    const bundles = new Set(project.named(CSV_FILE).map(({ path }) => dirname(path)));
+    const charts = new Map(
+      project
+        .named(/^Chart\.yaml$/)
+        .map(({ name, path, reach }) => [
+          dirname(path),
+          { name: name.slice(0, -CHART_FILE.length - 1) || '.', path: dirname(path), reach },
+        ]),
+    );
+    for (const file of project.named(/(?<!^annotations)\.ya?ml$/i)) {
+      if (bundles.has(dirname(file.path))) continue;
+      const text = await readText(file.name, file.path);
+      if (typeof text !== 'string') continue;
+      const templates = selfAndAncestors(file.path).find(
+        (folder) => folder.endsWith('templates') && charts.has(dirname(folder)),
+      );
+      const chart = templates === undefined ? undefined : charts.get(dirname(templates));
+      for (const kind of unique([...text.matchAll(KIND)].map((match) => match[1]!)))
+        addTo(chart ? shipped.#charts : shipped.#files, kind, chart ?? file);
+    }
+    return shipped;
+  }
+
+  /** The objects of a kind that stand in plain files. */
+  async written(kind: string): Promise<Manifest[]> {
+    const manifests: Manifest[] = [];
+    for (const file of this.#files.get(kind) ?? [])
+      manifests.push(...(await ensure(this.#parsed, file, () => plainObjectsIn(file))));
+    return manifests.filter(({ object }) => object.kind === kind);
+  }
+
+  /** The charts with a template of a kind. */
+  chartsWith(kind: string): FoundFile[] {
+    return unique(this.#charts.get(kind) ?? []);
+  }
+}
+
+async function plainObjectsIn(file: FoundFile): Promise<Manifest[]> {
+  const { text, manifests } = parseFile(file, await readText(file.name, file.path));
+  return hasTemplateSyntax(text) ? manifests.filter(({ object }) => !unfilledField(object)) : manifests;
+}

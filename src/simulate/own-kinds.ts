@@ -1,0 +1,71 @@
+import { heldRules } from '../admission/rbac/authorize.js';
+import { isDefinition } from '../admission/state/cluster-state.js';
+import { memoize, uniqueBy } from '../core/collections.js';
+import { valueAt } from '../k8s/field-path.js';
+import { groupOf, type KubeObject } from '../k8s/object.js';
+import { accountUser, type PolicyRule } from '../k8s/rbac.js';
+import type { ExpandedInstall } from './expand.js';
+import type { JudgedWorkload, Simulation } from './simulation.js';
+
+/** A kind of custom resource, in whichever version. */
+export interface CustomKind {
+  group: string;
+  kind: string;
+  resource: string;
+  namespaced: boolean;
+}
+
+export const isOfKind = (object: KubeObject, { group, kind }: Pick<CustomKind, 'group' | 'kind'>): boolean =>
+  object.kind === kind && groupOf(object.apiVersion) === group;
+
+function customKind(group: unknown, kind: unknown, resource: unknown, scope?: unknown): CustomKind[] {
+  const isWhole = typeof group === 'string' && typeof kind === 'string' && typeof resource === 'string';
+  return isWhole ? [{ group, kind, resource, namespaced: scope !== 'Cluster' }] : [];
+}
+
+export function kindsDefinedBy(object: KubeObject): CustomKind[] {
+  const at = (...path: string[]): unknown => valueAt(object, ['spec', ...path]);
+  return isDefinition(object) ? customKind(at('group'), at('names', 'kind'), at('names', 'plural'), at('scope')) : [];
+}
+
+/** The kinds whose CRDs an install holds, or its CSV owns. */
+export const ownKindsOf = memoize(({ manifests, bundle }: ExpandedInstall): CustomKind[] => {
+  const owned = (bundle?.csv.object.spec?.customresourcedefinitions?.owned ?? []).flatMap((entry) => {
+    const [resource, ...group] = entry.name?.split('.') ?? [];
+    return customKind(group.join('.'), valueAt(entry, ['kind']), resource);
+  });
+  const defined = manifests.flatMap(({ object }) => kindsDefinedBy(object));
+  return uniqueBy([...defined, ...owned], ({ group, kind }) => `${kind}.${group}`);
+});
+
+/** The install's own workloads, without Helm's hooks and tests, which come and go. */
+export function lastingWorkloads({ workloads }: Simulation): JudgedWorkload[] {
+  return workloads.filter(
+    ({ isOperand, manifest }) => !isOperand && !manifest.object.metadata.annotations?.['helm.sh/hook'],
+  );
+}
+
+function watchersOf(simulation: Simulation, kind: CustomKind, groups: readonly string[]): JudgedWorkload[] {
+  const lists = (entries: readonly string[] | undefined, entry: string): boolean =>
+    entries?.some((each) => each === entry || each === '*') ?? false;
+  const watches = ({ apiGroups = [], resources, verbs }: PolicyRule): boolean =>
+    apiGroups.some((group) => groups.includes(group)) && lists(resources, kind.resource) && lists(verbs, 'watch');
+  return lastingWorkloads(simulation).filter(
+    ({ ref: { namespace }, account }) =>
+      heldRules(simulation.state.rbac, accountUser(namespace, account), namespace, watches, 1).length > 0,
+  );
+}
+
+/**
+ * The workload that reconciles a kind: the one whose account may watch it. Where the install has the CRD, a wildcard
+ * counts too, and so does being the only workload. Nothing if that leaves several accounts.
+ */
+export function controllerOfKind(simulation: Simulation, kind: CustomKind): JudgedWorkload | undefined {
+  const isOwn = ownKindsOf(simulation.expanded).some((own) => own.kind === kind.kind && own.group === kind.group);
+  const candidates = [
+    watchersOf(simulation, kind, [kind.group]),
+    ...(isOwn ? [watchersOf(simulation, kind, ['*']), lastingWorkloads(simulation)] : []),
+  ].find((workloads) => workloads.length > 0);
+  const accounts = uniqueBy(candidates ?? [], ({ ref, account }) => `${ref.namespace}/${account}`);
+  return accounts.length === 1 ? accounts[0] : undefined;
+}
