@@ -1,6 +1,6 @@
 import type { Drafts } from './editor.js';
-import type { GoSource } from './go.js';
 import type { InputError } from './install.js';
+import type { OutlinedSource } from './main-package.js';
 
 /** Verbs on one resource or URL that `fix` granted to a program. */
 export interface GrantedRule {
@@ -24,7 +24,7 @@ export interface SourceAnalyzer {
   /** Whether this folder holds a project in the language. */
   detect(root: string): boolean;
   /** Works out what each of its programs asks of the API server. */
-  analyze(root: string): Promise<{ source: GoSource; problems: InputError[] }>;
+  analyze(root: string): Promise<{ source: OutlinedSource; problems: InputError[] }>;
   /** Writes grants into the source that roles are generated from, so that generating them again keeps the fix. */
   recordGrants(root: string, grants: readonly ProgramGrant[], drafts: Drafts): Promise<Drafts>;
 }

@@ -1,6 +1,6 @@
-import type { GoSource } from '../core/go.js';
 import type { NamedImage } from '../core/image.js';
 import type { Operands } from '../core/install.js';
+import type { OutlinedSource } from '../core/main-package.js';
 import type { Manifest } from '../core/manifest.js';
 import type { User } from '../k8s/rbac.js';
 import type { KnownCluster } from './cluster/known-cluster.js';
@@ -22,7 +22,7 @@ export interface Settings {
   /** Unset for a cluster admin. */
   installer?: User;
   operator?: string;
-  source?: GoSource;
+  source?: OutlinedSource;
   /** Set if the source was given with several installs, of which some may have nothing to do with it. */
   sharesSource?: boolean;
   /** The custom resources that the project ships for the install's own CRDs, the likeliest default first. */

@@ -1,4 +1,4 @@
-import { join, posix } from 'node:path';
+import { join, posix, sep } from 'node:path';
 import { ensure } from '../../core/collections.js';
 import type { FoundFile } from '../../core/input.js';
 import { type FolderEntry, host } from '../../host/host.js';
@@ -18,6 +18,11 @@ import {
 export class Project {
   /** Without what is hidden, ignored, excluded, vendored, or for tests and tooling. */
   readonly files: FoundFile[] = [];
+  /** The hidden files among them, such as `.goreleaser.yaml`. */
+  readonly dotFiles: FoundFile[] = [];
+  /** The folders that were given. */
+  readonly roots: FoundFile[] = [];
+  readonly #named = new Map<string, FoundFile[]>();
   readonly #isExcluded: ExcludeTest;
   readonly #shared = new Map<unknown, Promise<unknown>>();
 
@@ -25,6 +30,7 @@ export class Project {
     this.#isExcluded = excludeTest(exclude);
     for (const given of paths.filter((path) => statsOf(path)?.isDirectory())) {
       const [name, path] = [nameOfPath(given), realPathOf(given)];
+      this.roots.push({ name, path, reach: 'named' });
       this.#enter(name, path, name, rulesAbove(path));
     }
   }
@@ -41,19 +47,45 @@ export class Project {
     for (const child of children) {
       const isFolder = child.isDirectory();
       const entry = { name: posix.join(name, child.name), path: join(path, child.name) };
-      const isPassedOver = isFolder
-        ? skipReasonOfName(child.name, true)
-        : !child.isFile() || child.name.startsWith('.');
+      const isPassedOver = isFolder ? skipReasonOfName(child.name, true) : !child.isFile();
       if (isPassedOver || this.#isExcluded(entry.name, root, isFolder) || isIgnored(rules, child.name, isFolder))
         continue;
       if (isFolder) this.#enter(entry.name, entry.path, root, descend(rules, child.name));
-      else this.files.push({ ...entry, reach: 'walked' });
+      else (child.name.startsWith('.') ? this.dotFiles : this.files).push({ ...entry, reach: 'walked' });
     }
   }
 
   /** The files whose own name fits. */
   named(pattern: RegExp): FoundFile[] {
-    return this.files.filter(({ name }) => pattern.test(posix.basename(name)));
+    return ensure(this.#named, String(pattern), () =>
+      this.files.filter(({ name }) => pattern.test(name.slice(name.lastIndexOf('/') + 1))),
+    );
+  }
+
+  rootOf({ path }: { path: string }): FoundFile | undefined {
+    return this.roots.find((root) => path === root.path || path.startsWith(join(root.path, sep)));
+  }
+
+  /** Takes a name as reports give it. */
+  excludes(name: string, root: string, isFolder: boolean): boolean {
+    return this.#isExcluded(name, root, isFolder);
+  }
+
+  /** The files of a folder that the walk passes over, such as `.github/workflows`. */
+  filesIn(root: FoundFile, folder: string): FoundFile[] {
+    const path = join(root.path, folder);
+    try {
+      const children = host().exists(path) && realPathOf(path) === path ? host().list(path).sort(byName) : [];
+      return children
+        .filter((child) => child.isFile())
+        .map(({ name }) => ({
+          name: nameOfPath(join(root.name, folder, name)),
+          path: join(path, name),
+          reach: 'walked',
+        }));
+    } catch {
+      return [];
+    }
   }
 
   /** Reads something of the project once, however many finders and installs ask for it. */

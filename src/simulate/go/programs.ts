@@ -1,11 +1,13 @@
 import { uniqueBy } from '../../core/collections.js';
-import type { Binary, GoSource, Site } from '../../core/go.js';
+import type { Binary, Site } from '../../core/go.js';
+import type { OutlinedSource } from '../../core/main-package.js';
 import { listed } from '../../core/phrases.js';
-import { valueAt } from '../../k8s/field-path.js';
 import { titleOf } from '../../k8s/object.js';
 import type { Container } from '../../k8s/pod.js';
 import { accountUser, type User } from '../../k8s/rbac.js';
+import { accountKey, runningAccounts } from '../operator.js';
 import { type JudgedWorkload, perSimulation, type Simulation } from '../simulation.js';
+import { mainRunBy, wordsOf } from './matching.js';
 
 /** A binary of the source, as one workload runs it. */
 export interface Program {
@@ -18,62 +20,38 @@ export interface Program {
   user: User;
 }
 
-const LIKE_AN_OPERATOR = /operator|manager|controller/;
-
-const wordsOf = (container: Container, fields = ['command', 'args']): string[] =>
-  fields
-    .flatMap((field) => valueAt(container, [field]) ?? [])
-    .flatMap((text) => (typeof text === 'string' ? text.split(/[\s;&]+/) : []));
-const lastPart = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
-
 function programOf(binary: Binary, workload: JudgedWorkload, container: Container): Program {
   const subcommand = wordsOf(container).find((word) => binary.subcommands.includes(word)) ?? '';
   const words = wordsOf(container).flatMap((word) => word.split(/[=,]/));
   return { binary, subcommand, words, workload, user: accountUser(workload.ref.namespace, workload.account) };
 }
 
-/** Of operators with the same executable name: those that match the image or workload, else the shallowest. */
-function likeliest(matches: readonly Binary[], hint: string): Binary[] {
-  const operators = matches.filter(({ hasManager }) => hasManager);
-  const hinted = operators.filter(({ folder }) =>
-    folder.split('/').some((part) => part.includes('-') && hint.includes(part)),
-  );
-  const depthOf = ({ folder }: Binary): number => (folder === '.' ? 0 : folder.split('/').length);
-  const least = Math.min(...operators.map(depthOf));
-  return hinted.length > 0 ? hinted : operators.filter((binary) => depthOf(binary) === least);
-}
-
-function named({ binaries }: GoSource, workload: JudgedWorkload, container: Container): Binary | undefined {
-  const image = lastPart(container.image ?? '').split(/[:@]/)[0] ?? '';
-  for (const name of wordsOf(container, ['command']).length > 0 ? wordsOf(container).map(lastPart) : [image]) {
-    const matches = binaries.filter(({ names }) => names.includes(name));
-    const [only, other] = matches.length > 1 ? likeliest(matches, `${image} ${workload.ref.name}`) : matches;
-    if (only && !other) return only;
-  }
-  return undefined;
-}
-
-function findPrograms(simulation: Simulation, source: GoSource): Program[] {
-  const containers = simulation.workloads.flatMap((workload) =>
+export function containersIn({ workloads }: Simulation): { workload: JudgedWorkload; container: Container }[] {
+  return workloads.flatMap((workload) =>
     (workload.pod.object.spec.containers ?? []).map((container) => ({ workload, container })),
   );
+}
+
+function findPrograms(simulation: Simulation, source: OutlinedSource): Program[] {
+  const { install, settings } = simulation.expanded;
+  const containers = containersIn(simulation);
   const programs = containers.flatMap(({ workload, container }) => {
-    const binary = named(source, workload, container);
+    const main = mainRunBy(source, container, install.name);
+    const binary = source.binaries.find(({ folder }) => folder === main?.folder);
     return binary ? programOf(binary, workload, container) : [];
   });
-  // The only operator in the source is taken to be the only one in the install.
+  if (source.isFound || settings.sharesSource) return programs;
+  // Whoever names the source of one install says that it runs there. That settles it, if neither offers a choice.
   const [sole, another] =
     source.binaries.length === 1 ? source.binaries : source.binaries.filter(({ hasManager }) => hasManager);
   if (!sole || another || programs.some(({ binary }) => binary === sole)) return programs;
-  const free = containers.filter(
-    ({ workload }) => !workload.isOperand && !programs.some((program) => program.workload === workload),
+  const running = new Set(
+    runningAccounts(simulation.manifests.filter((each) => !simulation.operands.has(each))).map(accountKey),
   );
-  const likely = free.filter(({ workload, container }) =>
-    LIKE_AN_OPERATOR.test(`${workload.ref.name} ${container.name}`),
-  );
-  const candidates = (likely.length > 0 || simulation.expanded.settings.sharesSource ? likely : free).map(
-    ({ workload, container }) => programOf(sole, workload, container),
-  );
+  const candidates = containers
+    .filter(({ workload }) => !workload.isOperand && !programs.some((program) => program.workload === workload))
+    .filter(({ workload: { ref, account } }) => running.has(accountKey({ namespace: ref.namespace, name: account })))
+    .map(({ workload, container }) => programOf(sole, workload, container));
   const accounts = uniqueBy(candidates, ({ user }) => user.username);
   return accounts.length === 1
     ? [...programs, candidates.find(({ subcommand }) => subcommand) ?? candidates[0]!]
@@ -103,17 +81,18 @@ export function openCondition({ words }: Program, { onlyIf }: Site): string | un
   );
 }
 
-/** The binaries that the `go/` rules look at: all of them, if no workload is known to run one. */
+/** The binaries that the `go/` rules look at: all of them, if they were named for this install and none is known to run. */
 export function binariesOf(simulation: Simulation): Binary[] {
   const programs = programsOf(simulation);
-  return programs.length > 0
+  const { source, sharesSource } = simulation.expanded.settings;
+  return programs.length > 0 || source?.isFound || sharesSource
     ? [...new Set(programs.map(({ binary }) => binary))]
-    : (simulation.expanded.settings.source?.binaries ?? []);
+    : (source?.binaries ?? []);
 }
 
 export function sourceAssumptions(simulation: Simulation): string[] {
   const { source } = simulation.expanded.settings;
-  if (!source) return [];
+  if (!source || source.isFound) return [];
   const programs = programsOf(simulation);
   const idle = source.binaries.filter(
     (binary) => binary.requests.length > 0 && !programs.some((program) => program.binary === binary),

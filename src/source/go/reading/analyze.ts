@@ -1,58 +1,95 @@
-import { uniqueBy } from '../../../core/collections.js';
+import { posix } from 'node:path';
+import { ensure, uniqueBy } from '../../../core/collections.js';
 import type { Drafts } from '../../../core/editor.js';
-import type { GoSource } from '../../../core/go.js';
 import type { InputError } from '../../../core/install.js';
+import type { MainPackage, OutlinedSource, SourceOutline } from '../../../core/main-package.js';
 import type { ProgramGrant } from '../../../core/source-analyzer.js';
 import { nameOfPath } from '../../../host/paths.js';
+import { Project } from '../../../inputs/discovery/project.js';
+import { DOCKERFILE } from '../../../inputs/recipes/names.js';
+import { readRecipes } from '../../../inputs/recipes/recipes.js';
 import { analyse } from '../binary.js';
 import { withMarker } from '../markers.js';
 import { Packages } from '../packages.js';
-import { executableNames, type Folder, type Layout, readLayout } from './layout.js';
-import { goParser } from './parser.js';
+import { type Folder, type Layout, linkedBy, readLayout } from './layout.js';
+import { outlineOf } from './mains.js';
+import { type GoParser, goParser } from './parser.js';
 
-/** Works out what each binary in a folder of Go source asks of the API server. */
-export async function loadSource(root: string): Promise<{ source: GoSource; problems: InputError[] }> {
-  const layout = await readLayout(root);
-  const { problems } = layout;
-  const source: GoSource = { name: nameOfPath(root), binaries: [], kinds: [] };
-  const mains = [...layout.packages].filter(([, { isMain }]) => isMain);
-  if (mains.length === 0) {
+/** A folder of Go source, whose programs are each analysed once, when they are first asked for. */
+export class SourceReader {
+  readonly name: string;
+  readonly outline: SourceOutline;
+  readonly #layout: Layout;
+  readonly #packages: Packages;
+  readonly #analysed = new Map<MainPackage, ReturnType<typeof analyse> | undefined>();
+  #parser: GoParser | undefined;
+
+  constructor(name: string, layout: Layout, outline: SourceOutline) {
+    this.name = name;
+    this.outline = outline;
+    this.#layout = layout;
+    this.#packages = new Packages((path) =>
+      (layout.packages.get(path)?.files ?? []).flatMap((each) => {
+        const file = this.#parser!.parse(each.name, each.text);
+        if ('root' in file) return file;
+        layout.problems.push(file);
+        return [];
+      }),
+    );
+  }
+
+  /** The files of a `main` package, and of all that it imports from the same source. */
+  filesOf(main: string): Folder['files'] {
+    return filesOfBinary(this.#layout, main);
+  }
+
+  /** Works out what each of these programs asks of the API server. */
+  async analyze(mains: readonly MainPackage[]): Promise<{ source: OutlinedSource; problems: InputError[] }> {
+    const source: OutlinedSource = { name: this.name, binaries: [], kinds: [], ...this.outline };
+    if (mains.some((main) => !this.#analysed.has(main))) this.#parser = await goParser();
+    for (const main of mains) {
+      const result = ensure(this.#analysed, main, () => {
+        const pack = this.#packages.get(packageAt(this.#layout, main.folder)!.path);
+        return pack && analyse(this.#packages, pack);
+      });
+      if (!result) continue;
+      source.binaries.push({ ...result.binary, folder: main.folder, names: main.executables });
+      source.kinds.push(...result.kinds);
+    }
+    this.#parser?.close();
+    this.#parser = undefined;
+    source.kinds = uniqueBy(source.kinds, ({ group, kind }) => `${group}/${kind}`);
+    return { source, problems: [...this.#layout.problems] };
+  }
+}
+
+/** Reads the source, and the recipes that say what is built of it. */
+export async function openSource(root: string, project = new Project([root], [])): Promise<SourceReader> {
+  const name = nameOfPath(root);
+  const recipes = await project.once(readRecipes);
+  // A Makefile also builds for tests and for debugging.
+  const tags = new Set(recipes.go.flatMap((build) => (DOCKERFILE.test(posix.basename(build.file)) ? build.tags : [])));
+  const layout = await readLayout(root, { tags, excludes: (path, isFolder) => project.excludes(path, name, isFolder) });
+  return new SourceReader(name, layout, outlineOf(name, layout, recipes));
+}
+
+/** Analyses every program in a folder that was named. */
+export async function loadSource(root: string): Promise<{ source: OutlinedSource; problems: InputError[] }> {
+  const reader = await openSource(root);
+  const { source, problems } = await reader.analyze(reader.outline.mains);
+  if (source.mains.length === 0 && problems.length === 0) {
     const help = "give --source the folder that holds the operator's go.mod";
-    if (problems.length === 0) problems.push({ file: source.name, message: 'it holds no Go package named main', help });
-    return { source, problems };
+    problems.push({ file: source.name, message: 'it holds no Go package named main', help });
   }
-
-  const parser = await goParser();
-  const packages = new Packages((path) =>
-    (layout.packages.get(path)?.files ?? []).flatMap(({ name, text }) => {
-      const file = parser.parse(name, text);
-      if ('root' in file) return file;
-      problems.push(file);
-      return [];
-    }),
-  );
-  for (const [path, folder] of mains) {
-    const main = packages.get(path);
-    if (!main) continue;
-    const { binary, kinds } = analyse(packages, main);
-    source.binaries.push({ ...binary, folder: folder.folder, names: executableNames(layout, path, folder) });
-    source.kinds.push(...kinds);
-  }
-  parser.close();
-  source.kinds = uniqueBy(source.kinds, ({ group, kind }) => `${group}/${kind}`);
   return { source, problems };
 }
 
-/** The files of a `main` package, and of all that it imports from the same source. */
-function filesOfBinary({ packages }: Layout, main: string): Folder['files'] {
-  const reached = new Set([...packages.values()].filter(({ folder }) => folder === main));
-  for (const { files } of reached)
-    for (const { text } of files)
-      for (const [, path = ''] of text.matchAll(/^\s*(?:import\s*\(?\s*)?(?:[\w.]+\s+)?"([^"\s]+)"/gm)) {
-        const imported = packages.get(path);
-        if (imported) reached.add(imported);
-      }
-  return [...reached].flatMap(({ files }) => files);
+const packageAt = ({ packages }: Layout, folder: string): Folder | undefined =>
+  [...packages.values()].find((each) => each.folder === folder);
+
+function filesOfBinary(layout: Layout, main: string): Folder['files'] {
+  const folder = packageAt(layout, main);
+  return folder ? linkedBy(layout, folder).flatMap(({ files }) => files) : [];
 }
 
 /** Puts grants into the `+kubebuilder:rbac` markers. */

@@ -1,0 +1,43 @@
+import { posix } from 'node:path';
+import { filled, type Variables } from './variables.js';
+
+/** What tells which program a Dockerfile's image runs. */
+export interface DockerfileOutline {
+  /** As reports name it. */
+  name: string;
+  path: string;
+  /** The name of its last stage. */
+  stage?: string;
+  /** The file names among the words of its ENTRYPOINT and CMD. */
+  runs: string[];
+  /** What COPY and ADD bring into the last stage. */
+  copies: { source: string; target: string; isFromStage: boolean }[];
+  /** The images that are built from it. */
+  images: string[];
+}
+
+export function outlineOf(
+  { name, path }: { name: string; path: string },
+  lines: readonly string[],
+  variables: Variables,
+): DockerfileOutline {
+  type Stage = Pick<DockerfileOutline, 'stage' | 'copies'> & { ENTRYPOINT: string[]; CMD: string[] };
+  const stages: Stage[] = [];
+  for (const line of lines) {
+    const [first = '', ...all] = filled(line, variables)
+      .replace(/[[\],]/g, ' ')
+      .trim()
+      .split(/\s+/);
+    const [keyword, words, stage] = [first.toUpperCase(), all.filter((word) => !word.startsWith('-')), stages.at(-1)];
+    if (keyword === 'FROM') {
+      const { ENTRYPOINT = [], CMD = [], copies = [] } = stages.find((each) => each.stage === words[0]) ?? {};
+      stages.push({ stage: words[2], ENTRYPOINT, CMD, copies: copies.slice(0, 200) });
+    } else if (stage && (keyword === 'ENTRYPOINT' || keyword === 'CMD')) stage[keyword] = words;
+    else if (stage && (keyword === 'COPY' || keyword === 'ADD')) {
+      const isFromStage = all.some((word) => word.startsWith('--from'));
+      for (const source of words.slice(0, -1)) stage.copies.push({ source, target: words.at(-1)!, isFromStage });
+    }
+  }
+  const { stage, ENTRYPOINT = [], CMD = [], copies = [] } = stages.at(-1) ?? {};
+  return { name, path, stage, runs: [...ENTRYPOINT, ...CMD].map((word) => posix.basename(word)), copies, images: [] };
+}

@@ -1,0 +1,46 @@
+import { UNKNOWN } from '../../core/image-name.js';
+
+const MAX_LINE = 2000;
+const MAX_DEPTH = 6;
+/** As Make, a shell, a Dockerfile and the `env` of a workflow write one. */
+const ASSIGNMENT = /^\s*(?:(?:export|override|ARG|ENV)\s+)?([A-Za-z_]\w*)(?:\s*[?:]{0,2}=|(?<=[A-Z]):\s)\s*(\S.*)$/;
+const REFERENCE = /\$\{\{([^{}]*)\}\}|\{\{([^{}]*)\}\}|\$\$?\(([^()]*)\)|\$\$?\{([^{}]*)\}|\$\$?(\w+|[@<*^])/g;
+
+export type Variables = ReadonlyMap<string, string>;
+
+/** With continued lines joined, and without comments. */
+export function linesOf(text: string): string[] {
+  return text
+    .replace(/\\\r?\n/g, ' ')
+    .split(/\r?\n/)
+    .filter((line) => line.length <= MAX_LINE && !line.trimStart().startsWith('#'));
+}
+
+/** The first value of each variable, which is its default. */
+export function variablesIn(lines: readonly string[]): Map<string, string> {
+  const variables = new Map<string, string>();
+  for (const line of lines) {
+    const [, name, value = ''] = ASSIGNMENT.exec(line) ?? [];
+    if (name && !variables.has(name)) variables.set(name, value.replace(/\s#.*/, '').trim());
+  }
+  return variables;
+}
+
+/** Fills in variables, and takes quotes off. Nothing is run, so a function's result is `UNKNOWN`. */
+export function filled(text: string, variables: Variables): string {
+  let result = text;
+  for (let depth = 0; depth < MAX_DEPTH && result.length <= MAX_LINE; depth++) {
+    const next = result.replace(REFERENCE, (_, ...groups: unknown[]) => {
+      const written = String(groups.slice(0, 5).find((group) => group !== undefined));
+      const [name = '', fallback] = written
+        .trim()
+        .replace(/^\.?env\./i, '')
+        .split(/:[-=]/);
+      const value = variables.get(name);
+      return (value === undefined || value.includes(`{${written}}`) ? fallback : value) ?? UNKNOWN;
+    });
+    if (next === result) break;
+    result = next;
+  }
+  return result.slice(0, MAX_LINE).replace(/["']/g, '');
+}

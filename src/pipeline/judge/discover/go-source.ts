@@ -1,0 +1,47 @@
+import { posix } from 'node:path';
+import { unique } from '../../../core/collections.js';
+import type { Project } from '../../../inputs/discovery/project.js';
+import { mainRunBy } from '../../../simulate/go/matching.js';
+import { containersIn } from '../../../simulate/go/programs.js';
+import type { SourceReader } from '../../../source/go/reading/analyze.js';
+import type { Finder } from './finder.js';
+
+const GO_MODULE = /^go\.mod$/;
+
+/** The source below each given folder that holds a module. */
+export async function sourcesIn(project: Project): Promise<SourceReader[]> {
+  const modules = project.named(GO_MODULE);
+  const sources: SourceReader[] = [];
+  for (const root of project.roots.filter((each) => modules.some((module) => project.rootOf(module) === each)))
+    sources.push(await (await import('../../../source/go/reading/analyze.js')).openSource(root.name, project));
+  return sources;
+}
+
+/** Stands in for `--source`. Only the programs that a workload runs are analysed. */
+export const goSourceFinder: Finder = {
+  async find({ expanded: { settings, install }, distinctSimulations }, project) {
+    if (settings.source || project.named(GO_MODULE).length === 0) return undefined;
+    const containers = containersIn(distinctSimulations.at(-1)!);
+    for (const reader of containers.length > 0 ? await project.once(sourcesIn) : []) {
+      const mains = unique(
+        containers.flatMap(({ container }) => mainRunBy(reader.outline, container, install.name) ?? []),
+      );
+      if (mains.length === 0) continue;
+      const { source, problems } = await reader.analyze(mains);
+      return {
+        settings: { source: { ...source, isFound: true } },
+        used: mains.map(
+          ({ folder }) => `the Go program ${posix.join(source.name, folder).replace(/^\.$/, 'in this folder')}`,
+        ),
+        unjudged: problems.map(({ file, line, message, help }) => ({
+          file,
+          line,
+          reason: message,
+          help,
+          holds: 'pods',
+        })),
+      };
+    }
+    return undefined;
+  },
+};

@@ -1,0 +1,81 @@
+import { posix } from 'node:path';
+import { memoize, unique } from '../../../core/collections.js';
+import { UNKNOWN } from '../../../core/image-name.js';
+import type { MainPackage, SourceOutline } from '../../../core/main-package.js';
+import type { GoBuild } from '../../../inputs/recipes/commands.js';
+import type { DockerfileOutline } from '../../../inputs/recipes/dockerfiles.js';
+import { isInFolder, type Recipes } from '../../../inputs/recipes/recipes.js';
+import { type Folder, type Layout, linkedBy } from './layout.js';
+
+const FLAG =
+  /\.(?:String|Bool|U?[Ii]nt|Float|Duration|Var|Flag)\w*\((?:[^"\n]{0,120},\s*|\s*)"([a-z][\w.-]+)"|\blong:"([\w-]+)"/g;
+const VARIABLE = /\b(?:\w{0,30}(?:Getenv|Env\w{0,20})\(|env(?:config)?:)"([A-Z][A-Z0-9_]+)/g;
+const CLIENT = /"(?:k8s\.io\/client-go|sigs\.k8s\.io\/controller-runtime|github\.com\/operator-framework)\b/;
+const MANAGER = /\.NewManager\(|\bmanager\.New\(/;
+
+const traitsOf = memoize(({ files }: Folder) => {
+  const all = (pattern: RegExp): string[] =>
+    files.flatMap(({ text }) => [...text.matchAll(pattern)].map((match) => match[1] ?? match[2]!));
+  const has = (pattern: RegExp): boolean => files.some(({ text }) => pattern.test(text));
+  return { flags: all(FLAG), variables: all(VARIABLE), isClient: has(CLIENT), hasManager: has(MANAGER) };
+});
+
+const withoutVersion = (path: string): string => path.replace(/\/v\d+$/, '');
+
+/** A Dockerfile's paths start at its context, which is often the module and not its own folder. */
+function compiles({ folder, packages }: GoBuild, root: string, main: Folder): boolean {
+  const [own, home] = [posix.join(root, main.folder), posix.join(root, main.module.folder)];
+  const bases = [folder, ...(isInFolder(folder, home) ? [home] : []), root];
+  return packages.some(
+    (each) =>
+      each === main.path ||
+      bases.some((base, index) => (index === 0 || each !== '.' || base === home) && posix.join(base, each) === own),
+  );
+}
+
+/** With the names under which Dockerfiles copy it. */
+function withCopies(names: readonly string[], dockerfiles: readonly DockerfileOutline[]): string[] {
+  const copies = dockerfiles
+    .flatMap((dockerfile) => dockerfile.copies)
+    .filter(({ source, target }) => names.includes(posix.basename(source)) && !/(^|\/)(\.|s?bin)?$/.test(target));
+  return unique([...names, ...copies.map(({ target }) => posix.basename(target))]).filter(
+    (name) => !name.includes(UNKNOWN),
+  );
+}
+
+/** The `main` packages of the source at `root`, and what its recipes make of each. */
+export function outlineOf(root: string, layout: Layout, recipes: Recipes): SourceOutline {
+  const folders = [...layout.packages.values()].filter(({ isMain }) => isMain);
+  const entries = folders.map((folder) => {
+    const builds = recipes.go.filter((build) => compiles(build, root, folder));
+    const traits = linkedBy(layout, folder).map(traitsOf);
+    const names = [posix.basename(withoutVersion(folder.path)), ...builds.flatMap(({ output }) => output ?? [])];
+    const main: MainPackage = {
+      folder: folder.folder,
+      module: withoutVersion(folder.module.path),
+      home: posix.join(root, folder.module.folder),
+      executables: withCopies(names, recipes.dockerfiles),
+      images: [`ko://${folder.path}`, ...builds.flatMap(({ images }) => images)],
+      dockerfiles: [],
+      isClient: traits.some(({ isClient }) => isClient),
+      hasManager: traits.some(({ hasManager }) => hasManager),
+      flags: new Set(traits.flatMap(({ flags }) => flags)),
+      variables: new Set(traits.flatMap(({ variables }) => variables)),
+    };
+    return { main, builds };
+  });
+  for (const { name, runs, images } of recipes.dockerfiles) {
+    const run = runs.find((word) => entries.some(({ main }) => main.executables.includes(word)));
+    const named = entries.filter(({ main }) => run !== undefined && main.executables.includes(run));
+    const deepest = Math.max(...named.map(({ main }) => (isInFolder(name, main.home) ? main.home.length : -1)));
+    const [only] =
+      [
+        named.filter(({ builds }) => builds.some(({ file }) => file === name)),
+        named.filter(({ main }) => isInFolder(name, main.home) && main.home.length === deepest),
+        named,
+      ].find(({ length }) => length === 1) ?? [];
+    only?.main.dockerfiles.push(name);
+    only?.main.images.push(...images);
+  }
+  return { mains: entries.map(({ main }) => main), images: recipes.dockerfiles.flatMap(({ images }) => images) };
+}
