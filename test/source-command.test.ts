@@ -31,13 +31,12 @@ test('each workload answers for its own binary, found by command or Dockerfile',
     install(['delete pods'], 'a', { command: ['/baker'] }) + install(rights, 'b', { command: ['/till'] });
   expect(sourceFindings(files, both(['delete secrets']))).toEqual([]);
   expect(sourceFindings(files, both(['delete pods']))).toEqual([lacks('secrets')]);
-  expect(sourceReport(files, install()).assumptions.join()).toMatch(
-    /"cmd\/baker" and "cmd\/seller", whose requests were not judged/,
-  );
+  const { status, stdout } = withSource(files, install(), 'check');
+  expect([status, stdout]).toEqual([2, expect.stringMatching(/no workload is known to run[^]*baker, seller and till/)]);
 });
 
 test('among several installs, the only operator is not taken to run in any workload at all', () => {
-  const files = { 'main.go': binary('Pods') };
+  const files = { 'go.mod': 'module example.com/pie\n', 'main.go': binary('Pods') };
   const alone = install([], 'postgres', { name: 'db' });
   const beside = (text: string) => {
     const bundle = { 'b/metadata/annotations.yaml': '', 'b/manifests/sa.yaml': 'apiVersion: v1\nkind: ConfigMap\n' };
@@ -46,6 +45,7 @@ test('among several installs, the only operator is not taken to run in any workl
   expect(sourceFindings(files, alone)).toEqual([lacks('pods')]);
   expect(beside(alone).findings).toEqual([]);
   expect(beside(alone).assumptions.join()).toContain('whose requests were not judged');
+  expect(beside(install([], 'cake-operator')).findings).toEqual([]);
   expect(beside(install([], 'pie-operator')).findings).toMatchObject([{ subject: 'pods' }]);
 });
 

@@ -30,8 +30,8 @@ export function variablesIn(lines: readonly string[]): Map<string, string> {
 export function filled(text: string, variables: Variables): string {
   let result = text;
   for (let depth = 0; depth < MAX_DEPTH && result.length <= MAX_LINE; depth++) {
-    const next = result.replace(REFERENCE, (_, ...groups: unknown[]) => {
-      const written = String(groups.slice(0, 5).find((group) => group !== undefined));
+    const next = result.replace(REFERENCE, (_, ...groups: (string | undefined)[]) => {
+      const written = groups.find((group) => group !== undefined)!;
       const [name = '', fallback] = written
         .trim()
         .replace(/^\.?env\./i, '')

@@ -12,6 +12,7 @@ import { nameAt, type Target, targetsOf } from '../options/targets.js';
 import { Project } from '../../inputs/discovery/project.js';
 import { judgeInProject, operandPathsIn } from './discover/discover.js';
 import { judge, type Judgement } from './judgement.js';
+import { NamedSources } from './unmatched-source.js';
 
 export interface JudgedInstall {
   /** What reports call it; no two in a run are alike. The install and its judgement go by its path. */
@@ -74,6 +75,7 @@ interface Run {
   names: Set<string>;
   /** Those of the installs so far; kept only under a configuration that was found. */
   files: Set<string>;
+  sources: NamedSources;
   loadImages: typeof loadImages;
   loadSource: SourceAnalyzer['analyze'];
 }
@@ -128,6 +130,7 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
       );
       hasInstall = true;
       const judgement = await withPulled(discovered, target.options);
+      run.sources.note(judgement);
       isEmpty &&= !judgement.hasSubstance && judgement.findings.length === 0;
       for (const problem of judgement.problems) yield { problem };
       for (const file of found ? install.files : []) run.files.add(file);
@@ -161,10 +164,14 @@ export async function* judgeInstalls(options: RunOptions): AsyncGenerator<Judged
   const run: Run = {
     names: new Set(),
     files: new Set(),
+    sources: new NamedSources(),
     loadImages: keepingLast(async (images) => (await import('../../inputs/image/images.js')).loadImages(images)),
     loadSource: keepingLast((root) => analyzerFor(root).analyze(root)),
   };
   for (const { target, settings } of targets) yield* judgeTarget(target, { ...settings }, run);
+  // A configuration's source may be that of an install that the paths leave out.
+  const isNarrowed = targets.filter(({ target }) => target.listed).length < (options.installs?.length ?? 0);
+  for (const problem of isNarrowed ? [] : run.sources.unmatched) yield { problem };
   if (options.forRights && options.found && options.installs?.length)
     yield* (await import('./unlisted.js')).unlistedFiles(options, run.files);
 }

@@ -70,11 +70,12 @@ function likeliest(
   return left.length === 1 ? left[0] : undefined;
 }
 
-/** The `main` package that a container evidently runs. `place` is the path of its install. */
+/** The `main` package that a container evidently runs. `place` is the path of its install. Whoever names a source vouches for its executables' names. */
 export function mainRunBy(
   { mains, images }: SourceOutline,
   container: Container,
   place: string,
+  { isNamed = false } = {},
 ): MainPackage | undefined {
   const image = typeof container.image === 'string' ? container.image : '';
   const [command, imageNames] = [commandOf(container), namesOfImage(image)];
@@ -91,6 +92,7 @@ export function mainRunBy(
     (main: MainPackage, all: readonly MainPackage[]): boolean =>
       measure(main) === Math.max(...all.map(measure));
   const seemsOwn = (main: MainPackage): boolean =>
+    (isNamed && command.length > 0) ||
     isOwnImage ||
     isBuiltFor(main) ||
     // Kubebuilder's placeholder, and any other that a build replaces.

@@ -36,7 +36,7 @@ function findPrograms(simulation: Simulation, source: OutlinedSource): Program[]
   const { install, settings } = simulation.expanded;
   const containers = containersIn(simulation);
   const programs = containers.flatMap(({ workload, container }) => {
-    const main = mainRunBy(source, container, install.name);
+    const main = mainRunBy(source, container, install.name, { isNamed: !source.isFound });
     const binary = source.binaries.find(({ folder }) => folder === main?.folder);
     return binary ? programOf(binary, workload, container) : [];
   });
