@@ -43,9 +43,9 @@ test('among several installs, the only operator is not taken to run in any workl
     return JSON.parse(withSource({ ...files, ...bundle }, text, 'check', 'b', '--format', 'json').stdout);
   };
   expect(sourceFindings(files, alone)).toEqual([lacks('pods')]);
-  expect(beside(alone).findings).toEqual([]);
-  expect(beside(alone).assumptions.join()).toContain('whose requests were not judged');
-  expect(beside(install([], 'cake-operator')).findings).toEqual([]);
+  const unmatched = [{ rule: 'input/unreadable', title: 'no workload is known to run the source in .' }];
+  expect(beside(alone).findings).toMatchObject(unmatched);
+  expect(beside(install([], 'cake-operator')).findings).toMatchObject(unmatched);
   expect(beside(install([], 'pie-operator')).findings).toMatchObject([{ subject: 'pods' }]);
 });
 

@@ -102,7 +102,7 @@ export function sourceAssumptions(simulation: Simulation): string[] {
       ({ binary, subcommand, workload }) =>
         `${titleOf(workload.ref)} runs the Go package "${binary.folder}"${subcommand && `, as its command ${subcommand}`}.`,
     ),
-    ...(idle.length > 0
+    ...(idle.length > 0 && programs.length > 0
       ? [
           `No workload of ${simulation.expanded.install.name} is known to run ${listed(idle.map(({ folder }) => `"${folder}"`))}, whose requests were not judged.`,
         ]
