@@ -49,6 +49,8 @@ export interface Finding extends Position {
   /** Set only if it holds in some of the modes judged and not in others. */
   installModes?: string[];
   object?: ObjectRef;
+  /** The findings of `check` that have the same cause: at the same place, or in another form of the same product. */
+  repeats?: Finding[];
 }
 
 /** A finding that does not count, and why. */

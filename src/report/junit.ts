@@ -1,5 +1,6 @@
 import { addTo, groupBy } from '../core/collections.js';
 import type { Severity } from '../core/finding.js';
+import { withRepeats } from '../core/repeats.js';
 import type { Finding, Report, SuppressedFinding, WorkloadVerdict } from '../core/report.js';
 import { type ObjectRef, refKey, titleOf } from '../k8s/object.js';
 import { junitXml, type TestCase } from './junit-xml.js';
@@ -85,7 +86,7 @@ export function renderJunit(report: Report, options: JunitOptions): string {
   const byKey = groupBy(workloads, (verdict) => keyOf(verdict.install, verdict.release, verdict));
   const findingsOn = new Map<WorkloadVerdict, Finding[]>();
   const others: Finding[] = [];
-  for (const finding of findings) {
+  for (const finding of withRepeats(findings)) {
     const { install, releases, object } = finding;
     const targets = releases.flatMap((release) => {
       const sameName = (object && byKey.get(keyOf(install, release, object))) ?? [];

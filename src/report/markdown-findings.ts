@@ -4,7 +4,7 @@ import type { Finding, Report } from '../core/report.js';
 import { code, fitting, prose } from './markdown-text.js';
 import { markup, onLines } from './markup.js';
 import { suppressionSentence } from './summary.js';
-import { formatPosition } from './text-finding.js';
+import { formatPosition, repeatsSentence } from './text-finding.js';
 
 const ICONS: Readonly<Record<Severity, string>> = { error: '❌', warning: '⚠️', note: 'ℹ️' };
 const MOST_RELATED = 5;
@@ -12,12 +12,14 @@ const MOST_RELATED = 5;
 function section(finding: Finding, verbose: boolean): string {
   const { severity, rule, title, label, help, excerpt, valuesKey, related, serverMessage } = finding;
   const block = (lines: string[]): string => markup`<pre>${onLines(lines)}</pre>`.source;
+  const repeated = repeatsSentence(finding, verbose);
   const facts = [
     `- ${code(formatPosition(finding))}: ${prose(label)}`,
     ...related.slice(0, MOST_RELATED).map((other) => `- Also ${code(formatPosition(other))}: ${prose(other.message)}`),
     related.length > MOST_RELATED && `- And ${counted(related.length - MOST_RELATED, 'more place')}`,
     valuesKey && `- Values key: ${code(valuesKey)}`,
     `- **Help:** ${prose(help)}`,
+    repeated && `- And ${prose(repeated)}`,
   ];
   return [
     `#### ${ICONS[severity]} ${severity} ${code(rule)}: ${prose(title)}`,

@@ -47,13 +47,9 @@ function matrixBlocks(report: Report, verbose: boolean): string[] {
 }
 
 export function renderMarkdown(report: Report, { verbose = false }: { verbose?: boolean }): string {
-  const opening = [
-    '## sccout check',
-    `**${outcomeSentence(report)}**`,
-    ...matrixBlocks(report, verbose),
-    ...unjudgedBlocks(withoutFinding(report)),
-  ].join('\n\n');
+  const opening = `## sccout check\n\n**${outcomeSentence(report)}**`;
+  const rest = [...matrixBlocks(report, verbose), ...unjudgedBlocks(withoutFinding(report))];
   const scope = fitting(scopeSentences(report).map(prose), ROOM.scope).join(' ');
-  const findings = findingBlocks(report, verbose, ROOM.all - opening.length - scope.length);
-  return `${[opening, ...findings, '---', scope].join('\n\n')}\n`;
+  const findings = findingBlocks(report, verbose, ROOM.all - [opening, ...rest, scope].join('\n\n').length);
+  return `${[opening, ...findings, ...rest, '---', scope].join('\n\n')}\n`;
 }

@@ -1,5 +1,6 @@
 import { ensure, groupBy } from '../core/collections.js';
 import { counted } from '../core/phrases.js';
+import { withRepeats } from '../core/repeats.js';
 import type { Report, WorkloadVerdict } from '../core/report.js';
 
 /** One workload on every release. */
@@ -46,7 +47,7 @@ export function cellOf(verdict: WorkloadVerdict | undefined): { outcome: Outcome
 export function installsWithProblems({ workloads, findings }: Report): Set<string | undefined> {
   const problems = [
     ...workloads.filter(({ admitted }) => !admitted),
-    ...findings.filter(({ severity }) => severity !== 'note'),
+    ...withRepeats(findings).filter(({ severity }) => severity !== 'note'),
   ];
   return new Set(problems.map(({ install }) => install));
 }

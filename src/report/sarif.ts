@@ -116,6 +116,11 @@ function rulesOf({ rules, findings, suppressed }: SarifContent): RuleSummary[] {
   return uniqueBy([...rules, ...found], ({ name }) => name);
 }
 
+/** Code scanning marks lines, so a fault that stands in several files has a result in each. */
+function atEachPlace(finding: Finding): Finding[] {
+  return uniqueBy([finding, ...(finding.repeats ?? [])], ({ file, line, column }) => `${file}:${line}:${column}`);
+}
+
 export function renderSarif(content: SarifContent, version: string): string {
   const { complete, findings, suppressed, outcome, scope, flows, properties } = content;
   const rules = rulesOf(content);
@@ -149,7 +154,7 @@ export function renderSarif(content: SarifContent, version: string): string {
         properties,
         columnKind: 'utf16CodeUnits',
         results: [
-          ...findings.map((finding) => result(finding, [])),
+          ...findings.flatMap(atEachPlace).map((finding) => result(finding, [])),
           ...suppressed.map((finding) => result(finding, [suppressionOf(finding)])),
         ],
       },

@@ -1,5 +1,8 @@
+import { unique } from '../core/collections.js';
 import type { Severity } from '../core/finding.js';
+import { listed } from '../core/phrases.js';
 import type { Excerpt, Finding, Position } from '../core/report.js';
+import { titleOf } from '../k8s/object.js';
 import { type Paint, printable, type Style } from './terminal.js';
 
 export const SEVERITY_STYLES: Readonly<Record<Severity, Style>> = { error: 'red', warning: 'yellow', note: 'cyan' };
@@ -38,6 +41,18 @@ function frame(position: Position, label: string, style: Style, paint: Paint): s
   ];
 }
 
+/** Where else the finding's cause shows: at other places, in other objects, or in other installs. */
+export function repeatsSentence(finding: Finding, verbose: boolean): string | undefined {
+  const { repeats = [], install, file, line } = finding;
+  const others = repeats.map((repeat) => {
+    if (repeat.file !== file || repeat.line !== line) return formatPosition({ file: repeat.file, line: repeat.line });
+    if (repeat.install !== install) return repeat.install === '.' ? 'this folder' : (repeat.install ?? '');
+    return repeat.object ? titleOf(repeat.object) : [];
+  });
+  const names = unique(others.flat());
+  return names.length > 0 ? `the same in ${listed(names, verbose ? Infinity : MOST_RELATED)}` : undefined;
+}
+
 /** A finding in one line, without its help. */
 export function findingLine(finding: Finding, paint: Paint): string {
   const { severity, rule, message } = finding;
@@ -47,6 +62,7 @@ export function findingLine(finding: Finding, paint: Paint): string {
 export function findingLines(finding: Finding, verbose: boolean, paint: Paint): string[] {
   const { severity, rule, title, label, help, related, serverMessage, valuesKey } = finding;
   const style = SEVERITY_STYLES[severity];
+  const repeated = repeatsSentence(finding, verbose);
   const shown = verbose || related.length <= MOST_RELATED ? related : related.slice(0, MOST_RELATED - 1);
   return [
     `${paint(style, `${severity} ${rule}`)}: ${paint('bold', printable(title))}`,
@@ -57,6 +73,7 @@ export function findingLines(finding: Finding, verbose: boolean, paint: Paint): 
       : []),
     ...(valuesKey ? [`  values key: ${printable(valuesKey)}`] : []),
     `  help: ${printable(help)}`,
+    ...(repeated ? [`  ${printable(repeated)}`] : []),
     ...(verbose && serverMessage
       ? serverMessage.split('\n').map((line, index) => `  ${index ? '       ' : 'server:'} ${printable(line)}`)
       : []),

@@ -7,7 +7,9 @@ const refused = (name: string) => deploymentText(name, 'securityContext: { runAs
 test.skipIf(!hasProgram('helm'))('the working directory is named by what it holds, and a chart points at fix', () => {
   const chart = chartFiles('chart', 'app', { 'templates/app.yaml': refused('app') });
   const cwd = folderWith({ 'app.yaml': refused('other'), ...chart });
-  expect(sccout(['check', '.'], { cwd }).stdout).toMatch(/^loose manifests$[^]*^sccout fix looks for the chart's/m);
+  expect(sccout(['check', '.'], { cwd }).stdout).toMatch(
+    /^sccout fix looks for the chart's[^]*^loose manifests +Deployment/m,
+  );
   expect(sccout(['check', 'app.yaml'], { cwd }).stdout).not.toContain('chart');
   expect(sccout(['fix', '.'], { cwd }).stdout).toMatch(/^ {2}in loose manifests$/m);
   expect(sccout(['audit', '.'], { cwd }).stdout).toMatch(/^loose manifests +confined/m);
@@ -21,8 +23,10 @@ test.skipIf(!hasProgram('kustomize'))('loose manifests are told from the kustomi
     'in/b.yaml': refused('b'),
     'in/kustomization.yaml': kustomization,
   });
-  expect(sccout(['check', 'in'], { cwd }).stdout).toMatch(/^in\n.*\/a .*\nin \(loose manifests\)\n.*\/b /);
-  expect(sccout(['check', '.'], { cwd: `${cwd}/in` }).stdout).toMatch(/^this kustomization\n.*\nloose manifests\n/);
+  expect(sccout(['check', 'in'], { cwd }).stdout).toMatch(
+    /^in +Deployment\/a .*\nin \(loose manifests\) +Deployment\/b /m,
+  );
+  expect(sccout(['check', '.'], { cwd: `${cwd}/in` }).stdout).toMatch(/^this kustomization .*\nloose manifests /m);
 });
 
 test.skipIf(!hasProgram('kustomize'))('a fault of a shared base is shown once, with the overlays that have it', () => {
@@ -33,9 +37,9 @@ test.skipIf(!hasProgram('kustomize'))('a fault of a shared base is shown once, w
     'prod/kustomization.yaml': 'resources: [../base]',
   });
   const { stdout } = sccout(['check', '.'], { cwd });
-  expect(stdout.match(/^error .*|^ {2}in .*|\d errors/gm)).toEqual([
+  expect(stdout.match(/^error .*|^ {2}the same .*|\d errors?/gm)).toEqual([
     expect.stringContaining('scc/rejected'),
-    '  in 2 installs: dev and prod',
-    '2 errors',
+    '  the same in prod',
+    '1 error',
   ]);
 });

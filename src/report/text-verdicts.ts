@@ -1,10 +1,10 @@
-import { groupBy } from '../core/collections.js';
 import type { Report } from '../core/report.js';
 import { titleOf } from '../k8s/object.js';
-import { cellOf, foldedMatrixOf, type MatrixRow, type Outcome, releaseHeadings } from './matrix.js';
+import { cellOf, foldedMatrixOf, isRefused, type MatrixRow, type Outcome, releaseHeadings } from './matrix.js';
 import { type Cell, installTitle, type Paint, type Style, table } from './terminal.js';
 
 const STYLES: Readonly<Record<Outcome, Style>> = { admitted: 'green', exempt: 'yellow', refused: 'red', absent: 'dim' };
+const MOST_ROWS = 8;
 
 function cellsOf(row: MatrixRow, releases: readonly string[]): Cell[] {
   const verdicts = releases.map((release) => cellOf(row.verdicts.get(release)));
@@ -18,14 +18,17 @@ function cellsOf(row: MatrixRow, releases: readonly string[]): Cell[] {
 export function verdictLines(report: Report, verbose: boolean, paint: Paint): string[] {
   const { releases, installs } = report;
   const { rows, folded } = foldedMatrixOf(report, verbose);
-  const head = ['WORKLOAD', 'NAMESPACE', ...releaseHeadings(releases)].map((text): Cell => ({ text, style: 'dim' }));
-  // Many installs of one release read better without a heading over every row or two.
-  const heading = installs.length === 1 || releases.length > 1 ? [head] : [];
-  const tables = [...groupBy(rows, ({ install }) => install)].flatMap(([install, own]) => {
-    const lines = table([...heading, ...own.map((row) => cellsOf(row, releases))], paint);
-    return installs.length === 1
-      ? lines
-      : [paint('bold', installTitle(install, installs)), ...lines.map((line) => `  ${line}`)];
-  });
-  return folded ? [...tables, folded] : tables;
+  const isCut = !verbose && rows.length > MOST_ROWS + 1;
+  const shown = isCut ? rows.toSorted((a, b) => Number(isRefused(b)) - Number(isRefused(a))).slice(0, MOST_ROWS) : rows;
+  const hasSeveral = installs.length > 1;
+  const head = [...(hasSeveral ? ['INSTALL'] : []), 'WORKLOAD', 'NAMESPACE', ...releaseHeadings(releases)];
+  const cells = shown.map((row) => [
+    ...(hasSeveral ? [{ text: installTitle(row.install, installs) }] : []),
+    ...cellsOf(row, releases),
+  ]);
+  return [
+    ...(shown.length > 0 ? table([head.map((text): Cell => ({ text, style: 'dim' })), ...cells], paint) : []),
+    ...(isCut ? [paint('dim', `and ${rows.length - shown.length} more (--verbose lists them)`)] : []),
+    ...(folded ? [folded] : []),
+  ];
 }

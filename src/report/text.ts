@@ -1,5 +1,5 @@
-import { groupBy, unique } from '../core/collections.js';
-import { listed } from '../core/phrases.js';
+import { unique } from '../core/collections.js';
+import { counted } from '../core/phrases.js';
 import type { Finding, Report, SuppressedFinding } from '../core/report.js';
 import { ruleNamed } from '../rules/all.js';
 import { type Listing, outcomeSentence, scopeListings, scopeSentences, suppressionSentence } from './summary.js';
@@ -8,30 +8,12 @@ import { findingLine, findingLines, formatPosition } from './text-finding.js';
 import { verdictLines } from './text-verdicts.js';
 import { unjudgedLines, withoutFinding } from './unjudged.js';
 
-/** Installs that share a base or their Go source share its faults, and the same words twice would read as a glitch. */
-function distinctParagraphs(findings: readonly Finding[], verbose: boolean, paint: Paint): string[][] {
-  const shown = findings.map((finding) => ({ finding, lines: findingLines(finding, verbose, paint) }));
-  return [...groupBy(shown, ({ lines }) => lines.join('\n')).values()].flatMap((same) => {
-    const installs = unique(
-      same.flatMap(({ finding: { install } }) => (install === '.' ? 'this folder' : (install ?? []))),
-    );
-    if (installs.length < 2) return same.map(({ lines }) => lines);
-    return [
-      [...same[0]!.lines, `  in ${installs.length} installs: ${printable(listed(installs, verbose ? Infinity : 4))}`],
-    ];
-  });
-}
-
 /** A paragraph for each finding; notes share one, unless `verbose`. */
-export function findingParagraphs(findings: readonly Finding[], verbose: boolean, paint: Paint): string[][] {
+function findingParagraphs(findings: readonly Finding[], verbose: boolean, paint: Paint): string[][] {
   const isBrief = ({ severity }: Finding): boolean => severity === 'note' && !verbose;
   const notes = findings.filter(isBrief).map((note) => findingLine(note, paint));
   return [
-    ...distinctParagraphs(
-      findings.filter((finding) => !isBrief(finding)),
-      verbose,
-      paint,
-    ),
+    ...findings.filter((finding) => !isBrief(finding)).map((finding) => findingLines(finding, verbose, paint)),
     notes.length > 0 ? [...notes, paint('dim', '--verbose shows notes in full, with what to do.')] : [],
   ];
 }
@@ -65,13 +47,43 @@ function chartHint({ findings, installs }: Report, paint: Paint): string[] {
   return unique(hints).map((hint) => paint('dim', hint));
 }
 
+const SCREENFUL = 80;
+const FEWEST_IN_FULL = 3;
+const MOST_NOTES = 4;
+
+/** With the blank line after each paragraph. */
+const linesIn = (paragraphs: readonly (readonly string[])[]): number =>
+  paragraphs.reduce((sum, { length }) => sum + (length && length + 1), 0);
+
+/** The worst findings in full, as far as there is room, and a line for each other error or warning. */
+function fittedFindings(findings: readonly Finding[], room: number, verbose: boolean, paint: Paint): string[][] {
+  const whole = findingParagraphs(findings, verbose, paint);
+  if (linesIn(whole) <= room) return whole;
+  const serious = findings.filter(({ severity }) => severity !== 'note');
+  const notes = findings.filter(({ severity }) => severity === 'note');
+  const shownNotes = notes.length > MOST_NOTES ? [] : notes;
+  const inFull: string[][] = [];
+  let left = room - serious.length - shownNotes.length - 2;
+  for (const finding of serious) {
+    const lines = findingLines(finding, false, paint);
+    left -= lines.length;
+    if (left < 0 && inFull.length >= FEWEST_IN_FULL) break;
+    inFull.push(lines);
+  }
+  const brief = [...serious.slice(inFull.length), ...shownNotes].map((finding) => findingLine(finding, paint));
+  const hidden = notes.length > shownNotes.length ? `, and ${counted(notes.length, 'note')}` : '';
+  const hint = paint('dim', `--verbose shows every finding in full, with what to do${hidden}.`);
+  return [...inFull, brief.length > 0 || hidden ? [...brief, hint] : []];
+}
+
 export function renderText(report: Report, { verbose = false, paint = unpainted }: TextOptions = {}): string {
-  return joinParagraphs([
-    verdictLines(report, verbose, paint),
-    ...findingParagraphs(report.findings, verbose, paint),
+  const rest = [
     chartHint(report, paint),
+    verdictLines(report, verbose, paint),
     unjudgedLines(withoutFinding(report), verbose, paint),
     ...(verbose ? [suppressedListing(report.suppressed), ...scopeListings(report)].map(listingLines) : []),
     [paint('bold', outcomeSentence(report)), ...scopeSentences(report, '--verbose lists them').map(printable)],
-  ]);
+  ];
+  const room = verbose ? Infinity : SCREENFUL - linesIn(rest);
+  return joinParagraphs([...fittedFindings(report.findings, room, verbose, paint), ...rest]);
 }

@@ -57,6 +57,7 @@ import { nonRootConflict } from './kubelet/non-root-conflict/rule.js';
 import { requirementsNotMet } from './olm/requirements-not-met/rule.js';
 import { psaViolation } from './psa/violation/rule.js';
 import { escalation } from './rbac/escalation/rule.js';
+import { invalidSubject } from './rbac/invalid-subject/rule.js';
 import { missingPermission } from './rbac/missing-permission/rule.js';
 import { missingRole } from './rbac/missing-role/rule.js';
 import { missingServiceAccount } from './rbac/missing-service-account/rule.js';
@@ -98,6 +99,7 @@ const LIST = [
   csiInlineVolume,
   missingServiceAccount,
   missingRole,
+  invalidSubject,
   missingPermission,
   escalation,
   ownerRefDelete,

@@ -9,6 +9,7 @@ import type { CheckOptions } from '../../pipeline/options/options.js';
 import { detached } from '../../pipeline/results/detached.js';
 import { policyOf } from '../../pipeline/results/policy.js';
 import { ReportBuilder } from '../../pipeline/results/report-builder.js';
+import { mergeRepeats, type Product, productOf } from '../../pipeline/results/repeats.js';
 import { sourcesOf } from '../../pipeline/results/sources.js';
 import { unreadImagesIn } from '../../simulate/processes.js';
 
@@ -39,16 +40,19 @@ export async function check(given: CheckOptions): Promise<Report> {
   const builder = new ReportBuilder(options);
   const policy = await policyOf(options);
   const unread = new Set<string>();
+  const products = new Map<string, Product>();
   for await (const judged of judgeInstalls(options)) {
     if (!('judgement' in judged)) builder.add(judged);
     else {
       const { judgement } = judged;
       const workloads = options.explain ? await explainWorkloads(judgement) : undefined;
       await builder.addInstall(judged, { findings: judgement.findings, workloads });
+      if (judgement.findings.length > 0) products.set(judged.name, detached(productOf(judged)));
       for (const image of judgement.distinctSimulations.flatMap(unreadImagesIn)) unread.add(detached(image));
     }
   }
   const report = builder.finish(policy);
+  report.findings = mergeRepeats(report.findings, report.installs, products);
   if (unread.size > 0)
     report.assumptions.push(
       `Not judged: what is inside ${counted(unread.size, 'image')}; --pull or --image reads that.`,

@@ -1,5 +1,6 @@
 import { unique } from '../../core/collections.js';
 import { clipped, counted } from '../../core/phrases.js';
+import { withRepeats } from '../../core/repeats.js';
 import type { DiagnoseReport, Diagnosis, Report } from '../../core/report.js';
 import { UsageError } from '../../core/usage-error.js';
 import { BadArchive } from '../../host/archive/bytes.js';
@@ -63,10 +64,11 @@ export async function diagnose(options: DiagnoseOptions): Promise<DiagnoseReport
   await scan(scanner, options);
   const { causes, lines, dropped } = scanner.finish();
 
+  const known = withRepeats(checked?.findings ?? []);
   const findings = causes.map((cause) => {
     const diagnosis = diagnosisOf(cause, log === STDIN_PATH ? STDIN_NAME : nameOfPath(log));
-    const finding = checked && findingBehind(cause, checked.findings, scanner.mentioned);
-    return finding ? tiedTo(diagnosis, finding, checked.findings) : diagnosis;
+    const finding = checked && findingBehind(cause, known, scanner.mentioned);
+    return finding ? tiedTo(diagnosis, finding, known) : diagnosis;
   });
   const complete = checked?.complete ?? true;
   const leftOut = dropped > 0 ? [`Left out: ${counted(dropped, 'message')} of further causes.`] : [];

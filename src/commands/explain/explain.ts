@@ -1,5 +1,6 @@
 import { unique } from '../../core/collections.js';
 import { listed } from '../../core/phrases.js';
+import { withRepeats } from '../../core/repeats.js';
 import type { Finding, Report } from '../../core/report.js';
 import { UsageError } from '../../core/usage-error.js';
 import { type ObjectRef, refKey, titleOf } from '../../k8s/object.js';
@@ -59,7 +60,7 @@ export async function explain(target: string, options: RunOptions): Promise<Repo
   return {
     ...report,
     workloads,
-    findings: report.findings.filter((finding) => concerns(finding) || leavesUnjudged(finding)),
+    findings: withRepeats(report.findings).filter((finding) => concerns(finding) || leavesUnjudged(finding)),
     suppressed: report.suppressed.filter(concerns),
   };
 }

@@ -5,6 +5,7 @@ import type { Check, Rule } from '../../rules/rule.js';
 import { withDoubts } from '../../simulate/cluster/doubts.js';
 import type { InstallMode } from '../../simulate/olm/install-modes.js';
 import type { Simulation } from '../../simulate/simulation.js';
+import { withValidSubjects } from '../../simulate/subjects.js';
 
 interface Merged {
   rule: Rule;
@@ -28,7 +29,9 @@ export function mergeFindings<S extends Simulation>(
 ): DraftFinding[] {
   const merged = new Map<string, Merged>();
   const run = (rule: Rule, simulation: S): void => {
-    for (const seen of checkOf(rule)?.(simulation) ?? []) {
+    // An invalid subject is one finding, and not one more for each right that it was to grant.
+    const asked = rule.needsGrant && !rule.isVerdict ? withValidSubjects : (each: S): S => each;
+    for (const seen of checkOf(rule)?.(asked(simulation) as S) ?? []) {
       const ruleResult = rule.needsGrant ? withDoubts(simulation, seen) : seen;
       const entry = ensure(merged, keyOf(rule, ruleResult), (): Merged => ({ rule, ruleResult, simulations: [] }));
       // Releases come oldest first, and the newest one's advice and server wording are the most useful.

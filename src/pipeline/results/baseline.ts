@@ -1,6 +1,7 @@
 import { covers, permissionsOf } from '../../admission/rbac/matching.js';
 import { ensure, sortedSet } from '../../core/collections.js';
 import { type ScopedRule, SEVERITIES, type Severity } from '../../core/finding.js';
+import { withRepeats } from '../../core/repeats.js';
 import type { Finding, Report } from '../../core/report.js';
 import { UsageError } from '../../core/usage-error.js';
 import { readText } from '../../host/file-text.js';
@@ -41,6 +42,8 @@ function refusal(name: string, why: string): UsageError {
   return new UsageError(`cannot use ${name} as a baseline: ${why}; write one with --write-baseline`);
 }
 
+const withItsRepeats = (entry: unknown): unknown[] => [entry, valueAt(entry, ['repeats']) ?? []].flat();
+
 function parseBaseline(name: string, value: unknown): Baseline {
   const version = valueAt(value, ['baselineVersion']) ?? valueAt(value, ['schemaVersion']);
   const [findings, suppressed = []] = [valueAt(value, ['findings']), valueAt(value, ['suppressed'])];
@@ -50,7 +53,7 @@ function parseBaseline(name: string, value: unknown): Baseline {
   }
   const carriedOver: unknown[] = suppressed.filter((entry) => valueAt(entry, ['suppressedBy']) === 'baseline');
   const baseline = new Map<string, Known>();
-  for (const [index, entry] of carriedOver.concat(findings).entries()) {
+  for (const [index, entry] of carriedOver.concat(findings).flatMap(withItsRepeats).entries()) {
     const fingerprint = valueAt(entry, ['fingerprint']);
     const severity = SEVERITIES.find((level) => level === valueAt(entry, ['severity']));
     if (typeof fingerprint !== 'string' || !severity) {
@@ -88,7 +91,7 @@ export async function readBaseline(source: string | Report): Promise<Baseline> {
 
 /** One sorted line a finding, with names for the reader and no message, value or line number. */
 export function renderBaseline(findings: readonly Finding[]): string {
-  const lines = findings.map(({ rule, object, severity, fingerprint, rights }) =>
+  const lines = withRepeats(findings).map(({ rule, object, severity, fingerprint, rights }) =>
     JSON.stringify({ rule, object: object && titleOf(object), severity, fingerprint, rights }),
   );
   const list = sortedSet(lines)

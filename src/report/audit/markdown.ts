@@ -4,7 +4,14 @@ import { findingBlocks } from '../markdown-findings.js';
 import { code, fitting, prose, tableRow } from '../markdown-text.js';
 import { unjudgedBlocks, withoutFinding } from '../unjudged.js';
 import { gistOf, isLocated, lineOf, placeOf, sentenceOf, type SharedPath, sharedPaths } from './paths.js';
-import { graveGaps, isOnCluster, isRanking, type Standing, standingsOf } from './standings.js';
+import {
+  findingsBelowRanking,
+  isOnCluster,
+  isRanking,
+  operatorAmong,
+  type Standing,
+  standingsOf,
+} from './standings.js';
 import * as words from './words.js';
 
 /** Together they stay below the 65,536 characters of a GitHub comment. */
@@ -73,19 +80,19 @@ export function renderAuditMarkdown(report: AuditReport, { verbose = false }: { 
     `**${words.auditOutcome(report, standings)}**`,
     ...(ranks ? rankingBlocks(standings) : []),
   ];
-  const details = isBrief ? [] : standings.map(standingBlock);
+  const operator = operatorAmong(standings);
+  const brief = findingsBelowRanking(report.findings, operator);
+  const details = standings.filter((standing) => !isBrief || standing === operator).map(standingBlock);
   const shown = fitting(details, ROOM.details - top.join('\n\n').length);
   const opening = [
     ...top,
     ...shown,
     ...cutNote(details.length - shown.length, 'paths'),
-    ...unjudgedBlocks(withoutFinding(isBrief ? { ...report, findings: graveGaps(report.findings) } : report)),
+    ...unjudgedBlocks(withoutFinding(isBrief ? { ...report, findings: brief } : report)),
   ].join('\n\n');
   const scope = fitting(words.auditScope(report).map(prose), ROOM.scope).join(' ');
-  const listed = isBrief
-    ? { ...report, findings: [...graveGaps(report.findings), ...report.findings.filter(isOnCluster)] }
-    : report;
+  const listed = isBrief ? { ...report, findings: [...brief, ...report.findings.filter(isOnCluster)] } : report;
   const findings = findingBlocks(listed, verbose, ROOM.all - opening.length - scope.length);
-  const pointer = isBrief ? ['*For the paths and the findings, audit one install or add `--verbose`.*'] : [];
+  const pointer = isBrief ? ['*For the paths and findings of any install, audit one install or add `--verbose`.*'] : [];
   return `${[opening, ...findings, ...pointer, '---', scope].join('\n\n')}\n`;
 }

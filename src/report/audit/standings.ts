@@ -28,11 +28,6 @@ export function isGap(finding: Finding): boolean {
   return !isAuditRule(finding.rule) && finding.rule !== ignoreAnnotation.id && !isOnCluster(finding);
 }
 
-/** What a ranking must still show, having no row for a file or chart that could not be read. */
-export function graveGaps(findings: readonly Finding[]): Finding[] {
-  return findings.filter((finding) => isGap(finding) && finding.severity === 'error');
-}
-
 /** Ranked by reach. */
 export function standingsOf(report: AuditReport): Standing[] {
   const granting = report.unjudged.toSorted((a, b) => Number(b.holds === 'rights') - Number(a.holds === 'rights'));
@@ -63,4 +58,19 @@ export function standingsOf(report: AuditReport): Standing[] {
 /** Whether to show a ranked table, rather than everything about one install. */
 export function isRanking(standings: readonly Standing[]): boolean {
   return standings.some(({ install }) => install !== standings[0]?.install);
+}
+
+/** More than these are a catalogue, and not the forms in which one repository ships its operator. */
+const MOST_OF_A_REPOSITORY = 20;
+
+/** The install that is shown in full below a ranking: the widest of those that look like an operator, or else of all. */
+export function operatorAmong(standings: readonly Standing[]): Standing | undefined {
+  if (new Set(standings.map(({ install }) => install)).size > MOST_OF_A_REPOSITORY) return undefined;
+  return standings.find(({ install }) => install.discovered ?? install.workloadCreators.length > 0) ?? standings[0];
+}
+
+/** What is shown below a ranking: the findings of its operator, and errors about the input, which has no row. */
+export function findingsBelowRanking(findings: readonly Finding[], operator: Standing | undefined): Finding[] {
+  const isOperators = ({ install }: Finding): boolean => operator !== undefined && install === operator.install.name;
+  return findings.filter((finding) => isOperators(finding) || (isGap(finding) && finding.severity === 'error'));
 }

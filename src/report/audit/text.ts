@@ -8,7 +8,14 @@ import { joinParagraphs, listingLines, suppressedListing } from '../text.js';
 import { findingLine, findingLines, SEVERITY_STYLES } from '../text-finding.js';
 import { unjudgedLines, withoutFinding } from '../unjudged.js';
 import { lineOf } from './paths.js';
-import { graveGaps, isOnCluster, isRanking, type Standing, standingsOf } from './standings.js';
+import {
+  findingsBelowRanking,
+  isOnCluster,
+  isRanking,
+  operatorAmong,
+  type Standing,
+  standingsOf,
+} from './standings.js';
 import { rankingParagraphs } from './text-ranking.js';
 import { placed, standingParagraphs } from './text-standing.js';
 import { auditOutcome, auditScope, isAccepted } from './words.js';
@@ -41,7 +48,7 @@ function acceptedLines(accepted: readonly SuppressedFinding[], isBrief: boolean,
 }
 
 /** Each install's paths, and then its findings in full. */
-function fullParagraphs({ findings }: AuditReport, standings: readonly Standing[], paint: Paint): string[][] {
+function fullParagraphs(findings: readonly Finding[], standings: readonly Standing[], paint: Paint): string[][] {
   const findingsOf = groupBy(findings, ({ install }) => install);
   const standingsByName = groupBy(standings, ({ install }): string | undefined => install.name);
   return [...new Set([...standingsByName.keys(), ...findingsOf.keys()])].flatMap((name) => [
@@ -50,13 +57,7 @@ function fullParagraphs({ findings }: AuditReport, standings: readonly Standing[
   ]);
 }
 
-function briefParagraphs({ findings }: AuditReport, standings: readonly Standing[], paint: Paint): string[][] {
-  if (isRanking(standings)) {
-    return [
-      graveGaps(findings).map((gap) => findingLine(gap, paint)),
-      [paint('dim', 'For the paths, the rules to remove and the findings, audit one install or add --verbose.')],
-    ];
-  }
+function briefParagraphs(findings: readonly Finding[], standings: readonly Standing[], paint: Paint): string[][] {
   return [
     ...standings.flatMap((standing) => standingParagraphs(standing, paint)),
     ...compactParagraphs(findings, paint),
@@ -66,15 +67,26 @@ function briefParagraphs({ findings }: AuditReport, standings: readonly Standing
   ];
 }
 
+function belowRanking(findings: readonly Finding[], standings: readonly Standing[], paint: Paint): string[][] {
+  const operator = operatorAmong(standings);
+  const isOperators = ({ install }: Finding): boolean => operator !== undefined && install === operator.install.name;
+  const subject = operator ? "another install's paths and findings" : 'the paths, the rules to remove and the findings';
+  return [
+    ...briefParagraphs(findings.filter(isOperators), operator ? [operator] : [], paint),
+    findings.filter((gap) => !isOperators(gap)).map((gap) => findingLine(gap, paint)),
+    [paint('dim', `For ${subject}, audit one install or add --verbose.`)],
+  ];
+}
+
 export function renderAuditText(report: AuditReport, { verbose = false, paint = unpainted }: TextOptions): string {
   const standings = standingsOf(report);
   const ranks = isRanking(standings);
-  const onInstalls = { ...report, findings: report.findings.filter((finding) => !isOnCluster(finding)) };
-  const shown = ranks && !verbose ? graveGaps(report.findings) : report.findings;
+  const shown = ranks && !verbose ? findingsBelowRanking(report.findings, operatorAmong(standings)) : report.findings;
+  const onInstalls = shown.filter((finding) => !isOnCluster(finding));
   const known = report.suppressed.filter((finding) => !isAccepted(finding));
   return joinParagraphs([
     ...(ranks ? rankingParagraphs(standings, paint) : []),
-    ...(verbose ? fullParagraphs : briefParagraphs)(onInstalls, standings, paint),
+    ...(verbose ? fullParagraphs : ranks ? belowRanking : briefParagraphs)(onInstalls, standings, paint),
     ...report.findings.filter(isOnCluster).map((finding) => findingLines(finding, verbose, paint)),
     unjudgedLines(withoutFinding({ ...report, findings: shown }), verbose, paint),
     acceptedLines(report.suppressed.filter(isAccepted), ranks && !verbose, paint),

@@ -3,7 +3,7 @@ import { SEVERITIES } from '../../core/finding.js';
 import type { Excerpt, Finding, Report, SuppressedFinding } from '../../core/report.js';
 import { type Content, type Markup, markup, onLines } from '../markup.js';
 import { type Listing, suppressionSentence } from '../summary.js';
-import { formatPosition, markedParts } from '../text-finding.js';
+import { formatPosition, markedParts, repeatsSentence } from '../text-finding.js';
 import { unjudgedSentence, withoutFinding } from '../unjudged.js';
 import { type Facet, filterBar, itemAttributes } from './filters.js';
 import { badge, type Section, type Tile } from './page.js';
@@ -45,6 +45,7 @@ function card(finding: Listed, isOpen: boolean): Markup {
     fact('Values key', valuesKey && markup`<code>${valuesKey}</code>`),
     related.map((other) => fact('Also', markup`<code>${formatPosition(other)}</code> ${other.message}`)),
     fact('Install', install !== finding.file && install),
+    fact('And', repeatsSentence(finding, true)),
     fact('Status', isSuppressed && `${severity}, ${suppressionSentence(finding)}`),
   ];
   return markup`<details class="finding ${tone}" ${itemAttributes(finding, FACETS)}${isOpen && markup` open`}>

@@ -6,16 +6,14 @@ import { hasForm, LABEL, type NameForm, refOf, SUBDOMAIN, titleOf } from '../../
 import { CONTAINER_LISTS } from '../../../k8s/pod.js';
 import { mapOf, schemaViolationsOf, struct } from '../../../k8s/shape.js';
 import { templateOf, templatePathOf } from '../../../k8s/workload.js';
+import { isPlaceholder, isUnfilledName } from '../../placeholders.js';
 import type { Rule } from '../../rule.js';
 import { schemaViolationsIn, typeWords } from '../schema-violations.js';
-
-/** Programs and scripts also fill in a part of a name: `agent-NODE`, `agent-%s`, `agent-{node}`. */
-const FILLED_PART = /[A-Z]{3}|[%{<@]/;
 
 type Words = Pick<RuleResult, 'label' | 'help'>;
 
 function formFault(name: string, owner: string, form: NameForm): Words | undefined {
-  if (hasForm(name, form) || isPlaceholder(name) || FILLED_PART.test(name)) return undefined;
+  if (hasForm(name, form) || isUnfilledName(name)) return undefined;
   const { longest, characters } = form;
   return name.length > longest
     ? { label: `the name of a ${owner} has at most ${longest} characters, not ${name.length}`, help: 'shorten it' }
@@ -63,14 +61,6 @@ function refusedNamesOf(manifest: Manifest): Omit<RuleResult, 'title'>[] {
     }
   }
   return found;
-}
-
-/** `${REPLICAS}`, `$PORT`, `{{ .Size }}`, `<port>`, `__PORT__`, `%PORT%`, `@PORT@`, `MEMORY_LIMIT` */
-const PLACEHOLDER = /\$[{(A-Za-z_]|\{\{|^<.+>$|^(?:__|%|@)\w+(?:__|%|@)|^[A-Z]+(?:_[A-Z]+)+$/;
-
-/** Whether another tool evidently fills the value in, so that the server never sees it. */
-function isPlaceholder(value: unknown): boolean {
-  return typeof value === 'string' && PLACEHOLDER.test(value);
 }
 
 function refusal(manifest: Manifest, words: Omit<RuleResult, 'title'>): RuleResult {

@@ -22,3 +22,10 @@ test.each([
     { rule: 'rbac/missing-role', message: expect.stringContaining(words) },
   ]);
 });
+
+test('names the namespace of a Role that its binding cannot reach', async () => {
+  const elsewhere = { ...role([]), metadata: { name: 'app', namespace: 'tea' } };
+  expect((await checkObjects([elsewhere, binding('app')])).findings).toMatchObject([
+    { rule: 'rbac/missing-role', label: 'Role/app is in namespace tea, and this binding in demo' },
+  ]);
+});

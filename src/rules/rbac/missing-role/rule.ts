@@ -1,10 +1,11 @@
+import { groupBy } from '../../../core/collections.js';
 import type { RuleResult } from '../../../core/finding.js';
 import { placeOf } from '../../../core/manifest.js';
 import { type ObjectRef, refKey, refOf, titleOf } from '../../../k8s/object.js';
-import { type Binding, isBinding, roleRefOf } from '../../../k8s/rbac.js';
+import { type Binding, isBinding, isRole, type Role, roleRefOf } from '../../../k8s/rbac.js';
 import { SCC_KIND } from '../../../k8s/scc.js';
 import { absentWords } from '../../../simulate/cluster/doubts.js';
-import type { Simulation } from '../../../simulate/simulation.js';
+import { perSimulation, type Simulation } from '../../../simulate/simulation.js';
 import type { UnjudgedObject } from '../../../simulate/unjudged.js';
 import { pattern } from '../../logs/context.js';
 import { type LogMessage, WEIGHTS } from '../../logs/log-message.js';
@@ -39,6 +40,25 @@ function malformed({ kind, roleRef }: Binding): (Pick<RuleResult, 'label' | 'hel
         ? 'make this a RoleBinding, or refer to a ClusterRole'
         : `write kind: ${kinds.join(' or ')}`,
   };
+}
+
+/** A Role of that name in another namespace, where a binding cannot reach it. */
+function namesakeOf(simulation: Simulation, { kind, name }: ObjectRef): ObjectRef | undefined {
+  const roles = perSimulation(simulation, ['roles by name'], () =>
+    groupBy(
+      simulation.manifests.flatMap(({ object }) => (isRole(object) && object.kind === 'Role' ? refOf(object) : [])),
+      (role) => role.name,
+    ),
+  );
+  return kind === 'Role' ? roles.get(name)?.[0] : undefined;
+}
+
+function helpFor(otherKind: Role | undefined, elsewhere: ObjectRef | undefined, isPlatforms: boolean): string {
+  if (otherKind) return `write kind: ${otherKind.kind}, which has that name`;
+  if (elsewhere) return 'give the role and its binding the same namespace, or neither one';
+  return isPlatforms
+    ? 'add the role to the input to have it count'
+    : 'add the role, correct the name, or remove the binding';
 }
 
 const ROLE_NOT_FOUND = pattern(String.raw`^"([\w.:-]+?)" not found`);
@@ -104,17 +124,16 @@ export const missingRole: Rule<'rbac/missing-role'> = {
         continue;
       }
       const write = simulation.refused.get(manifest);
-      const isPlatforms = !other && mayBePlatforms(simulation, role);
+      const elsewhere = other ? undefined : namesakeOf(simulation, role);
+      const isPlatforms = !other && !elsewhere && mayBePlatforms(simulation, role);
       const isRefused = write?.trace.refusal?.type === 'missing-role' && !isPlatforms;
       yield {
         severity: isRefused ? 'error' : isPlatforms ? 'note' : 'warning',
         title: `${titleOf(refOf(object))} ${isRefused ? 'is refused' : isPlatforms ? 'was not judged' : 'grants nothing'}`,
-        label: `${titleOf(role)} is ${absentWords(simulation)}${isPlatforms ? ", but may be the platform's" : ''}`,
-        help: other
-          ? `write kind: ${other.kind}, which has that name`
-          : isPlatforms
-            ? 'add the role to the input to have it count'
-            : 'add the role, correct the name, or remove the binding',
+        label: elsewhere
+          ? `${titleOf(role)} is in namespace ${elsewhere.namespace}, and this binding in ${role.namespace}`
+          : `${titleOf(role)} is ${absentWords(simulation)}${isPlatforms ? ", but may be the platform's" : ''}`,
+        help: helpFor(other, elsewhere, isPlatforms),
         subject: role.name,
         serverMessage: isRefused ? write.message : undefined,
         place: placeOf(manifest, ['roleRef', other ? 'kind' : 'name']),
