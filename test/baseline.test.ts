@@ -1,3 +1,4 @@
+import { withRepeats } from '../src/core/repeats.js';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -7,7 +8,7 @@ import { checkObjects, csv, deployment, yamlOf } from './support/manifests.js';
 
 const fixedUid = (runAsUser = 5) => ({ securityContext: { runAsUser } });
 const refused = (name, metadata = {}) => deployment(fixedUid(), {}, { name, ...metadata });
-const printsOf = ({ findings }) => [...new Set(findings.map(({ fingerprint }) => fingerprint))].sort();
+const printsOf = ({ findings }) => [...new Set(withRepeats(findings).map(({ fingerprint }) => fingerprint))].sort();
 const prints = async (objects, options = {}) => printsOf(await checkObjects(objects, options));
 const printsIn = (cwd, ...args) => printsOf(JSON.parse(sccout(['check', ...args, '--format=json'], { cwd }).stdout));
 

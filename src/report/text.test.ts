@@ -23,7 +23,7 @@ test('a note takes one line, unless --verbose', async () => {
   const [note] = report.findings;
   note.severity = 'note';
   expect(renderText(report)).toContain(
-    `\nnote scc/rejected: ${note.message} (<stdin>:${note.line}:${note.column})\n--verbose`,
+    `note scc/rejected: ${note.message} (<stdin>:${note.line}:${note.column})\n--verbose`,
   );
   expect(renderText(report, { verbose: true })).toContain(`help: ${note.help}`);
 });

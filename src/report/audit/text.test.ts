@@ -79,7 +79,7 @@ test.each([
   }
 });
 
-test('many installs are ranked by reach, with paths and findings only if verbose', async () => {
+test('many installs are ranked by reach, with paths and findings of one, or of all if verbose', async () => {
   const report = await rankedReport();
   const text = await render(report, 'text');
   expect(rowsOf(text)).toEqual([
@@ -88,7 +88,7 @@ test('many installs are ranked by reach, with paths and findings only if verbose
     ['partial', 'undecided', '-', 'RoleBinding/absent'],
     ['narrow', 'confined', '-'],
   ]);
-  expect(text).not.toMatch(/Path to|audit\//);
+  expect(text.match(/^\w+(?=: )|audit\/[\w-]+/gm)).toEqual(['MODE', 'wide', 'audit/workloads']);
   expect(await render(report, 'text', { verbose: true })).toMatch(/Path to cluster admin.*error audit\/workloads/s);
 });
 

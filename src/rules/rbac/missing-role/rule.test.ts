@@ -16,7 +16,7 @@ test('knows the default roles, also those of other namespaces', async () => {
 
 test.each([
   [{ ...binding(), roleRef: null }, 'it names no role'],
-  [binding('app', { kind: 'ClusterRoleBinding' }), 'can refer only to a ClusterRole'],
+  [binding('app', { kind: 'ClusterRoleBinding', subject: { namespace: 'demo' } }), 'can refer only to a ClusterRole'],
 ])('says what is wrong with a malformed reference: %#', async (object, words) => {
   expect((await checkObjects([object])).findings).toMatchObject([
     { rule: 'rbac/missing-role', message: expect.stringContaining(words) },
