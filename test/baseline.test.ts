@@ -1,7 +1,7 @@
-import { withRepeats } from '../src/core/repeats.js';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { withRepeats } from '../src/core/repeats.js';
 import { check } from '../src/index.js';
 import { folderWith, sccout } from './support/files.js';
 import { checkObjects, csv, deployment, yamlOf } from './support/manifests.js';
