@@ -54,8 +54,9 @@ export function analyse(
   const commands: AbstractObject[] = [];
   interpreter.library = libraryOf(run, commands);
 
-  for (const entry of [...linked.flatMap(({ inits }) => inits), main.functions.get('main')])
-    if (entry) interpreter.call({ is: 'function', ...entry }, []);
+  for (const pack of linked) interpreter.initialise(pack);
+  const entry = main.functions.get('main');
+  if (entry) interpreter.call({ is: 'function', ...entry }, []);
   runCommands(run, commands);
   const drain = (): void => {
     for (let task = run.later.shift(); task; task = run.later.shift()) task();
@@ -76,7 +77,7 @@ export function analyse(
       unregistered: unregisteredTypes(run, linked),
       protobufClients: distinct(run.protobufClients),
       fixedIds: fixedIdsOf(run),
-      unresolved: distinct(run.unresolved),
+      unresolved: distinct([...interpreter.heap.budget.unresolved, ...run.unresolved]),
     },
     kinds: linked.flatMap(({ path, types }) =>
       [...types.keys()].flatMap((name) =>

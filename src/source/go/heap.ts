@@ -1,4 +1,5 @@
 import { ensure } from '../../core/collections.js';
+import { Budget } from './budget.js';
 import type { Declaration, Package, Packages, TypeName, Unit } from './packages.js';
 import { child, childrenAs, type Syntax, textOf } from './syntax.js';
 import {
@@ -21,16 +22,21 @@ interface Field extends CallSite {
   isEmbedded: boolean;
 }
 
+type Method = Declaration & { receiver: Atom };
+
 /** The things of a run, and what their declared types tell of them. */
 export class Heap {
   branch: Branch = {};
   /** What the type parameters of the running generic function stand for. */
   typeArguments: ReadonlyMap<string, TypeName | undefined> = new Map();
   readonly packages: Packages;
+  readonly budget = new Budget();
   readonly #linked: readonly Package[];
   readonly #fields = new Map<Syntax, Map<string, Field>>();
   readonly #embedded = new Map<Map<string, Field>, string[]>();
   readonly #implementers = new Map<Syntax, TypeName[]>();
+  readonly #methodSets = new Map<Syntax, Set<string>>();
+  readonly #plainMethods = new Map<string, Declaration[]>();
   /** The last literal of each declared type. */
   readonly #made = new Map<Syntax, AbstractObject>();
   #count = 0;
@@ -63,6 +69,7 @@ export class Heap {
       wasRead,
       owner,
     };
+    this.budget.spend(1 + fields.size);
     const declared = traits.callSite && this.packages.declarationOf(abstractObject.type);
     if (declared) this.#made.set(declared.node, abstractObject);
     return abstractObject;
@@ -85,7 +92,10 @@ export class Heap {
     const declared = this.packages.declarationOf(type);
     const under = declared ? child(declared.node, 'type') : node?.type === 'pointer_type' ? node.children[0] : node;
     const element = under && COLLECTIONS.has(under.type) ? under.children.at(-1) : undefined;
-    return { type, element: element && { unit: declared?.unit ?? unit, node: element } };
+    return {
+      type,
+      element: element && { unit: declared?.unit ?? unit, node: element, isSent: under?.type === 'channel_type' },
+    };
   }
 
   /** A value as a variable of a declared type holds it: what had no type gets that one. */
@@ -102,7 +112,9 @@ export class Heap {
   copy(abstractObject: AbstractObject, depth = 2): AbstractObject {
     const fields = [...abstractObject.fields].map(([name, value]): [string, Value] => [
       name,
-      depth > 0 ? value.map((atom) => (atom.is === 'thing' && !atom.role ? this.copy(atom, depth - 1) : atom)) : value,
+      depth > 0 && !this.budget.isSpent
+        ? value.map((atom) => (atom.is === 'thing' && !atom.role ? this.copy(atom, depth - 1) : atom))
+        : value,
     ]);
     return this.make({
       ...abstractObject,
@@ -131,13 +143,53 @@ export class Heap {
     });
   }
 
-  embeddedIn(abstractObject: AbstractObject): AbstractObject[] {
-    const fields = this.fieldsOf(abstractObject.type);
+  #embeddedNames(type: TypeName | undefined): string[] {
+    const fields = this.fieldsOf(type);
     if (!fields) return [];
-    const names = ensure(this.#embedded, fields, () =>
+    return ensure(this.#embedded, fields, () =>
       [...fields].flatMap(([name, { isEmbedded }]) => (isEmbedded && !FLATTENED.has(name) ? name : [])),
     );
-    return names.flatMap((name) => thingsIn(this.read(abstractObject, name)));
+  }
+
+  embeddedIn(abstractObject: AbstractObject): AbstractObject[] {
+    if (this.budget.isSpent) return [];
+    const parts = this.#embeddedNames(abstractObject.type).flatMap((name) => thingsIn(this.read(abstractObject, name)));
+    this.budget.spend(parts.length);
+    return parts;
+  }
+
+  /** The types that a struct or an interface embeds. */
+  #embeddedTypes(type: TypeName | undefined): TypeName[] {
+    const declared = this.packages.declarationOf(type);
+    const under = child(declared?.node, 'type');
+    if (!declared || !under) return [];
+    const sites =
+      under.type === 'interface_type'
+        ? under.children.map((node) => ({ unit: declared.unit, node }))
+        : this.#embeddedNames(type).map((name) => this.fieldsOf(type)!.get(name)!);
+    return sites.flatMap(({ unit, node }) => this.packages.typeNamed(unit, node) ?? []);
+  }
+
+  /** What is embedded, at any depth, and has its methods in another module; each with the name of its field. */
+  foreignPartsOf(outer: AbstractObject, depth = 0): { field: string; part: AbstractObject }[] {
+    if (outer.role || depth > MOST_EMBEDDING || this.budget.isSpent || !this.packages.declarationOf(outer.type))
+      return [];
+    const parts = this.isInterface(outer.type)
+      ? this.#embeddedTypes(outer.type).map((type) => ({ field: type.name, part: this.make({ type, isOpaque: true }) }))
+      : this.#embeddedNames(outer.type).flatMap((field) =>
+          thingsIn(this.read(outer, field)).map((part) => ({ field, part })),
+        );
+    this.budget.spend(parts.length);
+    return parts.flatMap((each) =>
+      this.packages.declarationOf(each.part.type) ? this.foreignPartsOf(each.part, depth + 1) : each,
+    );
+  }
+
+  /** A field that a struct does not declare belongs to the Kubernetes type that it wraps. */
+  #wrappedBy(outer: AbstractObject): AbstractObject | undefined {
+    if (this.#embeddedNames(outer.type).length === 0 || this.fieldsOf(outer.type)?.has('ObjectMeta')) return undefined;
+    const wrapped = this.embeddedIn(outer).filter(({ type }) => type?.package.startsWith('k8s.io/api/'));
+    return wrapped.length === 1 ? wrapped[0] : undefined;
   }
 
   /** The struct that holds a field, which may be promoted from an embedded one. */
@@ -158,7 +210,7 @@ export class Heap {
 
   read(given: AbstractObject, name: string): Value {
     if (FLATTENED.has(name)) return [given];
-    const abstractObject = this.#holderOf(given, name) ?? given;
+    const abstractObject = this.#holderOf(given, name) ?? this.#wrappedBy(given) ?? given;
     const field = name === ITEMS ? abstractObject.element : this.fieldsOf(abstractObject.type)?.get(name);
     const held = abstractObject.fields.get(name);
     if (held?.some((atom) => atom.is !== 'constant' || atom.value !== null))
@@ -181,12 +233,12 @@ export class Heap {
       made.fields.set(ITEMS, [this.make({ type, fields, isOpaque: true, wasRead: true })]);
     }
     made.branch = abstractObject.branch;
-    if (name === ITEMS && !abstractObject.isOpaque) return this.#isInterface(made) ? [] : [made];
+    if (name === ITEMS && !abstractObject.isOpaque) return this.isInterface(made.type) ? [] : [made];
     abstractObject.fields.set(name, union(held ?? [], [made]));
     return [made];
   }
 
-  #isInterface({ type }: AbstractObject): boolean {
+  isInterface(type: TypeName | undefined): boolean {
     return type?.name === 'Object' || child(this.packages.declarationOf(type)?.node, 'type')?.type === 'interface_type';
   }
 
@@ -197,7 +249,7 @@ export class Heap {
           for (const [field, held] of part.fields) this.write(given, field, held, part.setAt?.get(field) ?? callSite);
       return;
     }
-    const abstractObject = this.#holderOf(given, name) ?? given;
+    const abstractObject = this.#holderOf(given, name) ?? this.#wrappedBy(given) ?? given;
     // On another branch than the thing's own, the old value may stay.
     const replaces = name !== ITEMS && abstractObject.branch === this.branch;
     abstractObject.fields.set(name, replaces ? value : union(abstractObject.fields.get(name) ?? [], value));
@@ -210,23 +262,60 @@ export class Heap {
     if (!declared || !abstractObject.type || depth > MOST_EMBEDDING) return [];
     const own = declared.unit.package.methods.get(abstractObject.type.name)?.get(name);
     if (own) return [{ ...own, receiver: abstractObject }];
-    const others = this.#isInterface(abstractObject)
-      ? this.#implementersOf(declared).map((type) => {
+    if (this.fieldsOf(abstractObject.type)?.has(name)) return [];
+    const others = this.isInterface(abstractObject.type)
+      ? this.#implementersOf(abstractObject.type, declared).map((type) => {
           const { node } = this.packages.declarationOf(type)!;
           return ensure(this.#made, node, () => this.make({ type, isOpaque: true }));
         })
       : this.embeddedIn(abstractObject);
-    return others.flatMap((other) => this.methodsOf(other, name, depth + 1));
+    this.budget.spend(others.length);
+    return this.budget.isSpent ? [] : others.flatMap((other) => this.methodsOf(other, name, depth + 1));
   }
 
-  #implementersOf({ unit, node }: Declaration): TypeName[] {
+  /** A function or a constant does not carry its type, so its method is found by name. */
+  methodsOn(receiver: Atom, name: string): Method[] {
+    if (receiver.is === 'thing') return this.methodsOf(receiver, name);
+    if (receiver.is === 'foreign' || (receiver.is === 'constant' && receiver.value === null)) return [];
+    const under = receiver.is === 'function' ? 'function_type' : 'type_identifier';
+    const found = ensure(this.#plainMethods, `${under} ${name}`, () =>
+      this.#linked.flatMap(({ methods, types }) =>
+        [...methods].flatMap(
+          ([type, has]) => (child(types.get(type)?.node, 'type')?.type === under && has.get(name)) || [],
+        ),
+      ),
+    );
+    // Other modules have constants with a `String` too.
+    const isClear = receiver.is === 'function' || (found.length === 1 && name !== 'String');
+    return isClear ? found.map((method) => ({ ...method, receiver })) : [];
+  }
+
+  /** The names of the methods that the source gives a type, promoted ones too. */
+  #methodSetOf(type: TypeName, depth = 0): Set<string> {
+    const declared = this.packages.declarationOf(type);
+    if (!declared || depth > MOST_EMBEDDING) return new Set();
+    const { unit, node } = declared;
+    return ensure(this.#methodSets, node, () => {
+      const own = this.isInterface(type)
+        ? child(node, 'type')!.children.flatMap((each) => textOf(unit, child(each, 'name')) || [])
+        : (unit.package.methods.get(type.name)?.keys() ?? []);
+      return new Set([...own, ...this.#embeddedTypes(type).flatMap((each) => [...this.#methodSetOf(each, depth + 1)])]);
+    });
+  }
+
+  #implementersOf(wantedBy: TypeName, { node }: Declaration): TypeName[] {
     return ensure(this.#implementers, node, () => {
-      const wanted = (child(node, 'type')?.children ?? []).flatMap((each) => textOf(unit, child(each, 'name')) || []);
+      const wanted = [...this.#methodSetOf(wantedBy)];
       if (wanted.length === 0) return [];
       return this.#linked.flatMap(({ path, methods }) =>
-        [...methods].flatMap(([name, has]) =>
-          wanted.every((method) => has.has(method)) ? { package: path, name } : [],
-        ),
+        [...methods].flatMap(([name, own]) => {
+          const type = { package: path, name };
+          this.budget.spend(1);
+          // A type that only embeds an implementation adds none.
+          if (!wanted.some((method) => own.has(method))) return [];
+          const has = this.#methodSetOf(type);
+          return wanted.every((method) => has.has(method)) ? type : [];
+        }),
       );
     });
   }

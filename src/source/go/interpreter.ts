@@ -2,12 +2,13 @@ import { ensure } from '../../core/collections.js';
 import { isVersioned } from './api-types.js';
 import { evaluate, evaluateAll } from './expressions.js';
 import type { Heap } from './heap.js';
-import { type Declaration, initialiserOf, type Package, type TypeName } from './packages.js';
+import { calledAs } from './members.js';
+import { type Declaration, initialiserOf, type Package, type TypeName, type Unit } from './packages.js';
 import { execute } from './statements.js';
+import { capturedKey, exactKey, shapeKey } from './summaries.js';
 import { child, childrenAs, type Syntax, textOf } from './syntax.js';
 import {
   type AbstractObject,
-  type Atom,
   type Branch,
   type Callable,
   type CallSite,
@@ -45,23 +46,22 @@ interface Summary {
 const MOST_EXACT_CALLS = 40;
 const MOST_DEPTH = 60;
 
-const typeKey = (atom: Atom): string =>
-  atom.is === 'thing'
-    ? `${atom.type?.package}.${atom.type?.name}${atom.role?.as}`
-    : atom.is === 'function'
-      ? `${atom.unit.name}${atom.node.start}`
-      : '';
+/** How many loops or guards, one inside the other, are run case by case. */
+const MOST_SPLITS = 2;
 
-/** Tells objects apart by type, and a collection or wrapper by the types that it holds. */
-function shapeKey(atom: Atom): string {
-  const parts = atom.is === 'thing' && !atom.isOpaque ? [...atom.fields.values()].flat().map(typeKey) : [];
-  return typeKey(atom) + [...new Set(parts)].join();
+/** Whether a variable's value calls the source, or a method: Go runs that even if nothing uses the variable. */
+function hasEffects(heap: Heap, unit: Unit, node: Syntax | undefined): boolean {
+  if (!node || node.type === 'func_literal') return false;
+  const target = node.type === 'call_expression' ? child(node, 'function') : undefined;
+  if (target?.type === 'func_literal' || unit.package.functions.has(textOf(unit, target))) return true;
+  if (target?.type === 'selector_expression') {
+    const path = unit.imports.get(textOf(unit, target.children[0]));
+    if (path === undefined || heap.packages.get(path)) return true;
+  }
+  return node.children.some((each) => hasEffects(heap, unit, each));
 }
 
-function exactKey(atom: Atom): string {
-  if (atom.is === 'thing') return atom.type || !atom.isOpaque ? `#${atom.id}:${atom.fields.size}` : '?';
-  return atom.is === 'constant' ? String(atom.value) : atom.is === 'foreign' ? atom.name : typeKey(atom);
-}
+const scopeOf = (unit: Unit): Scope => ({ variables: new Map(), frame: { unit, results: [], namedResults: [] } });
 
 /**
  * Runs a program on sets of possible values: every branch once, and every function for the arguments of each call,
@@ -74,11 +74,20 @@ export class Interpreter {
   readonly #globals = new Map<Declaration, Variable>();
   #summaries = new Map<Syntax, Map<string, Summary>>();
   readonly #calls = new Map<Syntax, number>();
-  readonly #active: Syntax[] = [];
+  readonly #active: { callee: Callable; values: Value[] }[] = [];
+  #splits = 0;
 
   constructor(heap: Heap) {
     this.heap = heap;
     this.#root = heap.branch;
+  }
+
+  evaluate(node: Syntax, scope: Scope): Value {
+    return evaluate(this, node, scope);
+  }
+
+  evaluateAll(list: Syntax | undefined, scope: Scope): Value[] {
+    return evaluateAll(this, list, scope);
   }
 
   wasCalled(node: Syntax): boolean {
@@ -98,6 +107,26 @@ export class Interpreter {
     return result;
   }
 
+  get maySplit(): boolean {
+    return this.#splits < MOST_SPLITS;
+  }
+
+  eachCase(cases: readonly Value[][], run: (values: Value[]) => void): void {
+    const splits = cases.length > 1 ? 1 : 0;
+    this.#splits += splits;
+    for (const values of cases) run(values);
+    this.#splits -= splits;
+  }
+
+  /** What Go does for a package before `main`. Variables without effects are left until they are used. */
+  initialise(pack: Package): void {
+    for (const [name, { unit, node }] of pack.variables)
+      if (hasEffects(this.heap, unit, child(node, 'value'))) this.global(pack, name);
+    for (const { unit, node } of pack.blanks)
+      if (hasEffects(this.heap, unit, child(node, 'value'))) evaluateAll(this, child(node, 'value'), scopeOf(unit));
+    for (const init of pack.inits) this.call({ is: 'function', ...init }, []);
+  }
+
   global(pack: Package, name: string): Variable | undefined {
     const declaration = pack.variables.get(name);
     if (!declaration) return undefined;
@@ -106,7 +135,7 @@ export class Interpreter {
     const variable: Variable = { value: [], branch: this.#root };
     this.#globals.set(declaration, variable);
     const { unit, node, index } = declaration;
-    const scope = { variables: new Map(), frame: { unit, results: [], namedResults: [] } };
+    const scope = scopeOf(unit);
     const own = initialiserOf(declaration);
     this.within(this.#root, () => {
       const value = own ? evaluate(this, own, scope) : (evaluateAll(this, child(node, 'value'), scope)[index] ?? []);
@@ -116,17 +145,34 @@ export class Interpreter {
   }
 
   callAny(callees: Value, values: Value[], callSite: CallSite, isSpread = false): Value[] {
-    const outcomes = callees.map((callee) =>
-      callee.is === 'function'
-        ? this.call(callee, values, isSpread)
-        : this.library.call(callee.is === 'foreign' ? callee : { is: 'foreign', name: '' }, values, callSite),
-    );
+    const outcomes = callees.flatMap((callee): Value[][] => {
+      if (this.heap.budget.isSpent) return [];
+      this.heap.budget.spend(values.reduce((sum, { length }) => sum + length, 1));
+      if (callee.is === 'function') return [this.call(callee, values, isSpread)];
+      if (callee.is === 'constant') return [];
+      if (callee.is === 'thing')
+        return calledAs(this.heap, callee).map((each) => this.library.call(each, values, callSite));
+      const { yielded } = callee;
+      if (!yielded) return [this.library.call(callee, values, callSite)];
+      for (const [index, value] of values.entries()) yielded[index] = union(yielded[index] ?? [], value);
+      return [[this.heap.unknown()]];
+    });
     const count = Math.max(0, ...outcomes.map(({ length }) => length));
     return Array.from({ length: count }, (_, index) => unionOf(outcomes.map((results) => results[index] ?? [])));
   }
 
   call(callee: Callable, values: Value[], isSpread = false): Value[] {
     const { node, receiver, closure, condition } = callee;
+    if (callee.takesReceiver) {
+      const [given = [], ...rest] = values;
+      const own = thingsIn(given).filter(({ type }) => receiver?.is === 'thing' && sameType(type, receiver.type));
+      const bound = (own.length > 0 ? own : [receiver]).map((each) => ({
+        ...callee,
+        receiver: each,
+        takesReceiver: undefined,
+      }));
+      return this.callAny(bound, rest, callee, isSpread);
+    }
     if (condition !== undefined)
       return this.within({ parent: this.heap.branch, condition }, () =>
         this.call({ ...callee, condition: undefined }, values, isSpread),
@@ -134,22 +180,41 @@ export class Interpreter {
     const calls = (this.#calls.get(node) ?? 0) + 1;
     this.#calls.set(node, calls);
     const isSpent = calls > MOST_EXACT_CALLS;
-    if (this.#active.includes(node) || this.#active.length > MOST_DEPTH) return [];
+    if (this.heap.budget.hasStopped || this.#isRepeat(callee, values)) return [];
+    if (this.#active.length >= MOST_DEPTH) {
+      this.heap.budget.giveUp(callee, `this function is called deeper than the limit of ${MOST_DEPTH} calls`);
+      return [];
+    }
     // A closure depends on more than its arguments, and is bounded by the function around it.
     if (closure && !isSpent) return this.#run(callee, values, isSpread);
     const summaries = ensure(this.#summaries, node, () => new Map<string, Summary>());
     const keyOf = isSpent ? shapeKey : exactKey;
     const key =
       JSON.stringify(callee.typeArguments ?? '') +
+      capturedKey(closure) +
       [receiver ? [receiver] : [], ...values].map((value) => [...new Set(value.map(keyOf))].join()).join(';');
     const takesFunction = !isSpent && values.some((value) => value.some((atom) => atom.is === 'function'));
     if (takesFunction) return this.#run(callee, values, isSpread);
     const known = summaries.get(key);
     if (known) return this.#renewed(known);
     const since = this.heap.nextId;
-    const results = this.#run(callee, values, isSpread);
+    this.heap.budget.spend(key.length >> 6);
+    const results = this.#run(callee, values, isSpread, isSpent);
     summaries.set(key, { since, results: this.#renewed({ since, results }) });
     return results;
+  }
+
+  /** A function is followed into itself once, and only for other kinds of object or other callbacks. */
+  #isRepeat(callee: Callable, values: Value[]): boolean {
+    const [outer, second] = this.#active.filter((each) => each.callee.node === callee.node);
+    if (!outer || second) return outer !== undefined;
+    const seen = new Set([outer.callee.receiver ?? [], ...outer.values].flat().map(shapeKey));
+    return [callee.receiver ?? [], ...values]
+      .flat()
+      .every(
+        (atom) =>
+          (atom.is !== 'function' && (atom.is !== 'thing' || !atom.callSite || !atom.type)) || seen.has(shapeKey(atom)),
+      );
   }
 
   /** Each caller of a builder gets an object of its own, to read into or to give an owner. */
@@ -163,20 +228,29 @@ export class Interpreter {
     );
   }
 
-  #run(callee: Callable, values: Value[], isSpread: boolean): Value[] {
+  #run(callee: Callable, values: Value[], isSpread: boolean, isShared = false): Value[] {
     const { heap } = this;
     const outer = heap.typeArguments;
     if (child(callee.node, 'type_parameters')) heap.typeArguments = typeArgumentsOf(callee, values);
-    const results = this.#runBody(callee, values, isSpread);
+    this.#active.push({ callee, values });
+    const results = this.#runBody(callee, values, isSpread, isShared);
+    this.#active.pop();
     heap.typeArguments = outer;
     return results;
   }
 
-  #runBody({ unit, node, closure, receiver }: Callable, values: Value[], isSpread: boolean): Value[] {
+  #runBody(
+    { unit, node, closure, receiver }: Callable,
+    values: Value[],
+    isSpread: boolean,
+    isShared: boolean,
+  ): Value[] {
     const { heap } = this;
-    const scope: Scope = { variables: new Map(), parent: closure, frame: { unit, results: [], namedResults: [] } };
+    const scope: Scope = { ...scopeOf(unit), parent: closure };
     const bind = (name: Syntax | undefined, value: Value): Variable => {
       const variable: Variable = { value, branch: heap.branch, isParameter: true };
+      // A run that stands for other calls too must take the cases of their strings and numbers.
+      if (isShared && value.some((atom) => shapeKey(atom) === '')) delete variable.isParameter;
       if (name) scope.variables.set(textOf(unit, name), variable);
       return variable;
     };
@@ -193,9 +267,7 @@ export class Interpreter {
       delete variable.isParameter;
     }
 
-    this.#active.push(node);
     this.within(heap.branch, () => execute(this, child(node, 'body'), scope));
-    this.#active.pop();
     return results.map(({ type }, index) => {
       const value = scope.frame.results[index] ?? [];
       const isNil = value.every((atom) => atom.is === 'constant' && atom.value === null);

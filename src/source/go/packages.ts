@@ -6,6 +6,8 @@ export interface Unit extends GoFile {
   package: Package;
   /** Import paths by the name that the file calls them. */
   imports: Map<string, string>;
+  /** The packages whose names it uses as its own. */
+  dotImports: string[];
 }
 
 export interface Declaration {
@@ -25,6 +27,8 @@ export interface Package {
   types: Map<string, Declaration>;
   /** Constants too. `index` is the name's place in its specification. */
   variables: Map<string, Declaration & { index: number }>;
+  /** Variables named `_`, which are there for what their values do. */
+  blanks: Declaration[];
 }
 
 export interface TypeName {
@@ -43,6 +47,7 @@ export const packageNameIn = (text: string): string | undefined => /^package\s+(
 export class Packages {
   readonly #filesOf: (path: string) => GoFile[];
   readonly #known = new Map<string, Package | undefined>();
+  readonly #unlinked: Package[] = [];
 
   constructor(filesOf: (path: string) => GoFile[]) {
     this.#filesOf = filesOf;
@@ -66,21 +71,45 @@ export class Packages {
             methods: new Map(),
             types: new Map(),
             variables: new Map(),
+            blanks: [],
           };
     this.#known.set(path, pack);
-    if (pack) for (const file of files) this.#index({ ...file, package: pack, imports: new Map() });
+    if (!pack) return undefined;
+    for (const file of files) this.#index({ ...file, package: pack, imports: new Map(), dotImports: [] });
+    // An import is known by its package's name. A queue loads them, since a chain of imports may be of any length.
+    if (this.#unlinked.push(pack) > 1) return pack;
+    for (const { units } of this.#unlinked)
+      for (const unit of units)
+        for (const node of unit.root.children)
+          if (node.type === 'import_declaration') for (const spec of specsOf(node)) this.#import(unit, spec);
+    this.#unlinked.length = 0;
     return pack;
   }
 
   /** A package and all that it imports from the source, in the order in which Go initialises them. */
-  closureOf(root: Package, seen = new Set<Package>(), order: Package[] = []): Package[] {
-    seen.add(root);
-    for (const path of root.imports) {
-      const imported = this.get(path);
-      if (imported && !seen.has(imported)) this.closureOf(imported, seen, order);
+  closureOf(root: Package): Package[] {
+    const seen = new Set([root]);
+    const order: Package[] = [];
+    const open = [{ pack: root, paths: root.imports.values() }];
+    for (let top = open.at(-1); top; top = open.at(-1)) {
+      const { value: path } = top.paths.next();
+      const pack = path === undefined ? undefined : this.get(path);
+      if (path === undefined) order.push(open.pop()!.pack);
+      else if (pack && !seen.has(pack)) {
+        seen.add(pack);
+        open.push({ pack, paths: pack.imports.values() });
+      }
     }
-    order.push(root);
     return order;
+  }
+
+  /** The package that a name without a qualifier comes from, if an import with a dot brings it. */
+  dotImportOf({ package: own, dotImports }: Unit, name: string): string | undefined {
+    if (dotImports.length === 0 || !/^[A-Z]/.test(name)) return undefined;
+    const declares = (pack: Package | undefined): boolean =>
+      pack !== undefined && (pack.functions.has(name) || pack.variables.has(name) || pack.types.has(name));
+    if (declares(own)) return undefined;
+    return dotImports.find((path) => declares(this.get(path))) ?? dotImports.find((path) => !this.get(path));
   }
 
   declarationOf(type: TypeName | undefined): Declaration | undefined {
@@ -108,7 +137,8 @@ export class Packages {
       case 'type_identifier':
       case 'identifier': {
         const name = textOf(unit, node);
-        return unit.package.types.has(name) ? { package: unit.package.path, name } : undefined;
+        const path = unit.package.types.has(name) ? unit.package.path : this.dotImportOf(unit, name);
+        return path === undefined ? undefined : { package: path, name };
       }
       case 'qualified_type':
       case 'selector_expression': {
@@ -124,6 +154,7 @@ export class Packages {
     const path = textOf(unit, child(spec, 'path')).slice(1, -1);
     unit.package.imports.add(path);
     const given = textOf(unit, child(spec, 'name')) || this.get(path)?.name;
+    if (given === '.') unit.dotImports.push(path);
     const [last = '', before = ''] = path.split('/').reverse();
     unit.imports.set(given ?? last.replace(/^go-|\.v\d+$|-/g, ''), path);
     // `/v2` is a package's name in an API, and a module's version elsewhere.
@@ -136,9 +167,6 @@ export class Packages {
     for (const node of unit.root.children) {
       const name = textOf(unit, child(node, 'name'));
       switch (node.type) {
-        case 'import_declaration':
-          for (const spec of specsOf(node)) this.#import(unit, spec);
-          break;
         case 'function_declaration':
           if (name === 'init') pack.inits.push({ unit, node });
           else pack.functions.set(name, { unit, node });
@@ -155,7 +183,8 @@ export class Packages {
         case 'const_declaration':
           for (const spec of specsOf(node))
             for (const [index, each] of childrenAs(spec, 'name').entries())
-              pack.variables.set(textOf(unit, each), { unit, node: spec, index });
+              if (textOf(unit, each) === '_') pack.blanks.push({ unit, node: spec });
+              else pack.variables.set(textOf(unit, each), { unit, node: spec, index });
       }
     }
   }

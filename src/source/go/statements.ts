@@ -1,9 +1,14 @@
-import { evaluate, evaluateAll, itemsOf, localVariable, narrowed, variableAt } from './expressions.js';
+import { groupBy } from '../../core/collections.js';
+import { assertion, evaluate, evaluateAll, itemsOf } from './expressions.js';
+import { variableAt } from './names.js';
+import { fixedValue, guardedBy, hasType, MOST_CASES, narrowed, outcomeOf, tested, unsure } from './guards.js';
+import { INERT } from './inert.js';
 import type { Interpreter } from './interpreter.js';
 import { specsOf } from './packages.js';
 import { testsPlatform } from './platform.js';
+import { shapeKey } from './summaries.js';
 import { child, childrenAs, expressionsOf, operatorOf, type Syntax, textOf } from './syntax.js';
-import { type Constant, ITEMS, type Scope, stored, thingsIn, underKey, union, type Value } from './values.js';
+import { ITEMS, type Scope, stored, thingsIn, underKey, union, unionOf, type Value, type Variable } from './values.js';
 
 const EXITS = new Set(['return_statement', 'continue_statement']);
 const OVERRIDES_IDS = /securitycontext|runas|fsgroup/i;
@@ -17,6 +22,7 @@ function declare({ heap }: Interpreter, scope: Scope, name: Syntax, value: Value
 function assign(interpreter: Interpreter, target: Syntax, value: Value, scope: Scope): void {
   const { heap } = interpreter;
   const { unit } = scope.frame;
+  if (target.type === 'parenthesized_expression') return assign(interpreter, target.children[0]!, value, scope);
   const variable = variableAt(interpreter, target, scope);
   const [operand, field] = target.children;
   if (variable) {
@@ -35,8 +41,7 @@ function assign(interpreter: Interpreter, target: Syntax, value: Value, scope: S
         heap.write(abstractObject, name, held, { unit, node: target });
   } else if (operand) {
     const name = target.type === 'selector_expression' ? textOf(unit, field) : ITEMS;
-    const isNamed = name === ITEMS && field && value.some(({ is }) => is === 'function');
-    const held = isNamed ? underKey(value, evaluate(interpreter, field, scope)) : value;
+    const held = name === ITEMS && field ? underKey(value, evaluate(interpreter, field, scope)) : value;
     for (const abstractObject of thingsIn(evaluate(interpreter, operand, scope))) {
       heap.write(abstractObject, name, held, { unit, node: target });
       interpreter.library.assigned(abstractObject, name, { unit, node: target });
@@ -44,38 +49,30 @@ function assign(interpreter: Interpreter, target: Syntax, value: Value, scope: S
   }
 }
 
+/** Only what comes straight from a call stays sure. */
+function resultsOf(interpreter: Interpreter, list: Syntax | undefined, scope: Scope): Value[] {
+  const values = evaluateAll(interpreter, list, scope);
+  return expressionsOf(list).every(({ type }) => type === 'call_expression') ? values : values.map(unsure);
+}
+
 function assignAll(interpreter: Interpreter, node: Syntax, scope: Scope): void {
   const { unit } = scope.frame;
   const operator = operatorOf(unit, node);
-  const values = evaluateAll(interpreter, child(node, 'right'), scope);
-  for (const [index, target] of expressionsOf(child(node, 'left')).entries()) {
+  const [right] = expressionsOf(child(node, 'right'));
+  const targets = expressionsOf(child(node, 'left'));
+  const values =
+    right?.type === 'type_assertion_expression' && expressionsOf(child(node, 'right')).length === 1
+      ? assertion(interpreter, right, scope)
+      : resultsOf(interpreter, child(node, 'right'), scope);
+  for (const [index, target] of targets.entries()) {
     const value = (operator === '=' || operator === ':=' ? values[index] : undefined) ?? interpreter.heap.unknown();
     if (operator === ':=' && !scope.variables.has(textOf(unit, target))) declare(interpreter, scope, target, value);
     else assign(interpreter, target, value, scope);
   }
 }
 
-/** Only a parameter is trusted to be the constant that it seems: other variables change behind a single pass. */
-function fixedValue(node: Syntax | undefined, scope: Scope): Constant | undefined {
-  const variable = node?.type === 'identifier' ? localVariable(scope, textOf(scope.frame.unit, node)) : undefined;
-  const [only, other] = variable?.isParameter ? variable.value : [];
-  return only?.is === 'constant' && !other ? only : undefined;
-}
-
-function outcomeOf(node: Syntax, scope: Scope): boolean | undefined {
-  const { unit } = scope.frame;
-  if (node.type === 'unary_expression') {
-    const outcome = outcomeOf(node.children[0]!, scope);
-    return outcome === undefined ? undefined : !outcome;
-  }
-  const fixed = fixedValue(node.type === 'binary_expression' ? node.children[0] : node, scope);
-  if (typeof fixed?.value === 'boolean' && node.type === 'identifier') return fixed.value;
-  if (fixed?.value !== null || node.children[1]?.type !== 'nil') return undefined;
-  return operatorOf(unit, node) === '==';
-}
-
-function branch(interpreter: Interpreter, scope: Scope, condition: string | undefined, run: () => void): void {
-  interpreter.within({ parent: interpreter.heap.branch, condition, frame: scope.frame }, run);
+function branch<T>(interpreter: Interpreter, scope: Scope, condition: string | undefined, run: () => T): T {
+  return interpreter.within({ parent: interpreter.heap.branch, condition, frame: scope.frame }, run);
 }
 
 /** Whether a condition asks for an option that this program's callers never give. */
@@ -100,9 +97,8 @@ function executeIf(interpreter: Interpreter, node: Syntax, outer: Scope): boolea
   const scope = inner(outer);
   execute(interpreter, child(node, 'initializer'), scope);
   const test = child(node, 'condition')!;
-  evaluate(interpreter, test, scope);
   const [consequence, alternative] = [child(node, 'consequence'), child(node, 'alternative')];
-  const outcome = outcomeOf(test, scope);
+  const outcome = outcomeOf(tested(interpreter, test, scope));
   if (outcome !== undefined) return execute(interpreter, outcome ? consequence : alternative, scope);
   const text = textOf(scope.frame.unit, test);
   const condition = /^\w*err\w* [!=]= nil$/i.test(text) ? undefined : text;
@@ -118,65 +114,144 @@ function executeIf(interpreter: Interpreter, node: Syntax, outer: Scope): boolea
   return true;
 }
 
-function executeSwitch(interpreter: Interpreter, node: Syntax, outer: Scope): void {
+/** Whether what follows can be reached. */
+function executeSwitch(interpreter: Interpreter, node: Syntax, outer: Scope): boolean {
   const scope = inner(outer);
-  const { unit } = scope.frame;
+  const { frame } = scope;
+  const { unit, breaks } = frame;
   execute(interpreter, child(node, 'initializer'), scope);
   const subject = child(node, 'value');
   const value = subject ? evaluate(interpreter, subject, scope) : [];
   const fixed = fixedValue(subject, scope);
   const alias = expressionsOf(child(node, 'alias'))[0];
-  for (const clause of node.children.filter(({ type }) => type.endsWith('_case'))) {
+  const clauses = node.children.filter(({ type }) => type.endsWith('_case'));
+  const sureClause = clauses.find((clause) => {
+    const types = childrenAs(clause, 'type');
+    return types.length > 0 && hasType(interpreter, value, { unit, node }, types);
+  });
+  let isReached = !sureClause && !clauses.some(({ type }) => type === 'default_case');
+  let fallsThrough = false;
+  for (const clause of clauses) {
     const own = inner(scope);
     const labels = evaluateAll(interpreter, child(clause, 'value'), scope).flat();
-    if (fixed && labels.length > 0 && labels.every((label) => label.is === 'constant' && label.value !== fixed.value))
-      continue;
+    const isOther =
+      fixed && labels.length > 0 && labels.every((each) => each.is === 'constant' && each.value !== fixed.value);
+    if (isOther && !fallsThrough) continue;
+    if (sureClause && (clause.start > sureClause.start || clause.type === 'default_case')) continue;
     const types = childrenAs(clause, 'type');
     const passed = types.length > 0 ? narrowed(interpreter, value, { unit, node }, types) : value;
     if (types.length > 0 && passed.length === 0) continue;
     const label = textOf(unit, child(clause, 'value'));
+    const body = clause.children.find(({ type }) => type === 'statement_list');
+    fallsThrough = body?.children.at(-1)?.type === 'fallthrough_statement';
     branch(interpreter, scope, label ? (subject ? `${textOf(unit, subject)} == ${label}` : label) : undefined, () => {
       const named = alias ?? (types.length > 0 && subject?.type === 'identifier' ? subject : undefined);
       if (named) declare(interpreter, own, named, passed);
-      for (const statement of clause.children)
-        if (!statement.role || statement.role === 'communication') execute(interpreter, statement, own);
+      execute(interpreter, child(clause, 'communication'), own);
+      if (execute(interpreter, body, own)) isReached = true;
     });
   }
+  return isReached || frame.breaks !== breaks;
+}
+
+/** What the variables of a `range` clause take, pass by pass. Unlike items have a pass each, so that they are not mixed. */
+function passesOver(interpreter: Interpreter, node: Syntax, count: number, scope: Scope): Value[][] {
+  const { heap } = interpreter;
+  const over = evaluate(interpreter, node, scope);
+  const iterators = over.filter(({ is }) => is === 'function');
+  if (iterators.length > 0) {
+    const yielded: Value[] = [];
+    const body = { is: 'foreign', name: `yield ${heap.make().id}`, yielded } as const;
+    interpreter.callAny(iterators, [[body]], { unit: scope.frame.unit, node });
+    return [yielded];
+  }
+  const items = itemsOf(interpreter, over);
+  const keys = stored(over, 'keys');
+  if (count < 2) return [[thingsIn(over).some(({ element }) => element?.isSent) ? items : keys]];
+  const alike = [...groupBy(items, shapeKey).values()];
+  const isSplit = alike.length > 1 && alike.length <= MOST_CASES;
+  return (isSplit && interpreter.maySplit ? alike : [items]).map((each) => [keys, each]);
 }
 
 function executeFor(interpreter: Interpreter, node: Syntax, outer: Scope): void {
   const scope = inner(outer);
-  const [clause] = node.children;
-  branch(interpreter, scope, undefined, () => {
-    if (clause?.type === 'for_clause') execute(interpreter, child(clause, 'initializer'), scope);
-    if (clause?.type !== 'range_clause') return void execute(interpreter, child(node, 'body'), scope);
-    const over = evaluate(interpreter, child(clause, 'right')!, scope);
-    const [key, item] = expressionsOf(child(clause, 'left'));
-    const keys = stored(over, 'keys');
-    if (key) declare(interpreter, scope, key, keys.length > 0 ? keys : interpreter.heap.unknown());
-    const items = itemsOf(interpreter, over);
-    if (item) declare(interpreter, scope, item, items);
-    execute(interpreter, child(node, 'body'), scope);
-  });
+  const body = child(node, 'body');
+  const clause = node.children.find((each) => each !== body);
+  if (clause?.type !== 'range_clause')
+    return branch(interpreter, scope, undefined, () => {
+      const hasParts = clause?.type === 'for_clause';
+      if (hasParts) execute(interpreter, child(clause, 'initializer'), scope);
+      const test = hasParts ? child(clause, 'condition') : clause;
+      if (test) evaluate(interpreter, test, scope);
+      // What the first part declares changes from pass to pass.
+      branch(interpreter, scope, undefined, () => execute(interpreter, body, scope));
+      if (hasParts) execute(interpreter, child(clause, 'update'), scope);
+    });
+  const targets = expressionsOf(child(clause, 'left'));
+  const declares = operatorOf(scope.frame.unit, clause).startsWith(':=');
+  const passes = passesOver(interpreter, child(clause, 'right')!, targets.length, scope);
+  interpreter.eachCase(passes, (values) =>
+    branch(interpreter, scope, undefined, () => {
+      const own = inner(outer);
+      for (const [index, target] of targets.entries()) {
+        const value = index > 0 || values[0]?.length ? unsure(values[index] ?? []) : interpreter.heap.unknown();
+        if (declares) declare(interpreter, own, target, value);
+        else assign(interpreter, target, value, own);
+      }
+      execute(interpreter, body, own);
+    }),
+  );
+}
+
+/** A guard is run for each type that it tells apart, and those that it turns away are gone for the rest of the list. */
+function executeList(interpreter: Interpreter, statements: readonly Syntax[], scope: Scope): boolean {
+  const turnedAway: [Variable, Value][] = [];
+  let isReached = true;
+  for (const statement of statements) {
+    if (!isReached && statement.type !== 'labeled_statement') continue;
+    const guard = interpreter.maySplit ? guardedBy(statement, scope) : undefined;
+    if (!guard) {
+      isReached = execute(interpreter, statement, scope);
+      continue;
+    }
+    const { variable, cases } = guard;
+    const passed: Value[] = [];
+    const others = variable.value.filter(({ is }) => is !== 'thing');
+    interpreter.eachCase(
+      cases.map((each) => [each]),
+      ([value = []]) => {
+        variable.value = value;
+        if (branch(interpreter, scope, undefined, () => execute(interpreter, statement, scope)))
+          passed.push(variable.value);
+        else turnedAway.push([variable, variable.value]);
+      },
+    );
+    variable.value = unionOf([...passed, others]);
+    isReached = passed.length > 0;
+  }
+  for (const [variable, value] of turnedAway) variable.value = union(variable.value, value);
+  return isReached;
 }
 
 /** Whether what follows can be reached. */
 export function execute(interpreter: Interpreter, node: Syntax | undefined, scope: Scope): boolean {
+  const { budget } = interpreter.heap;
+  if (!node || !budget.enter(node, scope)) return true;
+  const isReached = executeNode(interpreter, node, scope);
+  budget.leave();
+  return isReached;
+}
+
+function executeNode(interpreter: Interpreter, node: Syntax, scope: Scope): boolean {
   const { heap } = interpreter;
   const { frame } = scope;
-  switch (node?.type) {
-    case undefined:
-      break;
+  switch (node.type) {
     case 'block': {
       const own = inner(scope);
       return node.children.every((statement) => execute(interpreter, statement, own));
     }
-    case 'statement_list': {
-      let isReached = true;
-      for (const statement of node.children)
-        if (isReached || statement.type === 'labeled_statement') isReached = execute(interpreter, statement, scope);
-      return isReached;
-    }
+    case 'statement_list':
+      return executeList(interpreter, node.children, scope);
     case 'labeled_statement':
       return execute(interpreter, node.children[1], scope);
     case 'expression_statement':
@@ -189,14 +264,19 @@ export function execute(interpreter: Interpreter, node: Syntax | undefined, scop
     case 'receive_statement':
       assignAll(interpreter, node, scope);
       break;
-    case 'send_statement':
-      for (const channel of thingsIn(evaluate(interpreter, node.children[0]!, scope)))
-        heap.write(channel, ITEMS, evaluate(interpreter, node.children[1]!, scope), { unit: frame.unit, node });
+    case 'inc_statement':
+    case 'dec_statement':
+      assign(interpreter, node.children[0]!, heap.unknown(), scope);
       break;
+    case 'send_statement': {
+      const [channels, value = []] = node.children.map((each) => evaluate(interpreter, each, scope));
+      for (const channel of thingsIn(channels)) heap.write(channel, ITEMS, value, { unit: frame.unit, node });
+      break;
+    }
     case 'var_declaration':
     case 'const_declaration':
       for (const spec of specsOf(node)) {
-        const values = evaluateAll(interpreter, child(spec, 'value'), scope);
+        const values = resultsOf(interpreter, child(spec, 'value'), scope);
         for (const [index, name] of childrenAs(spec, 'name').entries()) {
           const value = heap.declared(values[index] ?? [], frame.unit, child(spec, 'type'));
           if (values.length === 0) for (const abstractObject of thingsIn(value)) abstractObject.isZero = true;
@@ -209,21 +289,33 @@ export function execute(interpreter: Interpreter, node: Syntax | undefined, scop
         (frame.types ??= new Map()).set(textOf(frame.unit, child(spec, 'name')), child(spec, 'type'));
       break;
     case 'return_statement': {
-      const values = node.children[0]
-        ? evaluateAll(interpreter, node.children[0], scope)
-        : frame.namedResults.map(({ value }) => value);
+      const nodes = expressionsOf(node.children[0]);
+      const values =
+        nodes.length === 0
+          ? frame.namedResults.map(({ value }) => unsure(value))
+          : nodes.length === 1 && /^(call|type_conversion)_/.test(nodes[0]!.type)
+            ? evaluateAll(interpreter, nodes[0], scope)
+            : nodes.map((each) => tested(interpreter, each, scope));
       for (const [index, value] of values.entries()) frame.results[index] = union(frame.results[index] ?? [], value);
       return false;
     }
+    case 'break_statement':
+      frame.breaks = (frame.breaks ?? 0) + 1;
+      return false;
+    case 'continue_statement':
+      return false;
     case 'if_statement':
       return executeIf(interpreter, node, scope);
     case 'expression_switch_statement':
     case 'type_switch_statement':
     case 'select_statement':
-      executeSwitch(interpreter, node, scope);
-      break;
+      return executeSwitch(interpreter, node, scope);
     case 'for_statement':
       executeFor(interpreter, node, scope);
+      break;
+    default:
+      if (!INERT.has(node.type))
+        heap.budget.giveUp({ unit: frame.unit, node }, 'this kind of statement is not followed');
   }
   return true;
 }

@@ -37,7 +37,8 @@ export function textOf({ text }: GoFile, node: Syntax | undefined): string {
 
 /** The operator of a binary expression or an assignment. */
 export function operatorOf({ text }: GoFile, node: Syntax): string {
-  return text.slice(child(node, 'left')?.end, child(node, 'right')?.start).trim();
+  const between = text.slice(child(node, 'left')?.end ?? node.start, child(node, 'right')?.start);
+  return (between.includes('/') ? between.replace(/\/\/.*|\/\*[^]*?\*\//g, '') : between).trim();
 }
 
 const lineStarts = new WeakMap<GoFile, number[]>();

@@ -17,12 +17,16 @@ export interface Constant {
   value: string | number | boolean | null;
   /** Where in the program it was written. */
   branch?: Branch;
+  /** Set for the outcome of a condition that can come out in no other way. */
+  isSure?: true;
 }
 
 export interface Callable extends Declaration {
   is: 'function';
   closure?: Scope;
-  receiver?: AbstractObject;
+  receiver?: Atom;
+  /** Set for `T.Method`, whose first argument is the receiver. */
+  takesReceiver?: true;
   /** Those that are written out. */
   typeArguments?: (TypeName | undefined)[];
   /** The name under which a map holds it. */
@@ -37,6 +41,8 @@ export interface Foreign {
   package?: string;
   name: string;
   receiver?: AbstractObject;
+  /** For the body of a loop over a function: the arguments that it was called with. */
+  yielded?: Value[];
 }
 
 /** One that the source made, or client-go's. */
@@ -67,7 +73,7 @@ export interface AbstractObject {
   /** Set if it stands for a private field that nothing has set. */
   isUnset?: boolean;
   /** The declared type of its elements. */
-  element?: CallSite;
+  element?: CallSite & { isSent?: boolean };
   /** What it was read from: the owner, for a UID. */
   parent?: AbstractObject;
   /** The method of another module that returned it. */
@@ -109,6 +115,8 @@ export interface Frame {
   unit: Unit;
   results: Value[];
   namedResults: Variable[];
+  /** How many `break` statements have been run. */
+  breaks?: number;
   /** The types that the function declares. */
   types?: Map<string, Syntax | undefined>;
 }
@@ -120,12 +128,17 @@ const MOST_ATOMS = 200;
 
 export const constant = (value: Constant['value'], branch?: Branch): Value => [{ is: 'constant', value, branch }];
 
+const YES: Value = [{ is: 'constant', value: true, isSure: true }];
+const NO: Value = [{ is: 'constant', value: false, isSure: true }];
+
+export const sure = (outcome: boolean): Value => (outcome ? YES : NO);
+
 export function unionOf(values: readonly Value[]): Value {
   if (values.length === 1) return values[0]!;
   const atoms = new Map<unknown, Atom>();
   for (const value of values)
     for (const atom of value) {
-      const key = atom.is === 'constant' ? atom.value : atom;
+      const key = atom.is === 'constant' && !atom.isSure ? atom.value : atom;
       if (atoms.size < MOST_ATOMS && !atoms.has(key)) atoms.set(key, atom);
     }
   return [...atoms.values()];
