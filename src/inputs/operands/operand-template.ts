@@ -29,7 +29,7 @@ const IRRELEVANT_KEYS = new Set([
 const HOST_KEY = /\bhost["']? *:/;
 
 /** Labels and annotations that they do read. */
-const ADMISSION_KEY =
+export const ADMISSION_KEY =
   /openshift\.io\/(?:required-scc|run-level|sa\.scc)|(?:pod-security|(?:seccomp|apparmor)\.security\.\w+)\.kubernetes\.io\/|\/aggregate-to-/;
 
 const KEY = /^(\s*(?:- +)*)["']?([\w./-]+)["']? *:(?:\s|$)/;

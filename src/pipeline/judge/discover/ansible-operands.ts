@@ -1,0 +1,199 @@
+import { ensure, groupBy, unique } from '../../../core/collections.js';
+import { grantsRights, heldByObject } from '../../../core/contents.js';
+import type { Operands } from '../../../core/install.js';
+import { fileOfManifest, type Manifest, type Place } from '../../../core/manifest.js';
+import { listed } from '../../../core/phrases.js';
+import type { UnjudgedDraft } from '../../../core/unjudged.js';
+import { OperatorFiles } from '../../../inputs/ansible/files.js';
+import { type Operand, type Outcome, outcomeOf } from '../../../inputs/ansible/operands.js';
+import { resourceFor } from '../../../inputs/ansible/parameters.js';
+import { roleFilesOf } from '../../../inputs/ansible/role-files.js';
+import { notApplied, RENDER_HELP, unjudgedOfGap, untakenBranches } from '../../../inputs/ansible/unjudged.js';
+import type { Project } from '../../../inputs/discovery/project.js';
+import { startsWith } from '../../../k8s/field-path.js';
+import { type KubeObject, objectKey, refOf } from '../../../k8s/object.js';
+import { workloadKindOf } from '../../../k8s/workload.js';
+import { isJudged } from '../../../simulate/expand.js';
+import { isOfKind, ownKindsOf } from '../../../simulate/own-kinds.js';
+import { judge, type Judgement } from '../judgement.js';
+import { schemaFor, surroundingsOf } from './ansible-surroundings.js';
+import type { Finds } from './finder.js';
+import type { RunWatch } from './reconciled-kinds.js';
+
+const operandsOf = (manifests: Manifest[], assumptions: string[] = []): Operands => ({
+  manifests,
+  assumptions,
+  problems: [],
+  parameters: [],
+});
+
+/** What the install and its cluster leave open about an object that a task applies. */
+function doubtAbout(object: KubeObject, home: string, judgement: Judgement): string | undefined {
+  if (object.metadata.namespace && object.metadata.namespace !== home)
+    return 'the operator may be meant to run in that namespace';
+  if (object.kind === 'Namespace' || ownKindsOf(judgement.expanded).some((kind) => isOfKind(object, kind)))
+    return 'it may exist already';
+  const isKnown = isJudged(object) || judgement.distinctSimulations.every(({ state }) => state.kinds.find(object));
+  return isKnown ? undefined : 'another operator may define its kind';
+}
+
+/**
+ * The operator's proxy names the resource as an owner of what is created, where it can be one. The reference does not
+ * block the owner's deletion.
+ */
+function asWritten(
+  { manifest, doubt }: Operand,
+  owner: KubeObject,
+  { kind, workload }: RunWatch,
+  judgement: Judgement,
+): Operand {
+  const { state, manifestOf } = judgement.distinctSimulations.at(-1)!;
+  const { name, namespace: home, uid } = owner.metadata as { name: string; namespace: string; uid: string };
+  const isNamespaced = state.kinds.find(manifest.object)?.namespaced !== false;
+  const metadata = {
+    ...manifest.object.metadata,
+    namespace: isNamespaced ? manifest.object.metadata.namespace || home : undefined,
+  };
+  const object = { ...manifest.object, metadata };
+  const exists = manifestOf({
+    ...refOf(object),
+    ...(metadata.namespace === home && { namespace: workload.ref.namespace }),
+  });
+  if (!exists && (!kind.namespaced || metadata.namespace === home))
+    metadata.ownerReferences = [
+      ...(metadata.ownerReferences ?? []),
+      { apiVersion: owner.apiVersion, kind: owner.kind, name, uid },
+    ];
+  return { manifest: { ...manifest, object }, doubt: doubt ?? doubtAbout(object, home, judgement) };
+}
+
+/** What Ansible would do for the sample of a watch, in a namespace. */
+async function runnerOf(
+  run: RunWatch,
+  files: OperatorFiles,
+  judgement: Judgement,
+  project: Project,
+): Promise<(namespace: string) => Outcome> {
+  const { watch, kind } = run;
+  const sample = judgement.expanded.settings.samples?.find(({ object }) => isOfKind(object, kind));
+  const [schema, surroundings] = [
+    await schemaFor(run, judgement, project),
+    await surroundingsOf(run, judgement, project),
+  ];
+  const known = new Map<string, Outcome>();
+  return (namespace) =>
+    ensure(known, namespace, () => {
+      const resource = resourceFor(watch, sample?.object, schema, namespace);
+      const outcome = outcomeOf(watch, resource, files, surroundings(namespace));
+      // What a task writes to the resource itself is a patch.
+      const others = outcome.operands.filter(({ manifest }) => !isOfKind(manifest.object, kind));
+      return { ...outcome, operands: others.map((operand) => asWritten(operand, resource, run, judgement)) };
+    });
+}
+
+/** Of several tasks that apply one object, the first that is sure to run counts. It creates what the others patch. */
+function distinctOperands(outcomes: readonly Outcome[]): Operand[] {
+  const same = groupBy(
+    outcomes.flatMap(({ operands }) => operands),
+    ({ manifest }) => objectKey(manifest.object),
+  );
+  return [...same.values()].map((all) => all.find(({ doubt }) => !doubt) ?? all[0]!);
+}
+
+/** Whether anything is held against an operand. */
+function faultedIn({ distinctSimulations, findings }: Judgement): (operand: Operand) => boolean {
+  const refused = distinctSimulations.flatMap((simulation) => [
+    ...simulation.refused.keys(),
+    ...simulation.workloads.filter(({ answer }) => !answer.allowed).map(({ manifest }) => manifest),
+  ]);
+  const places: Place[] = [...refused.map(({ origin }) => origin), ...findings.map(({ place }) => place)];
+  return ({ manifest: { origin } }) =>
+    places.some(({ document, path }) => document === origin.document && startsWith(path, origin.path));
+}
+
+/**
+ * An operand that may not be written is judged as long as nothing is wrong with it. These are the others, which get no
+ * finding. Once a grant is among them or unknown, the refusal of any pod may be for want of that.
+ */
+function withheld(
+  all: readonly Operand[],
+  lacksGrant: boolean,
+  trial: (manifests: Manifest[]) => Judgement,
+): Operand[] {
+  const doubt = 'a role, binding or SCC that may admit it was not judged';
+  const operands = all.map((each) =>
+    lacksGrant && workloadKindOf(each.manifest.object) ? { ...each, doubt: each.doubt ?? doubt } : each,
+  );
+  if (!operands.some((each) => each.doubt)) return [];
+  const isFaulted = faultedIn(trial(operands.map(({ manifest }) => manifest)));
+  const out = operands.filter((each) => each.doubt && isFaulted(each));
+  if (!out.some(({ manifest }) => grantsRights(manifest.object))) return out;
+  return [
+    ...out,
+    ...withheld(
+      operands.filter((each) => !out.includes(each)),
+      true,
+      trial,
+    ),
+  ];
+}
+
+function unjudgedOfOperand({ manifest, doubt }: Operand): UnjudgedDraft[] {
+  const holds = heldByObject(manifest.object);
+  const reason = `it has a fault that may not arise, since ${doubt}`;
+  return holds
+    ? [{ object: refOf(manifest.object), file: fileOfManifest(manifest), reason, help: RENDER_HELP, holds }]
+    : [];
+}
+
+export async function ansibleOperands(
+  runs: readonly RunWatch[],
+  judgement: Judgement,
+  project: Project,
+): Promise<Finds> {
+  const { install, settings, namespace } = judgement.expanded;
+  // Operands have one writer.
+  const [
+    {
+      workload,
+      watch: { folder },
+    },
+  ] = runs as [RunWatch];
+  const own = runs.filter((run) => run.workload.account === workload.account && run.watch.folder.path === folder.path);
+  const files = new OperatorFiles(project.files, folder.path);
+  const runners = await Promise.all(own.map((run) => runnerOf(run, files, judgement, project)));
+  // An install that names its own namespace stays there.
+  const home = workload.ref.namespace;
+  const outcomesIn = (where: string): Outcome[] => runners.map((runner) => runner(home === namespace ? where : home));
+
+  const outcomes = outcomesIn(namespace);
+  const gaps = outcomes.flatMap((outcome) => outcome.gaps);
+  const operator = settings.operator ?? `${workload.ref.namespace}/${workload.account}`;
+  const out = withheld(
+    distinctOperands(outcomes),
+    gaps.some(({ grants }) => grants),
+    (manifests) => judge(install, { ...settings, operator, operandsIn: () => operandsOf(manifests) }),
+  );
+  const sourceOf = ({ manifest }: Operand): string =>
+    `${fileOfManifest(manifest)} ${manifest.origin.path.join()} ${manifest.object.kind}`;
+  const left = new Set(out.map(sourceOf));
+  const kinds = listed(unique(own.map(({ watch }) => watch.kind)));
+  const assumption = `Ansible's tasks were followed for the first sample of ${kinds}, or an empty one, in the operator's namespace.`;
+  return {
+    settings: { operator },
+    operandsIn: (where) =>
+      operandsOf(
+        distinctOperands(outcomesIn(where))
+          .filter((each) => !left.has(sourceOf(each)))
+          .map(({ manifest }) => manifest),
+        [assumption],
+      ),
+    used: [`the Ansible tasks of ${own[0]!.watch.place.document.file}`],
+    unjudged: [
+      ...untakenBranches(outcomes),
+      ...out.flatMap(unjudgedOfOperand),
+      ...gaps.map(unjudgedOfGap),
+      ...notApplied(roleFilesOf(project.files, folder.path), outcomes, files),
+    ],
+  };
+}
