@@ -132,8 +132,8 @@ describe('a request that is denied', () => {
   });
 
   test('says on what it depends, if it may never be made', () => {
-    const body = `prune := flag.Bool("prune", false, "")\nif *prune {\n${deleting('Secrets')}}`;
-    const { fixes } = project(program(body).replace('"context"', '"context"\n\t"flag"')).write();
+    const body = `prune := len(os.Args) > 1\nif prune {\n${deleting('Secrets')}}`;
+    const { fixes } = project(program(body).replace('"context"', '"context"\n\t"os"')).write();
     expect(fixes.flatMap(({ notes }) => notes)).toEqual([expect.stringMatching(/^delete is needed only if .*prune/)]);
   });
 });

@@ -87,7 +87,7 @@ describe('requests', () => {
 
   it('are found for the items that a clientset lists', () => {
     const body =
-      'pods, _ := r.typed.CoreV1().Pods("").List(ctx, all); for _, pod := range pods.Items { r.Delete(ctx, &pod) }';
+      'pods, _ := r.typed.CoreV1().Pods(ns).List(ctx, all); for _, pod := range pods.Items { r.Delete(ctx, &pod) }';
     expect(findings(body, ['list pods'])).toEqual([missing('pods')]);
   });
 

@@ -82,7 +82,7 @@ test.each([
   [
     'an owner set in CreateOrUpdate',
     `${SERVICE}\nctrl.CreateOrUpdate(ctx, r.Client, object, func() error { return ctrl.SetOwnerReference(bakery, object, r.Scheme()) })`,
-    'warning rbac/owner-ref-delete services',
+    'note rbac/owner-ref-delete services',
     ['list,watch,create,update services'],
     ['list,watch,create,update,delete services'],
   ],

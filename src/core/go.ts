@@ -16,6 +16,17 @@ export interface ApiType {
   package?: string;
 }
 
+/** A command-line flag that the source defines. */
+export interface Flag {
+  name: string;
+  /** Whether it is a boolean, which takes no value. */
+  isSwitch: boolean;
+  /** Unset if it is no constant. */
+  byDefault?: string;
+  /** The variable or field that takes its value. */
+  variable?: string;
+}
+
 /** Where something happens in a binary. */
 export interface Site {
   at: GoPosition;
@@ -23,6 +34,8 @@ export interface Site {
   command?: string;
   /** The condition at start-up on which this depends, such as a flag that turns a controller on. */
   onlyIf?: string;
+  /** The flags that `onlyIf` tests. */
+  flags?: Flag[];
 }
 
 export interface Owner {
@@ -45,6 +58,15 @@ export interface Request extends Site {
   wasRead?: boolean;
   /** Set for the update half of a create-or-update. */
   mayCreate?: true;
+  /** Set for server-side apply, which creates the object if there is none. */
+  isApply?: boolean;
+  /** Set if it is sure to ask for all namespaces at once. */
+  isEverywhere?: boolean;
+  /** Set for the watch on the kind that a controller reconciles. */
+  isReconciled?: true;
+  isElection?: true;
+  /** What older releases of the library ask for in place of `type`. */
+  formerly?: ApiType;
   routeHostAt?: GoPosition;
   grants?: { rule: PolicyRule; at: GoPosition }[];
   boundClusterRole?: { name: string; at: GoPosition };

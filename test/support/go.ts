@@ -29,12 +29,15 @@ type Bakery struct {
 export const goFile = (code: string) => `package main\n${IMPORTS}\n${code}\n`;
 
 /** An operator whose Reconcile has this body, with `r` and a `bakery` at hand. */
-export function operator(body: string, { more = '', setUp = 'v1.Install(mgr.GetScheme())' } = {}) {
+export function operator(
+  body: string,
+  { more = '', setUp = 'v1.Install(mgr.GetScheme())', options = 'Namespace: watched()', flags = '' } = {},
+) {
   return {
     'go.mod': 'module example.com/shop\n',
     'api/v1alpha1/types.go': TYPES,
     'cmd/main.go': goFile(`func main() {
-	mgr, _ := ctrl.NewManager(config, ctrl.Options{})
+	${flags}mgr, _ := ctrl.NewManager(config, ctrl.Options{${options}})
 	shop.AddToScheme(mgr.GetScheme())
 	${setUp}
 	ctrl.NewControllerManagedBy(mgr).Complete(&Reconciler{Client: mgr.GetClient(), direct: mgr.GetAPIReader()})

@@ -1,13 +1,14 @@
 import { fullResource, type Permission } from '../../admission/rbac/matching.js';
-import { uniqueBy } from '../../core/collections.js';
+import { groupBy, unique, uniqueBy } from '../../core/collections.js';
 import type { RuleResult } from '../../core/finding.js';
-import { clipped } from '../../core/phrases.js';
+import { clipped, listed } from '../../core/phrases.js';
 import { type Denial, sourceDenials } from '../../simulate/go/denials.js';
 import type { Simulation } from '../../simulate/simulation.js';
 import { goPlace } from '../workload-words.js';
 import { permissionWords, userName, whereToAdd } from './refused-writes.js';
 
 const MOST_CONDITION = 60;
+const MOST_RESOURCES = 4;
 
 const WORDS: Record<Denial['neededFor'], { does: (denial: Denial) => string; cause?: string; otherwise?: string }> = {
   request: {
@@ -38,15 +39,30 @@ const WORDS: Record<Denial['neededFor'], { does: (denial: Denial) => string; cau
 const missingFor = (denials: readonly Denial[]): Permission[] =>
   uniqueBy(
     denials.flatMap(({ missing }) => missing),
-    ({ verb, name }) => `${verb} ${name}`,
+    (permission) => `${permissionWords(permission)} ${permission.name}`,
   );
+
+/** `get/list on pods and create on secrets`. */
+function wordsFor(missing: readonly Permission[]): string {
+  const byResource = groupBy(missing, (permission) => permissionWords(permission, ''));
+  const words = [...byResource.values()].map((same) =>
+    permissionWords(same[0]!, unique(same.map(({ verb }) => verb)).join('/')),
+  );
+  return listed(words, MOST_RESOURCES);
+}
+
+function titleFor(denial: Denial): string {
+  const { program, neededFor, sharedCause, request, target } = denial;
+  const isEverywhere = neededFor === 'request' && request.isEverywhere && target.namespaced !== false;
+  const who = `${userName(program.user)}${sharedCause === 'no-role' ? ' is bound to no role, and' : ''}`;
+  return `${who} cannot ${WORDS[neededFor].does(denial)}${isEverywhere ? ' in all namespaces' : ''}`;
+}
 
 export function ruleResultOf(simulation: Simulation, denials: readonly Denial[]): RuleResult {
   const [first, ...others] = denials as [Denial, ...Denial[]];
-  const { program, request, neededFor, onlyIf, at } = first;
-  const { does, cause = request.action, otherwise } = WORDS[neededFor];
-  const wordsFor = (missing: readonly Permission[]): string =>
-    permissionWords(missing[0]!, [...new Set(missing.map(({ verb }) => verb))].join('/'));
+  const { program, request, neededFor, onlyIf, isRemote, sharedCause, at } = first;
+  const { cause = request.action } = WORDS[neededFor];
+  const otherwise = sharedCause === 'one-namespace' ? 'read only its own namespace' : WORDS[neededFor].otherwise;
   const permission = first.missing[0]!;
   const { help, related = [] } = whereToAdd(
     simulation,
@@ -63,8 +79,8 @@ export function ruleResultOf(simulation: Simulation, denials: readonly Denial[])
     (each) => `${each.at.file}:${each.at.line}`,
   ).slice(1);
   return {
-    ...(onlyIf !== undefined && { severity: 'warning' }),
-    title: `${userName(program.user)} cannot ${does(first)}`,
+    ...(onlyIf !== undefined && { severity: isRemote ? 'note' : 'warning' }),
+    title: titleFor(first),
     label: `${cause} takes ${wordsFor(first.missing)}${onlyIf === undefined ? '' : `, if ${clipped(onlyIf.replace(/\s+/g, ' '), MOST_CONDITION)}`}`,
     help: otherwise ? `${help}, or ${otherwise}` : help,
     subject: permission.path ?? fullResource(permission),

@@ -8,11 +8,12 @@ import type { GoPosition, Request, Unresolved } from '../../core/go.js';
 import type { KubeObject } from '../../k8s/object.js';
 import { accountUser, isBinding, RBAC_API_VERSION, RBAC_GROUP, type User } from '../../k8s/rbac.js';
 import { perSimulation, type Simulation } from '../simulation.js';
-import { isReached, openCondition, type Program, programsOf } from './programs.js';
+import { type Outlook, outlookOf } from './conditions.js';
+import { isReached, type Program, programsOf } from './programs.js';
 import { type Resource, resourceOf } from './resources.js';
 
 /** A request in the source that its account may not make. */
-export interface Denial {
+export interface Denial extends Outlook {
   neededFor: 'request' | 'owner-change' | 'blocking-owner' | 'route-host' | 'escalation';
   program: Program;
   request: Request;
@@ -21,10 +22,15 @@ export interface Denial {
   /** Verbs on one resource. */
   missing: Permission[];
   at: GoPosition;
-  /** When it is refused, if not always. */
-  onlyIf?: string;
+  /** Set if the install gives no sign that the request is ever made. */
+  isRemote?: boolean;
+  /** Set if the same mistake in the install explains the denials of other resources. */
+  sharedCause?: 'no-role' | 'one-namespace';
 }
 
+const VERBS = ['get', 'list', 'create', 'update', 'patch', 'delete'];
+/** The groups that a probe finds on OpenShift, and may miss elsewhere. */
+const ALWAYS_SERVED = /\.openshift\.io$|^monitoring\.coreos\.com$/;
 const TRIAL_NAME = 'written-by-the-operator';
 
 /** Whether a user has a permission on at least one object name. */
@@ -54,12 +60,58 @@ class RequestChecker {
     this.#creations = groupBy(creations, ({ type }) => resourceOf(simulation, type));
   }
 
-  #lacks(permission: Permission, { namespaced, resource }: Resource): Permission[] {
-    const isClusterWide = namespaced === false && resource !== 'namespaces';
+  #lacks(permission: Permission, { namespaced, resource }: Resource, isEverywhere = false): Permission[] {
+    // A Role reaches the Namespace object that it lies in, but no list of them.
+    const isOwnNamespace = resource === 'namespaces' && !/^(list|watch|create)$/.test(permission.verb);
+    const isClusterWide = isEverywhere || (namespaced === false && !isOwnNamespace);
     const isHeld = (isClusterWide ? [undefined] : this.#namespaces).some((namespace) =>
       holds(this.#simulation, this.#program.user, namespace, permission),
     );
-    return isHeld ? [] : [{ ...permission, name: undefined, namespace: namespaced === false ? undefined : this.#home }];
+    return isHeld
+      ? []
+      : [{ ...permission, name: undefined, namespace: isEverywhere || namespaced === false ? undefined : this.#home }];
+  }
+
+  /** Whether any binding of the install gives the account a rule, or a role that is still empty. */
+  get hasRole(): boolean {
+    const { account } = this.#program.workload;
+    return this.#simulation.manifests.some(
+      ({ object }) =>
+        isBinding(object) &&
+        object.subjects?.some(({ kind, name, namespace = object.metadata.namespace }) =>
+          kind === 'ServiceAccount' ? name === account && namespace === this.#home : true,
+        ),
+    );
+  }
+
+  /** What a request lacks: of its sets of verbs, the first. */
+  #missingFor(request: Request, target: Resource, isEverywhere = false): Permission[] {
+    const { group, resource } = target;
+    const options = request.verbs.map((set) =>
+      set.flatMap((verb) =>
+        this.#lacks({ verb, group, resource, subresource: request.subresource }, target, isEverywhere),
+      ),
+    );
+    return options.every(({ length }) => length > 0) ? options[0]! : [];
+  }
+
+  /** The server asks for `create` only if the object is new, which a node or the reconciled resource is not. */
+  #mayApplyAnew({ isApply, owners = [] }: Request, { group, resource }: Resource): boolean {
+    if (!isApply || resource === 'nodes') return false;
+    const isReconciled = this.#program.binary.requests.some((other) => {
+      const watched = other.isReconciled ? resourceOf(this.#simulation, other.type) : undefined;
+      return watched?.group === group && watched.resource === resource;
+    });
+    return !isReconciled || owners.length > 0;
+  }
+
+  /** Whether nothing suggests that the condition of a request ever holds with this install. */
+  #isRemote({ turnsOn }: Outlook, { subresource }: Request, target: Resource): boolean {
+    if (turnsOn === 'probe') return !ALWAYS_SERVED.test(target.group);
+    if (turnsOn !== 'option') return turnsOn === 'off';
+    // An install that means to use a feature grants something on its resource.
+    const { group, resource } = target;
+    return VERBS.every((verb) => this.#lacks({ verb, group, resource, subresource }, target).length > 0);
   }
 
   /** Why the server refuses an object, if it does so in every namespace in which the account has rights. */
@@ -105,7 +157,7 @@ class RequestChecker {
   }
 
   /** An object that the program made with the same owner keeps it, and needs no `delete`. */
-  #ownerChange(request: Request, target: Resource): Pick<Denial, 'at' | 'onlyIf'> | undefined {
+  #ownerChange(request: Request, target: Resource): Pick<Denial, 'at' | 'onlyIf' | 'isRemote'> | undefined {
     const made = [...this.#creations].flatMap(([resource, requests]) =>
       resource?.resource === target.resource && resource.group === target.group ? requests : [],
     );
@@ -116,20 +168,31 @@ class RequestChecker {
       if (made.length === 0 || (request.wasRead && !isKept)) return { at: owner.at };
       // Creating what a read did not find is a create-or-update, written by hand.
       if (request.mayCreate || (request.wasRead && alike.some(({ wasRead }) => wasRead)))
-        return { at: owner.at, onlyIf: 'the object exists without this owner' };
+        return { at: owner.at, onlyIf: 'the object exists without this owner', isRemote: true };
     }
     return undefined;
   }
 
   *denialsOf(request: Request, target: Resource): Generator<Denial> {
     const { group, resource } = target;
-    const { subresource, verbs, owners = [], routeHostAt } = request;
-    const onlyIf = openCondition(this.#program, request);
-    const common = { program: this.#program, request, target, at: request.at, onlyIf };
-    const options = verbs.map((set) =>
-      set.flatMap((verb) => this.#lacks({ verb, group, resource, subresource }, target)),
-    );
-    if (options.every(({ length }) => length > 0)) yield { ...common, neededFor: 'request', missing: options[0]! };
+    const { verbs, owners = [], routeHostAt, formerly } = request;
+    const outlook = outlookOf(this.#program, request);
+    const former = formerly && resourceOf(this.#simulation, formerly);
+    if (request.isElection && outlook.turnsOn === 'off') return;
+    if (former && this.#missingFor(request, former).length === 0) return;
+    const isRemote = this.#isRemote(outlook, request, target);
+    const common = { program: this.#program, request, target, at: request.at, ...outlook, isRemote };
+    const refused = this.#missingFor(request, target, request.isEverywhere);
+    const isTooNarrow = request.isEverywhere && refused.length > 0 && this.#missingFor(request, target).length === 0;
+    if (refused.length > 0)
+      yield { ...common, neededFor: 'request', missing: refused, ...(isTooNarrow && { sharedCause: 'one-namespace' }) };
+    const creation = this.#mayApplyAnew(request, target)
+      ? this.#lacks({ verb: 'create', group, resource }, target)
+      : [];
+    if (creation.length > 0) {
+      const doubt = request.wasRead && { onlyIf: 'the object is not there yet', isRemote: owners.length === 0 };
+      yield { ...common, ...(!outlook.onlyIf && doubt), neededFor: 'request', missing: creation };
+    }
 
     for (const { type, blocks, at } of owners) {
       const owner = blocks && type ? resourceOf(this.#simulation, type) : undefined;
@@ -169,23 +232,26 @@ function misplacedBinding(simulation: Simulation, { program, missing }: Denial):
   return undefined;
 }
 
-/** Denials grouped by the permission that they lack, unconditional ones first. */
+/** Denials grouped by their cause, or else by the resource on which they lack a right, unconditional ones first. */
 export function sourceDenials(simulation: Simulation): Denial[][] {
   return perSimulation(simulation, ['source denials'], () => {
     const denials = programsOf(simulation).flatMap((program) => {
       const checker = new RequestChecker(simulation, program);
-      return program.binary.requests.flatMap((request) => {
+      const own = program.binary.requests.flatMap((request) => {
         const target = isReached(program, request) ? resourceOf(simulation, request.type) : undefined;
         return target ? [...checker.denialsOf(request, target)] : [];
       });
+      return own.length === 0 || checker.hasRole
+        ? own
+        : own.map((each): Denial => ({ ...each, sharedCause: 'no-role' }));
     });
     for (const denial of denials) denial.onlyIf ??= misplacedBinding(simulation, denial);
-    const groups = groupBy(denials, ({ neededFor, program, missing: [first] }) =>
-      [neededFor, program.user.username, first?.group, first && fullResource(first)].join(' '),
+    const groups = groupBy(denials, ({ neededFor, program, sharedCause, missing: [first] }) =>
+      [program.user.username, sharedCause ?? [neededFor, first?.group, first && fullResource(first)]].join(' '),
     );
-    return [...groups.values()].map((same) =>
-      same.toSorted((a, b) => Number(a.onlyIf !== undefined) - Number(b.onlyIf !== undefined)),
-    );
+    const doubtOf = ({ onlyIf, isRemote, neededFor }: Denial): number =>
+      (isRemote ? 4 : onlyIf === undefined ? 0 : 2) + Number(neededFor !== 'request');
+    return [...groups.values()].map((same) => same.toSorted((a, b) => doubtOf(a) - doubtOf(b)));
   });
 }
 

@@ -6,8 +6,8 @@ import type { RuleResult } from '../../../core/finding.js';
 import type { Request } from '../../../core/go.js';
 import { placeOf } from '../../../core/manifest.js';
 import { listed } from '../../../core/phrases.js';
-import { refKey, refOf } from '../../../k8s/object.js';
-import type { PolicyRule } from '../../../k8s/rbac.js';
+import { type KubeObject, refKey, refOf } from '../../../k8s/object.js';
+import { isBinding, type PolicyRule, RBAC_GROUP } from '../../../k8s/rbac.js';
 import { unresolvedIn } from '../../../simulate/go/denials.js';
 import { isReached, type Program, programsOf } from '../../../simulate/go/programs.js';
 import { resourceOf } from '../../../simulate/go/resources.js';
@@ -18,6 +18,12 @@ import type { Rule } from '../../rule.js';
 /** What leader election, event recorders and metrics endpoints use from inside libraries. */
 const USED_BY_LIBRARIES = new Set(['leases', 'events', 'tokenreviews', 'subjectaccessreviews']);
 
+const REQUEST_VERBS = new Set(['get', 'list', 'watch', 'create', 'update', 'patch', 'delete', 'deletecollection']);
+/** Other subresources are asked for by admission or by the kubelet, or with a verb that depends on the protocol. */
+const PLAIN_SUBRESOURCES = new Set([undefined, '', 'status', 'scale', 'log', 'eviction']);
+/** The proxies that guard a metrics endpoint ask only for reviews. */
+const PROXY = /(rbac|oauth)-proxy/;
+
 const allowing = (permission: Permission): PolicyRule => ({
   apiGroups: [permission.group ?? ''],
   resources: [fullResource(permission)],
@@ -26,7 +32,7 @@ const allowing = (permission: Permission): PolicyRule => ({
 
 /** All that a request may need, generously. */
 function needsOf(simulation: Simulation, request: Request): PolicyRule[] {
-  const { type, subresource, verbs, owners = [], grants = [], mayCreate, routeHostAt } = request;
+  const { type, subresource, verbs, owners = [], grants = [], mayCreate, formerly } = request;
   const target = resourceOf(simulation, type);
   if (!target) return [];
   const { group, resource } = target;
@@ -42,9 +48,42 @@ function needsOf(simulation: Simulation, request: Request): PolicyRule[] {
           { verb: 'patch', group, resource, subresource: 'status' },
         ]
       : []),
-    ...(routeHostAt ? ['create', 'update'].map((verb) => ({ verb, group, resource, subresource: 'custom-host' })) : []),
+    ...(formerly ? own.map((verb) => ({ verb, group: formerly.group, resource: formerly.resource })) : []),
+    // The server lets only those give a Route a certificate who may read its Secret.
+    ...(resource === 'routes'
+      ? ['get', 'list', 'watch'].map((verb) => ({ verb, group: '', resource: 'secrets' }))
+      : []),
   ];
   return [...permissions.map(allowing), ...grants.map(({ rule }) => rule)];
+}
+
+/** Whoever writes a binding, or a role that the source does not spell out, must hold rights only to grant them. */
+function grantsUnseen(simulation: Simulation, { type, verbs, grants = [] }: Request): boolean {
+  const isWrite = /^(create|update|patch)$/.test(verbs[0]?.[0] ?? '');
+  return isWrite && resourceOf(simulation, type)?.group === RBAC_GROUP && grants.length === 0;
+}
+
+/** Whether anything but these programs uses the account. */
+function isShared({ workloads }: Simulation, programs: readonly Program[]): boolean {
+  const { workload } = programs[0]!;
+  const sharing = workloads.filter(
+    ({ account, ref }) => account === workload.account && ref.namespace === workload.ref.namespace,
+  );
+  const containers = sharing
+    .flatMap(({ pod: { object } }) => [...(object.spec.containers ?? []), ...(object.spec.initContainers ?? [])])
+    .filter(({ image = '' }) => !PROXY.test(image));
+  return containers.length > programs.length;
+}
+
+/** Whether a role is bound to another subject too, who may need what this one does not. */
+function servesOthers({ manifests }: Simulation, role: KubeObject, account: string): boolean {
+  return manifests.some(
+    ({ object }) =>
+      isBinding(object) &&
+      object.roleRef?.kind === role.kind &&
+      object.roleRef.name === role.metadata.name &&
+      object.subjects?.some(({ name }) => name !== account),
+  );
 }
 
 function* unusedBy(simulation: Simulation, programs: readonly Program[]): Generator<RuleResult> {
@@ -52,19 +91,13 @@ function* unusedBy(simulation: Simulation, programs: readonly Program[]): Genera
   const requests = programs.flatMap((program) =>
     program.binary.requests.filter((request) => isReached(program, request)),
   );
-  const isShared = simulation.workloads.some(
-    (other) =>
-      other.account === workload.account &&
-      other.ref.namespace === workload.ref.namespace &&
-      !programs.some((program) => program.workload === other),
-  );
-  // Whoever binds a ClusterRole must hold all of it.
-  if (isShared || requests.some(({ boundClusterRole }) => boundClusterRole)) return;
+  if (isShared(simulation, programs) || requests.some((request) => grantsUnseen(simulation, request))) return;
   const needs = requests.flatMap((request) => needsOf(simulation, request));
   const isUnused = (permission: Permission): boolean =>
     permission.path === undefined &&
-    !['use', 'bind', 'escalate'].includes(permission.verb) &&
-    ![permission.verb, permission.group, permission.resource].includes('*') &&
+    REQUEST_VERBS.has(permission.verb) &&
+    PLAIN_SUBRESOURCES.has(permission.subresource) &&
+    ![permission.group, permission.resource].includes('*') &&
     !USED_BY_LIBRARIES.has(permission.resource ?? '') &&
     !needs.some((rule) => coversAction(rule, permission));
 
@@ -74,7 +107,10 @@ function* unusedBy(simulation: Simulation, programs: readonly Program[]): Genera
     const unused = groupBy(permissionsOf(rule).filter(isUnused), fullResource);
     // Leader election once locked with a config map, and scaffolds still grant that.
     if (role.rules?.some(({ resources }) => resources?.includes('leases'))) unused.delete('configmaps');
-    if (!manifest || unused.size === 0) continue;
+    // OLM adds this rule by itself.
+    if (simulation.expanded.bundle && index === (role.rules?.length ?? 0) - 1 && role.kind === 'ClusterRole')
+      unused.delete('namespaces');
+    if (!manifest || unused.size === 0 || servesOthers(simulation, role, workload.account)) continue;
     const words = [...unused].map(
       ([resource, same]) => `${unique(same.map(({ verb }) => verb)).join('/')} on ${resource}`,
     );

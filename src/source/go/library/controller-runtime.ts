@@ -1,19 +1,21 @@
 import type { ApiType, Request } from '../../../core/go.js';
-import { apiTypesOf, isUnstructured } from '../api-types.js';
+import { apiTypesOf, apiTypeWritten, isUnstructured } from '../api-types.js';
 import {
   type AbstractObject,
-  ITEMS,
   onlyString,
   type Role,
-  sameType,
   type Scheme,
   schemeIn,
   stored,
   thingsIn,
   type Value,
 } from '../values.js';
+import { electWith } from './leader-election.js';
+import { cachesEveryNamespace, readOf } from './manager-cache.js';
 import type { Call, Handler, Run } from './record.js';
-import { contentOf } from './writes.js';
+import { isScopeFixed, functionAround, writtenArguments } from './scope.js';
+import { SENDS_NOTHING } from './typed-methods.js';
+import { contentOf, isApplyPatch } from './writes.js';
 
 type Client = Extract<Role, { as: 'client' }>;
 
@@ -29,7 +31,10 @@ const WRITES: Readonly<Record<string, string>> = {
 };
 const WITHOUT_STATUS =
   /^(Secret|ConfigMap|ServiceAccount|Endpoint(s|Slice)|NetworkPolicy|Lease|(Cluster)?Role(Binding)?|\w+Class|\w+WebhookConfiguration)$/;
-const CLIENT_TYPES = /^(Client|Reader|Writer|StatusClient|WithWatch|Cache)$/;
+const CHANGES_NOTHING = /^(nil|func\(\) error \{\s*return nil\s*\})$/;
+const WRAPS_DELETE = /^func \([^)]*\) Delete\([^)]*\.DeleteOption\b/;
+const CLIENT_TYPES = /^(Client|Reader|Writer|StatusClient|SubResourceClientConstructor|WithWatch|Cache|Informers)$/;
+const SUBRESOURCE_TYPES = /^(StatusWriter|SubResource(Client|Reader|Writer))$/;
 
 const isOwn = (path: string | undefined): boolean => path?.startsWith(MODULE) ?? false;
 
@@ -40,7 +45,7 @@ function schemeOf(options: Value = []): Scheme | undefined {
   return options.length > 0 && options.every((atom) => atom.is === 'thing' && atom.callSite) ? 'shared' : undefined;
 }
 
-function clientIn(run: Run, abstractObject: AbstractObject | undefined, depth = 0): Client | undefined {
+export function clientIn(run: Run, abstractObject: AbstractObject | undefined, depth = 0): Client | undefined {
   if (!abstractObject || depth > 3) return undefined;
   if (abstractObject.role) return abstractObject.role.as === 'client' ? abstractObject.role : undefined;
   if (isOwn(abstractObject.type?.package) && CLIENT_TYPES.test(abstractObject.type?.name ?? ''))
@@ -72,25 +77,14 @@ function forEachKind(
   if (!isResolved && objects?.length !== 0) run.giveUp(callSite, `the kind of the object of this ${name} is not known`);
 }
 
-function readOf(run: Run, { cache }: Client, verb: string, object: AbstractObject): Pick<Request, 'verbs' | 'action'> {
-  const options = run.managers.flat();
-  const lists = [stored(options, 'ClientDisableCacheFor'), stored(options, 'Client', 'Cache', 'DisableFor')].flat();
-  const item = object.type && { ...object.type, name: object.type.name.replace(/List$/, '') };
-  const isUncached = isUnstructured(object) || thingsIn(stored(lists, ITEMS)).some(({ type }) => sameType(type, item));
-  if (cache === 'direct' || (cache === 'cached' && isUncached)) return { verbs: [[verb]], action: 'this read' };
-  const isSure =
-    cache === 'cached' &&
-    stored(options, 'NewClient').length === 0 &&
-    thingsIn(lists).every(({ isOpaque }) => !isOpaque);
-  return isSure
-    ? { verbs: [WATCH], action: "a read through the manager's cache" }
-    : { verbs: [[verb], WATCH], action: 'this read' };
-}
-
 function read(call: Call, run: Run, client: Client, verb: string, objects: Value | undefined): void {
   forEachKind(call, run, objects, (type, object) => {
     const { subresource } = client;
-    const need = subresource ? { verbs: [[verb]], action: 'this read' } : readOf(run, client, verb, object);
+    const isDirect = subresource !== undefined || verb === 'watch';
+    const need = readOf(run, isDirect ? 'direct' : client.cache, verb, object);
+    // A list that is given no option is not limited to a namespace.
+    const isBare = call.name === 'List' && call.values.length === 2 && client.cache === 'direct';
+    if (isBare && !run.hasNamespacedClient && isScopeFixed(run, call.callSite)) need.isEverywhere = true;
     run.requests.push({ ...run.site(call.callSite), type, subresource, ...need });
     object.wasRead = true;
   });
@@ -105,6 +99,9 @@ function write(call: Call, run: Run, verb: string, objects: Value | undefined, m
       if (WITHOUT_STATUS.test(type.kind ?? '')) return;
       site.onlyIf ??= 'its status has changed';
     }
+    // A client that wraps another may change an object on its way out, which few kinds need.
+    if (/^(patch|update)$/.test(verb) && WRAPS_DELETE.test(functionAround(call.callSite)))
+      site.onlyIf ??= 'an option changes the object before it is deleted';
     run.requests.push({
       ...site,
       type,
@@ -116,15 +113,24 @@ function write(call: Call, run: Run, verb: string, objects: Value | undefined, m
   });
 }
 
+function watchKind({ name, callSite }: Call, run: Run, type: ApiType): void {
+  run.requests.push({
+    ...run.site(callSite),
+    type,
+    verbs: [WATCH],
+    action: 'this watch',
+    ...(name === 'For' && { isReconciled: true }),
+    ...(cachesEveryNamespace(run) && { isEverywhere: true }),
+  });
+}
+
 function watch(call: Call, run: Run, objects: Value | undefined): void {
-  forEachKind(call, run, objects, (type) =>
-    run.requests.push({ ...run.site(call.callSite), type, verbs: [WATCH], action: 'this watch' }),
-  );
+  forEachKind(call, run, objects, (type) => watchKind(call, run, type));
 }
 
 function onClient(call: Call, run: Run, client: Client): Value | undefined {
   const { name, values } = call;
-  const verb = WRITES[name];
+  const verb = Object.hasOwn(WRITES, name) ? WRITES[name] : undefined;
   if (name === 'Status' || name === 'SubResource') {
     const subresource = name === 'Status' ? 'status' : onlyString(values[0]);
     if (subresource === undefined) run.giveUp(call.callSite, 'the name of this subresource is not known');
@@ -140,10 +146,23 @@ function onClient(call: Call, run: Run, client: Client): Value | undefined {
       'list',
       values.slice(1).find((value) => thingsIn(value).some(({ type }) => type?.name.endsWith('List'))) ?? values[1],
     );
-  else if (verb) {
-    const isApply = name === 'Apply' || values[2]?.some((atom) => atom.is === 'foreign' && atom.name === 'Apply');
-    write(call, run, verb, values[1], { subresource: client.subresource, ...(isApply && { mayCreate: true }) });
-  } else return undefined;
+  else if (name === 'Watch') read(call, run, client, 'watch', values[1]);
+  else if (name === 'GetInformer') watch(call, run, values[1]);
+  else if (name === 'GetInformerForKind') {
+    const type = apiTypeWritten(values[1] ?? []);
+    if (type) watchKind(call, run, type);
+    else run.giveUp(call.callSite, 'the resource of this informer is not known');
+  } else if (verb) {
+    const { subresource } = client;
+    const isApply = !subresource && (name === 'Apply' || isApplyPatch(values[2]));
+    write(call, run, verb, values[1], { subresource, ...(isApply && { isApply, mayCreate: true }) });
+  } else {
+    // A struct that embeds a client may have the method from another of its parts.
+    const isAlone = run.interpreter.heap.embeddedIn(call.receiver!).length < 2;
+    if (isAlone && name !== 'IndexField' && !SENDS_NOTHING.test(name))
+      run.giveUp(call.callSite, `what a client's ${name} asks for is not known`);
+    return undefined;
+  }
   return [];
 }
 
@@ -159,7 +178,9 @@ function createOrUpdate(call: Call, run: Run): Value {
     call.callSite,
   );
   write(call, run, 'create', objects);
-  write(call, run, call.name === 'CreateOrPatch' ? 'patch' : 'update', objects, { mayCreate: true });
+  // An object that was not changed is not sent.
+  if (!CHANGES_NOTHING.test(writtenArguments(call.callSite)[3] ?? ''))
+    write(call, run, call.name === 'CreateOrPatch' ? 'patch' : 'update', objects, { mayCreate: true });
   return [];
 }
 
@@ -171,10 +192,21 @@ export const handleControllerRuntime: Handler = (call, run) => {
     const folder = call.package!.split('/').at(-1);
     if (name === 'NewManager' || (name === 'New' && folder === 'manager')) {
       run.managers.push(values[1] ?? []);
+      electWith(call, run, values[1] ?? []);
       return made({ as: 'manager', scheme: schemeOf(values[1]) });
     }
     if (folder === 'client' && /^New(WithWatch)?$/.test(name))
       return made({ as: 'client', cache: 'direct', scheme: schemeOf(values[1]) });
+    if (folder === 'cache' && name === 'New') {
+      run.hasOwnCache = true;
+      return made({ as: 'client', cache: 'unknown' });
+    }
+    if (folder === 'cluster' && name === 'New') {
+      run.hasOwnCache = true;
+      return [heap.make({ type: { package: call.package!, name: 'Cluster' }, isOpaque: true })];
+    }
+    if (name === 'NewNamespacedClient') run.hasNamespacedClient = true;
+    if (name === 'RawPatch' && isApplyPatch(values[0])) return values[0];
     if (folder === 'client' && /^(New\w+Client|WithField\w+)$/.test(name)) return values[0];
     if (name === 'ApplyConfigurationFromUnstructured') return values[0];
     if (/^(New)?ControllerManagedBy$/.test(name)) return made({ as: 'builder' });
@@ -197,9 +229,13 @@ export const handleControllerRuntime: Handler = (call, run) => {
   if (isManager && /^Get(Client|Cache)$/.test(name)) return made({ as: 'client', cache: 'cached', scheme });
   if (isManager && name === 'GetAPIReader') return made({ as: 'client', cache: 'direct', scheme });
   if (name === 'IndexField') watch(call, run, values[values.length - 3]);
-  if (name === 'GetInformer' && clientIn(run, receiver)) watch(call, run, values[1]);
   const client = clientIn(run, receiver);
   if (client) return onClient(call, run, client);
+  if (isOwn(receiver?.type?.package) && SUBRESOURCE_TYPES.test(receiver?.type?.name ?? '')) {
+    if (receiver?.type?.name === 'StatusWriter')
+      return onClient(call, run, { as: 'client', cache: 'direct', subresource: 'status' });
+    run.giveUp(call.callSite, 'the name of this subresource is not known');
+  }
   // A value of unknown type that is used just as a client is.
   const isUnknown =
     receiver?.isOpaque && !receiver.type && !receiver.role && (name in WRITES || name === 'Get' || name === 'List');

@@ -18,8 +18,6 @@ export const handleHelpers: Handler = ({ package: path = '', name, receiver, val
     return [heap.make({ isOpaque: true, role: { as: 'rest', parts: {} } })];
   if (path.endsWith('/api/meta') && name === 'Accessor') return first;
   if (path.endsWith('/runtime') && name === 'NewScheme') return [heap.make({ role: { as: 'scheme' } })];
-  if (path.endsWith('/dynamic') && name.startsWith('New'))
-    return [heap.make({ type: { package: path, name: 'Interface' }, isOpaque: true })];
   if (path === 'fmt' && name === 'Sprintf') return formatted(values);
   if (/(^|\/)slices$/.test(path) && /^(Concat|Clone)$/.test(name))
     return [

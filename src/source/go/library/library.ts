@@ -5,6 +5,7 @@ import {
   type Callable,
   type CallSite,
   conditionsOf,
+  ITEMS,
   onlyString,
   schemeIn,
   stored,
@@ -13,14 +14,21 @@ import {
 } from '../values.js';
 import { handleClientsets } from './clientsets.js';
 import { handleControllerRuntime, watchSource } from './controller-runtime.js';
+import { handleFlags } from './flags.js';
+import { noteHandOver, noteHeldClients } from './hand-overs.js';
 import { handleApplyConfigurations, handleEvents, handleHelpers, handleReflection } from './helpers.js';
+import { handleInformers } from './informers.js';
 import { handleKinds } from './kinds.js';
+import { handleLocks, lockLiteral } from './leader-election.js';
 import { handleOwners } from './owners.js';
 import type { Call, Run } from './record.js';
 import { handleRestClients } from './rest-clients.js';
 
 const HANDLERS = [
   handleOwners,
+  handleFlags,
+  handleLocks,
+  handleInformers,
   handleRestClients,
   handleControllerRuntime,
   handleClientsets,
@@ -45,6 +53,10 @@ const ENTRY_POINTS = [
   'ValidateDelete',
 ];
 const TAKES_ENTRY_POINTS = /^(Complete|Build|Add|New\w*|(Must)?Register|Handle|With\w+|AsReconciler)$/;
+
+/** The methods through which informers and watches call event handlers and predicates. */
+const HANDLER_METHODS = ['OnAdd', 'OnUpdate', 'OnDelete', 'Create', 'Update', 'Delete', 'Generic'];
+const TAKES_HANDLERS = /^(AddEventHandler\w*|Watch(es\w*)?|With(EventFilter|Predicates)|(Typed)?Kind)$/;
 
 const ID_FIELDS = { RunAsUser: 'runAsUser', FSGroup: 'fsGroup' } as const;
 
@@ -74,12 +86,18 @@ export function libraryOf(run: Run, commands: AbstractObject[]): Library {
     }
   }
 
-  function unknownCall({ name, receiver, values, callSite }: Call): Value {
+  function unknownCall(call: Call): Value {
+    const { name, receiver, values, callSite } = call;
+    noteHandOver(call, run);
     if (name === 'AddCommand') for (const command of thingsIn(values.flat())) run.subcommands.add(command);
     if (name.startsWith('AddKnownType'))
       for (const { type } of thingsIn(values.flat()))
         if (type) run.registrations.push({ ...run.site(callSite), package: type.package, isRunning: run.isRunning });
     if (TAKES_ENTRY_POINTS.test(name)) start(values.flat(), callSite);
+    if (TAKES_HANDLERS.test(name))
+      for (const handler of thingsIn(values.flat()))
+        for (const method of HANDLER_METHODS.flatMap((each) => heap.methodsOf(handler, each)))
+          run.afterStartUp(callSite, () => interpreter.call({ is: 'function', ...method }, []));
     for (const callback of functionsIn(values.flat())) {
       if (!run.isRunning && /Func$|^Add$|^Handle/.test(name))
         run.afterStartUp(callSite, () => interpreter.call(callback, []));
@@ -119,6 +137,10 @@ export function libraryOf(run: Run, commands: AbstractObject[]): Library {
     },
     literal(abstractObject) {
       watchSource(abstractObject, run);
+      lockLiteral(abstractObject, run);
+      noteHeldClients(abstractObject, run);
+      for (const command of thingsIn(stored([abstractObject], 'Commands', ITEMS)).filter(isCommand))
+        run.subcommands.add(command);
       if (isCommand(abstractObject)) commands.push(abstractObject);
       else if (abstractObject.callSite && abstractObject.type && !heap.packages.get(abstractObject.type.package))
         for (const callback of functionsIn([...abstractObject.fields.values()].flat())) {

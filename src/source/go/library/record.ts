@@ -1,6 +1,16 @@
-import type { ApiType, FixedId, GoPosition, ProtobufClient, Request, Site, Unresolved } from '../../../core/go.js';
+import { ensure } from '../../../core/collections.js';
+import { flagsIn, isUpToInstall } from '../../../core/go-conditions.js';
+import type {
+  ApiType,
+  FixedId,
+  Flag,
+  GoPosition,
+  ProtobufClient,
+  Request,
+  Site,
+  Unresolved,
+} from '../../../core/go.js';
 import type { Interpreter } from '../interpreter.js';
-import { isOutsideCluster } from '../platform.js';
 import { positionOf, type Syntax } from '../syntax.js';
 import { type AbstractObject, type CallSite, conditionsOf, type Scheme, type Value } from '../values.js';
 
@@ -36,6 +46,10 @@ export class Run {
   readonly registrations: (SchemeEvent & { package: string; node?: Syntax })[] = [];
   /** The options that each manager was made with. */
   readonly managers: Value[] = [];
+  readonly flags: Flag[] = [];
+  /** Whether a cache is made apart from a manager's. */
+  hasOwnCache = false;
+  hasNamespacedClient = false;
   readonly subcommands = new Set<AbstractObject>();
   /** What runs after start-up. */
   readonly later: (() => void)[] = [];
@@ -45,6 +59,8 @@ export class Run {
   onlyIf?: string;
   /** Whether start-up is over, and controllers run. */
   isRunning = false;
+  readonly #flagsIn = new Map<string, Flag[]>();
+  readonly #upToInstall = new Map<string, boolean>();
 
   constructor(interpreter: Interpreter) {
     this.interpreter = interpreter;
@@ -52,11 +68,16 @@ export class Run {
 
   site(callSite: CallSite): Site {
     const branches = conditionsOf(this.interpreter.heap.branch).filter(
-      ({ isDoubtful, condition = '' }) => !this.isRunning || isDoubtful || isOutsideCluster(condition),
+      ({ isDoubtful, condition = '' }) => !this.isRunning || isDoubtful || this.#isUpToInstall(condition),
     );
     const conditions = [this.onlyIf, ...branches.reverse().map(({ condition }) => condition)];
     const onlyIf = conditions.filter(Boolean).join(' && ') || undefined;
-    return { at: at(callSite), command: this.command, onlyIf };
+    const flags = onlyIf === undefined ? [] : ensure(this.#flagsIn, onlyIf, () => flagsIn(this.flags, onlyIf));
+    return { at: at(callSite), command: this.command, onlyIf, ...(flags.length > 0 && { flags }) };
+  }
+
+  #isUpToInstall(condition: string): boolean {
+    return ensure(this.#upToInstall, condition, () => isUpToInstall(this.flags, condition));
   }
 
   /** A task for after start-up, which stays with the subcommand and the condition that led to it. */

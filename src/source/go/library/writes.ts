@@ -70,3 +70,9 @@ export function contentOf(run: Run, type: ApiType, object: AbstractObject): Part
   if (bound && reference.callSite) content.boundClusterRole = { name: bound, at: at(reference.callSite) };
   return content;
 }
+
+/** Whether a patch is one of server-side apply: `client.Apply`, its patch type, or a raw patch of that type. */
+export function isApplyPatch(value: Value = []): boolean {
+  const isApply = (atom: Atom): boolean => atom.is === 'foreign' && /^Apply((YAML|CBOR)?PatchType)?$/.test(atom.name);
+  return value.length > 0 && value.every(isApply);
+}

@@ -1,0 +1,65 @@
+import type { Flag } from './go.js';
+
+const PLATFORM = String.raw`[\w.]*(openshift|ocp)(cluster|platform)?(\(\))?`;
+const ON_PLATFORM = new RegExp(String.raw`^(${PLATFORM}|!\(!${PLATFORM}\))$`, 'i');
+const OFF_PLATFORM = new RegExp(String.raw`^!\(?${PLATFORM}\)?$`, 'i');
+const PROBE =
+  /[aA]vailab|[sS]upport(ed|s)|[iI]nstalled|[dD]iscover|[cC]apabilit|(\b|[a-z])(CRD|Crd|GVK|API|Api)s?(Exists?|Present|Found)|\b(has|Has|is|Is)\w*(CRD|Crd|API)s?\b/;
+const FEATURE_GATE = /[fF]eature|[gG]ates?\b/;
+const OPTION = /enable|disable|config|cfg|\bconf\b|opts|option|setting|mode\b|flag|getenv|viper|webhook|metrics/i;
+
+/** Whoever may write a custom resource decides these, so an install cannot leave them off. */
+const readsResource = (condition: string): boolean => /\b(Spec|Status|spec)\b/.test(condition);
+
+/** The conditions that `&&` joins at the top. */
+export function partsOf(condition = ''): string[] {
+  const parts: string[] = [];
+  const isOpen = (part: string): boolean => part.split('(').length > part.split(')').length;
+  for (const piece of condition ? condition.split(' && ') : [])
+    parts.push(isOpen(parts.at(-1) ?? '') ? `${parts.pop()} && ${piece}` : piece);
+  return parts;
+}
+
+export const isOnPlatform = (condition: string): boolean => ON_PLATFORM.test(condition) && !/no[nt]/i.test(condition);
+export const isOffPlatform = (condition: string): boolean => OFF_PLATFORM.test(condition) && !/no[nt]/i.test(condition);
+
+/** Whether a condition asks if the cluster serves an API. */
+export const probesApi = (condition: string): boolean =>
+  PROBE.test(condition) && !readsResource(condition) && !/Replicas|Condition/.test(condition);
+
+const testsFeatureGate = (condition: string): boolean => FEATURE_GATE.test(condition) && !readsResource(condition);
+
+/** Whether a condition asks how the program is configured. */
+export const asksForOption = (condition: string): boolean =>
+  testsFeatureGate(condition) || (OPTION.test(condition) && !readsResource(condition));
+
+/** The flag that `--name` stands for, or a variable or field of the name that the flag was bound to. */
+export function flagNamedBy(flags: readonly Flag[], text: string): Flag | undefined {
+  const name = readsResource(text) ? undefined : /^\*?(?:\w+\.)*(\w+)$/.exec(text)?.[1]?.toLowerCase();
+  const [first, ...others] = flags.filter(
+    (flag) => text === `--${flag.name}` || (name !== undefined && flag.variable?.toLowerCase() === name),
+  );
+  return others.every((other) => other.name === first?.name) ? first : undefined;
+}
+
+export function flagsIn(flags: readonly Flag[], condition: string): Flag[] {
+  return (condition.match(/[\w.]+/g) ?? []).flatMap((word) => flagNamedBy(flags, word) ?? []);
+}
+
+/** Whether the install or the cluster decides a condition that a controller tests, and not the object at hand. */
+export function isUpToInstall(flags: readonly Flag[], condition: string): boolean {
+  if (condition.includes('||')) return false;
+  return partsOf(condition).some(
+    (part) =>
+      isOffPlatform(part) ||
+      isOutsideCluster(part) ||
+      probesApi(part) ||
+      testsFeatureGate(part) ||
+      part.startsWith('os.Getenv(') ||
+      flagNamedBy(flags, part)?.isSwitch,
+  );
+}
+
+/** Whether a condition holds only on a developer's machine, where the account is not used. */
+export const isOutsideCluster = (condition: string): boolean =>
+  /^!\(?[\w.]*in_?cluster(\(\))?\)?$|^[\w.]*(run\w*local(ly)?|outofcluster)(\(\))?$/i.test(condition);

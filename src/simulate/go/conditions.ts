@@ -1,0 +1,70 @@
+import type { Flag, Site } from '../../core/go.js';
+import {
+  asksForOption,
+  flagNamedBy,
+  isOffPlatform,
+  isOnPlatform,
+  isOutsideCluster,
+  partsOf,
+  probesApi,
+} from '../../core/go-conditions.js';
+import { valueAt } from '../../k8s/field-path.js';
+import { openCondition, type Program } from './programs.js';
+
+/** What is left of the condition of a request once the install has had its say. */
+export interface Outlook {
+  /** Unset if the request is always made. */
+  onlyIf?: string;
+  /** `off` if the install is seen to turn it off; otherwise what the condition asks about, if that can be told. */
+  turnsOn?: 'off' | 'probe' | 'option';
+}
+
+const TRUE = /^(1|t|true)$/i;
+const FALSE = /^(0|f|false)$/i;
+
+/** The value of a flag, as the container passes it or else by default. */
+function valueOf({ words }: Program, { name, isSwitch, byDefault }: Flag): string | undefined {
+  const index = words.findLastIndex((word) => word === `--${name}` || word === `-${name}`);
+  if (index < 0) return words.some((word) => word.startsWith('$')) ? undefined : byDefault;
+  const next = words[index + 1] ?? '';
+  if (next.includes('$')) return undefined;
+  return isSwitch ? String(!FALSE.test(next)) : next.startsWith('-') ? '' : next;
+}
+
+/** Empty if the pod does not set it, and unset if its value is only known on the cluster. */
+function variableOf({ workload }: Program, name: string): string | undefined {
+  const containers = workload.pod.object.spec.containers ?? [];
+  const entry: unknown = containers
+    .flatMap((container) => valueAt(container, ['env']) ?? [])
+    .find((each) => valueAt(each, ['name']) === name);
+  if (!entry) return containers.some((container) => valueAt(container, ['envFrom'])) ? undefined : '';
+  const value = valueAt(entry, ['value']) ?? '';
+  return typeof value === 'string' && !value.includes('$(') && !valueAt(entry, ['valueFrom']) ? value : undefined;
+}
+
+function outcomeOf(program: Program, flags: readonly Flag[], part: string): boolean | undefined {
+  if (isOnPlatform(part)) return true;
+  if (isOffPlatform(part) || isOutsideCluster(part)) return false;
+  const negated = /^!\((.*)\)$|^!([\w.*]+)$/s.exec(part);
+  if (negated) {
+    const outcome = outcomeOf(program, flags, negated[1] ?? negated[2]!);
+    return outcome === undefined ? undefined : !outcome;
+  }
+  const [, subject = part, operator, wanted] = /^(\S+) ([!=]=) "([^"]*)"$/.exec(part) ?? [];
+  const variable = /^os\.Getenv\("(\w+)"\)$/.exec(subject)?.[1];
+  const flag = flagNamedBy(flags, subject);
+  const value = variable ? variableOf(program, variable) : flag && valueOf(program, flag);
+  if (value === undefined) return undefined;
+  return operator ? (value === wanted) === (operator === '==') : TRUE.test(value);
+}
+
+export function outlookOf(program: Program, site: Site): Outlook {
+  const parts = partsOf(openCondition(program, site)).map((text) => ({
+    text,
+    outcome: outcomeOf(program, site.flags ?? [], text),
+  }));
+  const open = parts.flatMap(({ text, outcome }) => (outcome ? [] : text));
+  const onlyIf = open.join(' && ') || undefined;
+  if (parts.some(({ outcome }) => outcome === false)) return { onlyIf, turnsOn: 'off' };
+  return { onlyIf, turnsOn: open.some(probesApi) ? 'probe' : open.some(asksForOption) ? 'option' : undefined };
+}
