@@ -1,6 +1,7 @@
 import { groupBy } from '../../core/collections.js';
 import { localVariable } from './names.js';
 import type { Interpreter } from './interpreter.js';
+import { answersIn, answerTo, negatedAnswers } from './probes.js';
 import { child, operatorOf, type Syntax, textOf } from './syntax.js';
 import {
   type Atom,
@@ -39,7 +40,8 @@ function logical(interpreter: Interpreter, [left, right]: readonly Syntax[], dec
   const first = tested(interpreter, left!, scope);
   if (outcomeOf(first) === decisive) return first;
   const second = tested(interpreter, right!, scope);
-  return outcomeOf(first) !== undefined || outcomeOf(second) === decisive ? second : interpreter.heap.unknown();
+  if (outcomeOf(first) !== undefined || outcomeOf(second) === decisive) return second;
+  return [...interpreter.heap.unknown(), ...answersIn([...first, ...second], !decisive)];
 }
 
 /** The value of an expression, which is a sure one if it is a condition that can come out in only one way. */
@@ -65,13 +67,20 @@ export function tested(interpreter: Interpreter, node: Syntax, scope: Scope): Va
     }
     case 'unary_expression': {
       if (unit.text[node.start] !== '!') break;
-      const outcome = outcomeOf(tested(interpreter, left!, scope));
-      return outcome === undefined ? heap.unknown() : sure(!outcome);
+      const value = tested(interpreter, left!, scope);
+      const outcome = outcomeOf(value);
+      return outcome === undefined ? [...heap.unknown(), ...negatedAnswers(value)] : sure(!outcome);
     }
+    case 'selector_expression':
+      if (textOf(unit, right) !== 'Allowed' || interpreter.probe !== 'review') break;
+      return [...unsure(interpreter.evaluate(node, scope)), ...answerTo('review')];
     case 'binary_expression': {
       const operator = operatorOf(unit, node);
       if (operator === '&&' || operator === '||') return logical(interpreter, node.children, operator === '||', scope);
-      if (right?.type === 'nil' && fixedValue(left, scope)?.value === null) return sure(operator === '==');
+      if (right?.type !== 'nil') break;
+      if (fixedValue(left, scope)?.value === null) return sure(operator === '==');
+      const error = interpreter.evaluate(left!, scope);
+      return [...heap.unknown(), ...(operator === '==' ? negatedAnswers(error) : answersIn(error, false))];
     }
   }
   return unsure(interpreter.evaluate(node, scope));

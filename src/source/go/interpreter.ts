@@ -4,9 +4,11 @@ import { evaluate, evaluateAll } from './expressions.js';
 import type { Heap } from './heap.js';
 import { calledAs } from './members.js';
 import { type Declaration, initialiserOf, type Package, type TypeName, type Unit } from './packages.js';
+import { answerTo, probeBy } from './probes.js';
 import { execute } from './statements.js';
 import { capturedKey, exactKey, shapeKey } from './summaries.js';
 import { child, childrenAs, type Syntax, textOf } from './syntax.js';
+import type { Tolerance } from './tolerance.js';
 import {
   type AbstractObject,
   type Branch,
@@ -14,6 +16,7 @@ import {
   type CallSite,
   type Foreign,
   ITEMS,
+  type Probe,
   sameType,
   type Scope,
   thingsIn,
@@ -48,6 +51,8 @@ const MOST_DEPTH = 60;
 
 /** How many loops or guards, one inside the other, are run case by case. */
 const MOST_SPLITS = 2;
+/** How many of the calls under way are taken to answer a probe, if they return a `bool`. */
+const PROBE_REACH = 3;
 
 /** Whether a variable's value calls the source, or a method: Go runs that even if nothing uses the variable. */
 function hasEffects(heap: Heap, unit: Unit, node: Syntax | undefined): boolean {
@@ -74,7 +79,9 @@ export class Interpreter {
   readonly #globals = new Map<Declaration, Variable>();
   #summaries = new Map<Syntax, Map<string, Summary>>();
   readonly #calls = new Map<Syntax, number>();
-  readonly #active: { callee: Callable; values: Value[] }[] = [];
+  readonly #active: { callee: Callable; values: Value[]; probe?: Probe }[] = [];
+  /** With the depth of calls down to which it holds. */
+  #tolerance: Tolerance | undefined;
   #splits = 0;
 
   constructor(heap: Heap) {
@@ -105,6 +112,30 @@ export class Interpreter {
     const result = run();
     this.heap.branch = outer;
     return result;
+  }
+
+  /** What the running function has asked the server. */
+  get probe(): Probe | undefined {
+    return this.#active.at(-1)?.probe;
+  }
+
+  /** The probe without whose answer this point is not reached. */
+  get guard(): Probe | undefined {
+    let at: Branch | undefined = this.heap.branch;
+    while (at && !at.probe) at = at.parent;
+    return at?.probe;
+  }
+
+  /** How the code lives with a refusal of a request that is made now, if it does. */
+  get tolerance(): Tolerance['excuse'] | undefined {
+    return this.#tolerance && this.#active.length <= this.#tolerance.reach ? this.#tolerance.excuse : undefined;
+  }
+
+  tolerating(tolerance: Tolerance | undefined, run: () => void): void {
+    const outer = this.#tolerance;
+    if (tolerance) this.#tolerance = { ...tolerance, reach: this.#active.length + tolerance.reach };
+    run();
+    this.#tolerance = outer;
   }
 
   get maySplit(): boolean {
@@ -151,14 +182,23 @@ export class Interpreter {
       if (callee.is === 'function') return [this.call(callee, values, isSpread)];
       if (callee.is === 'constant') return [];
       if (callee.is === 'thing')
-        return calledAs(this.heap, callee).map((each) => this.library.call(each, values, callSite));
+        return calledAs(this.heap, callee).map((each) => this.#callForeign(each, values, callSite));
       const { yielded } = callee;
-      if (!yielded) return [this.library.call(callee, values, callSite)];
+      if (!yielded) return [this.#callForeign(callee, values, callSite)];
       for (const [index, value] of values.entries()) yielded[index] = union(yielded[index] ?? [], value);
       return [[this.heap.unknown()]];
     });
     const count = Math.max(0, ...outcomes.map(({ length }) => length));
     return Array.from({ length: count }, (_, index) => unionOf(outcomes.map((results) => results[index] ?? [])));
+  }
+
+  #callForeign(callee: Foreign, values: Value[], callSite: CallSite): Value[] {
+    const results = this.library.call(callee, values, callSite);
+    const probe = probeBy(callee, values);
+    if (probe) for (const active of this.#active.slice(-PROBE_REACH)) active.probe ??= probe;
+    // Asked for one API, the server answers by an error.
+    const isForOne = probe === 'discovery' && values.length > 0;
+    return isForOne ? [results[0] ?? [], [...this.heap.unknown(), ...answerTo(probe, false)]] : results;
   }
 
   call(callee: Callable, values: Value[], isSpread = false): Value[] {
@@ -192,6 +232,7 @@ export class Interpreter {
     const key =
       JSON.stringify(callee.typeArguments ?? '') +
       capturedKey(closure) +
+      `${this.guard} ${(this.#tolerance?.reach ?? 0) > this.#active.length}` +
       [receiver ? [receiver] : [], ...values].map((value) => [...new Set(value.map(keyOf))].join()).join(';');
     const takesFunction = !isSpent && values.some((value) => value.some((atom) => atom.is === 'function'));
     if (takesFunction) return this.#run(callee, values, isSpread);
@@ -270,6 +311,8 @@ export class Interpreter {
     this.within(heap.branch, () => execute(this, child(node, 'body'), scope));
     return results.map(({ type }, index) => {
       const value = scope.frame.results[index] ?? [];
+      if (this.probe && textOf(unit, type) === 'bool' && !value.some(({ is }) => is === 'foreign'))
+        return union(value, answerTo(this.probe));
       const isNil = value.every((atom) => atom.is === 'constant' && atom.value === null);
       return isNil ? union(value, heap.declared([], unit, type)) : heap.declared(value, unit, type);
     });

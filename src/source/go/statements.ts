@@ -6,8 +6,10 @@ import { INERT } from './inert.js';
 import type { Interpreter } from './interpreter.js';
 import { specsOf } from './packages.js';
 import { testsPlatform } from './platform.js';
+import { answersIn } from './probes.js';
 import { shapeKey } from './summaries.js';
 import { child, childrenAs, expressionsOf, operatorOf, type Syntax, textOf } from './syntax.js';
+import { fails, toleranceOf } from './tolerance.js';
 import { ITEMS, type Scope, stored, thingsIn, underKey, union, unionOf, type Value, type Variable } from './values.js';
 
 const EXITS = new Set(['return_statement', 'continue_statement']);
@@ -87,9 +89,9 @@ function needsUnsetField(interpreter: Interpreter, test: Syntax, scope: Scope): 
   return (isField || value.length > 0) && value.every((atom) => atom.is === 'thing' && atom.isUnset);
 }
 
-function endsInExit(block: Syntax | undefined): boolean {
+function exitOf(block: Syntax | undefined): Syntax | undefined {
   const last = block?.children.at(-1);
-  return last?.type === 'statement_list' ? endsInExit(last) : EXITS.has(last?.type ?? '');
+  return last?.type === 'statement_list' ? exitOf(last) : EXITS.has(last?.type ?? '') ? last : undefined;
 }
 
 /** Whether what follows can be reached. */
@@ -98,19 +100,27 @@ function executeIf(interpreter: Interpreter, node: Syntax, outer: Scope): boolea
   execute(interpreter, child(node, 'initializer'), scope);
   const test = child(node, 'condition')!;
   const [consequence, alternative] = [child(node, 'consequence'), child(node, 'alternative')];
-  const outcome = outcomeOf(tested(interpreter, test, scope));
+  const value = tested(interpreter, test, scope);
+  const outcome = outcomeOf(value);
   if (outcome !== undefined) return execute(interpreter, outcome ? consequence : alternative, scope);
-  const text = textOf(scope.frame.unit, test);
+  const { heap } = interpreter;
+  const { frame } = scope;
+  const text = textOf(frame.unit, test);
   const condition = /^\w*err\w* [!=]= nil$/i.test(text) ? undefined : text;
   const isDoubtful = needsUnsetField(interpreter, test, scope);
-  interpreter.within({ parent: interpreter.heap.branch, condition, frame: scope.frame, isDoubtful }, () =>
-    execute(interpreter, consequence, scope),
-  );
-  if (alternative)
-    branch(interpreter, scope, condition && `!(${condition})`, () => execute(interpreter, alternative, scope));
+  const [probe, otherProbe] = [true, false].map((each) => answersIn(value, each)[0]?.probe);
+  const parent = heap.branch;
+  interpreter.within({ parent, condition, frame, isDoubtful, probe }, () => execute(interpreter, consequence, scope));
+  if (alternative) {
+    const other = { parent, condition: condition && `!(${condition})`, frame, probe: otherProbe };
+    interpreter.within(other, () => execute(interpreter, alternative, scope));
+    return true;
+  }
+  const exit = exitOf(consequence);
   // The rest of the function runs only where this test of the platform, or for the user's own IDs, fails.
-  else if (endsInExit(consequence) && (testsPlatform(text) || OVERRIDES_IDS.test(text)))
-    interpreter.heap.branch = { parent: interpreter.heap.branch, condition: `!(${text})`, frame: scope.frame };
+  if (exit && (testsPlatform(text) || OVERRIDES_IDS.test(text)))
+    heap.branch = { parent, condition: `!(${text})`, frame };
+  if (exit && otherProbe && !fails(frame.unit, exit)) heap.branch = { parent: heap.branch, frame, probe: otherProbe };
   return true;
 }
 
@@ -262,7 +272,7 @@ function executeNode(interpreter: Interpreter, node: Syntax, scope: Scope): bool
     case 'short_var_declaration':
     case 'assignment_statement':
     case 'receive_statement':
-      assignAll(interpreter, node, scope);
+      interpreter.tolerating(toleranceOf(frame.unit, node), () => assignAll(interpreter, node, scope));
       break;
     case 'inc_statement':
     case 'dec_statement':

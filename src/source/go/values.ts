@@ -2,6 +2,9 @@ import type { ApiType } from '../../core/go.js';
 import type { Declaration, TypeName, Unit } from './packages.js';
 import type { Syntax } from './syntax.js';
 
+/** A question to the server: whether it serves an API, or whether the account has a right. */
+export type Probe = 'discovery' | 'review';
+
 /** A way through the program: each `if`, `case` and loop opens one. */
 export interface Branch {
   parent?: Branch;
@@ -10,6 +13,8 @@ export interface Branch {
   frame?: Frame;
   /** Set if nothing in the program is seen to make its condition hold. */
   isDoubtful?: boolean;
+  /** Set if it is taken only once the server has said yes. */
+  probe?: Probe;
 }
 
 export interface Constant {

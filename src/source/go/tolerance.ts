@@ -1,0 +1,129 @@
+import type { Unit } from './packages.js';
+import { child, expressionsOf, operatorOf, type Syntax, textOf } from './syntax.js';
+
+/** How the code around a call lives with a refusal of it. */
+export interface Tolerance {
+  excuse: 'forbidden' | 'dropped';
+  /** Through how many wrappers it reaches. A handler far above a request is there for any error. */
+  reach: number;
+}
+
+/** How many statements after a call are searched for the handling of its error. */
+const MOST_STATEMENTS = 4;
+const FAILURE = /\b\w*[eE]rr(or)?\b|\.(Errorf|New\w*|Wrap\w*)\(|Requeue/;
+const STOP = /^(panic|os\.Exit|\w+\.(Fatal|Exit|Panic)\w*)\(/;
+
+/** Whether a statement ends the work with an error, or has it tried again. */
+export function fails(unit: Unit, node: Syntax): boolean {
+  return node.type === 'return_statement' ? FAILURE.test(textOf(unit, node)) : STOP.test(textOf(unit, node));
+}
+
+/** Follows the statements after a call as they run when its error is Forbidden. */
+class Refusal {
+  isRecognised = false;
+  readonly #unit: Unit;
+  readonly #error: string;
+
+  constructor(unit: Unit, error: string) {
+    this.#unit = unit;
+    this.#error = error;
+  }
+
+  #holds(node: Syntax): boolean | undefined {
+    const unit = this.#unit;
+    const [left, right] = node.children as [Syntax, Syntax];
+    if (node.type === 'parenthesized_expression') return this.#holds(left);
+    if (node.type === 'unary_expression') {
+      const holds = this.#holds(left);
+      return holds === undefined ? undefined : !holds;
+    }
+    if (node.type === 'call_expression') {
+      if (textOf(unit, child(node, 'arguments')) !== `(${this.#error})`) return undefined;
+      const isForbidden = /Forbidden/.test(textOf(unit, left));
+      this.isRecognised ||= isForbidden;
+      return isForbidden;
+    }
+    if (node.type !== 'binary_expression') return undefined;
+    const operator = operatorOf(unit, node);
+    if (right.type === 'nil')
+      return textOf(unit, left).split(/\W/).includes(this.#error) ? operator === '!=' : undefined;
+    if (operator !== '&&' && operator !== '||') return undefined;
+    // What else is asked, such as the kind, is taken to be the case that the author had in mind.
+    const known = [this.#holds(left), this.#holds(right)].filter((holds) => holds !== undefined);
+    return known.length === 0 ? undefined : operator === '&&' ? known.every(Boolean) : known.some(Boolean);
+  }
+
+  /** Nothing if it goes on to the next statement. */
+  fateIn(node: Syntax | undefined): 'fails' | 'leaves' | undefined {
+    if (!node) return undefined;
+    if (fails(this.#unit, node)) return 'fails';
+    switch (node.type) {
+      case 'return_statement':
+      case 'continue_statement':
+      case 'break_statement':
+        return 'leaves';
+      case 'block':
+      case 'statement_list':
+        return this.fateInAll(node.children);
+      case 'if_statement': {
+        const holds = this.#holds(child(node, 'condition')!);
+        return holds === undefined ? undefined : this.fateIn(child(node, holds ? 'consequence' : 'alternative'));
+      }
+      case 'expression_switch_statement': {
+        const taken =
+          node.children.find((each) => expressionsOf(child(each, 'value')).some((label) => this.#holds(label))) ??
+          node.children.find(({ type }) => type === 'default_case');
+        return this.fateIn(taken?.children.find(({ type }) => type === 'statement_list'));
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  fateInAll(statements: readonly Syntax[]): 'fails' | 'leaves' | undefined {
+    for (const statement of statements) {
+      const fate = this.fateIn(statement);
+      if (fate) return fate;
+    }
+    return undefined;
+  }
+}
+
+function targetsOf(unit: Unit, node: Syntax | undefined): string[] {
+  const isCall = child(node, 'right')?.children[0]?.type === 'call_expression';
+  return isCall ? expressionsOf(child(node, 'left')).map((target) => textOf(unit, target)) : [];
+}
+
+function toleranceAt(unit: Unit, statements: readonly Syntax[], index: number): [Syntax, Tolerance][] {
+  const statement = statements[index]!;
+  const assignment = child(statement, 'initializer') ?? statement;
+  const targets = targetsOf(unit, assignment);
+  const error = targets.at(-1);
+  if (error === undefined) return [];
+  if (error === '_')
+    return targets.every((name) => name === '_') ? [[assignment, { excuse: 'dropped', reach: 0 }]] : [];
+  const after = assignment === statement ? statements.slice(index + 1, index + 1 + MOST_STATEMENTS) : [];
+  const end = after.findIndex((each) => targetsOf(unit, child(each, 'initializer') ?? each).includes(error));
+  const refusal = new Refusal(unit, error);
+  const fate = refusal.fateInAll([statement, ...(end < 0 ? after : after.slice(0, end))]);
+  return refusal.isRecognised && fate !== 'fails' ? [[assignment, { excuse: 'forbidden', reach: 1 }]] : [];
+}
+
+const byUnit = new WeakMap<Unit, Map<Syntax, Tolerance>>();
+
+/** How the error of the call in this assignment is put up with, if it is. */
+export function toleranceOf(unit: Unit, assignment: Syntax): Tolerance | undefined {
+  let found = byUnit.get(unit);
+  if (!found) {
+    const all = (found = new Map<Syntax, Tolerance>());
+    const visit = ({ type, children }: Syntax): void => {
+      for (const [index, node] of children.entries()) {
+        if (type === 'statement_list') for (const entry of toleranceAt(unit, children, index)) all.set(...entry);
+        visit(node);
+      }
+    };
+    if (/Forbidden|_ = /.test(unit.text)) visit(unit.root);
+    byUnit.set(unit, found);
+  }
+  return found.get(assignment);
+}
