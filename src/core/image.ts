@@ -78,6 +78,8 @@ export interface NamedImage {
   image: Image;
   /** Then the name is its reference, to the letter. */
   isPulled?: true;
+  /** Set for a Dockerfile that nobody named. Its name is a reference too. */
+  isFound?: true;
 }
 
 /** In the order of their numbers. */

@@ -55,9 +55,11 @@ function isImageFor(name: string, { name: containerName, image = '' }: Container
 /** An image that was given wins over one that was pulled. */
 export function imageFor(images: readonly NamedImage[], container: Container): Image | undefined {
   return (
-    images.findLast(({ name, isPulled }) => !isPulled && name !== undefined && isImageFor(name, container)) ??
+    images.findLast(
+      ({ name, isPulled, isFound }) => !isPulled && !isFound && name !== undefined && isImageFor(name, container),
+    ) ??
     images.findLast(({ name }) => name === undefined) ??
-    images.find(({ name, isPulled }) => isPulled && name === container.image)
+    images.find(({ name }) => name === container.image)
   )?.image;
 }
 
@@ -142,8 +144,8 @@ const containersIn = ({ workloads }: Simulation): Container[] =>
 
 /** Each NAME of `--image`, and whether it fits a container here. */
 export function imageNamesIn(simulation: Simulation): { name: string; isUsed: boolean }[] {
-  return (simulation.expanded.settings.images ?? []).flatMap(({ name, isPulled }) =>
-    name === undefined || isPulled
+  return (simulation.expanded.settings.images ?? []).flatMap(({ name, isPulled, isFound }) =>
+    name === undefined || isPulled || isFound
       ? []
       : { name, isUsed: containersIn(simulation).some((container) => isImageFor(name, container)) },
   );
@@ -152,13 +154,15 @@ export function imageNamesIn(simulation: Simulation): { name: string; isUsed: bo
 /** The images of admitted pods, where none was given or pulled. Otherwise `imageAssumptions` names those that lack. */
 export function unreadImagesIn(simulation: Simulation): string[] {
   const { images = [], unpulled } = simulation.expanded.settings;
-  return images.length > 0 || unpulled ? [] : processesOf(simulation).flatMap(({ container }) => container.image || []);
+  if (images.some(({ isFound }) => !isFound) || unpulled) return [];
+  // A Dockerfile that was found leaves out its base image.
+  return processesOf(simulation).flatMap(({ container, image }) => (!image.isComplete && container.image) || []);
 }
 
 /** What the images that were given leave unjudged. */
 export function imageAssumptions(simulation: Simulation): string[] {
   const { images = [], unpulled } = simulation.expanded.settings;
-  if (images.length === 0) return [];
+  if (images.every(({ isFound }) => isFound)) return [];
   const without = new Set(
     containersIn(simulation)
       .filter((container) => !imageFor(images, container))

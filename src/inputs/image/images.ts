@@ -31,7 +31,7 @@ export async function readBuiltImage(name: string, path: string, isFolder: boole
   return builtImage(name, config, root);
 }
 
-async function loadImage(given: string): Promise<Image | InputError> {
+export async function loadImage(given: string): Promise<Image | InputError> {
   const file = nameOfPath(given);
   try {
     const stats = host().stat(given);

@@ -7,7 +7,7 @@ import type { Project } from '../discovery/project.js';
 import { addCommands, type Builds, type GoBuild, type ImageBuild } from './commands.js';
 import { addDeclared } from './declared.js';
 import { type DockerfileOutline, outlineOf } from './dockerfiles.js';
-import { DOCKERFILE } from './names.js';
+import { DOCKERFILE, isInFolder } from './names.js';
 import { filled, linesOf, variablesIn } from './variables.js';
 
 /** How a project says that its programs and images are built. Nothing in it is run. */
@@ -51,8 +51,6 @@ async function recipesIn(project: Project): Promise<Recipe[]> {
   }
   return recipes;
 }
-
-export const isInFolder = (name: string, folder: string): boolean => !posix.relative(folder, name).startsWith('..');
 
 /** Every name of what is built. An alias counts for the nearest builds above it, since `controller` is everyone's name. */
 function namesOf(build: ImageBuild, { images, aliases }: Builds): string[] {

@@ -63,6 +63,7 @@ function installOptionsOf(flags: InstallFlags, folder: string, isFound: boolean)
     images: listOf(flags.image)?.map((text) => text.replace(/[^=]*$/, (path) => pathFrom(folder, path))),
     pull: isFound ? undefined : flags.pull,
     source: flags.source && pathFrom(folder, flags.source),
+    discover: flags.discover,
     params: Object.fromEntries(assignmentsOf(flags.param).map((text) => text.split(/=(.*)/s, 2) as [string, string])),
     values: pathsOf(flags.values),
     // In a map a value is one value, where Helm would split it at commas.
@@ -77,7 +78,7 @@ function installOptionsOf(flags: InstallFlags, folder: string, isFound: boolean)
 function keysOf({ installs = [], ...top }: ConfigFile): string[] {
   const entries = [top, ...installs].flatMap((flags) => Object.entries(flags));
   return unique([
-    ...entries.filter(([, value]) => value !== false).map(([key]) => key),
+    ...entries.filter(([key, value]) => value !== (key === 'discover')).map(([key]) => key),
     ...(installs.length > 0 ? ['installs'] : []),
   ]);
 }

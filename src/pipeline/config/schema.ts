@@ -54,6 +54,7 @@ const INSTALL_FLAGS = {
   source: optional(word, "The folder of the operator's Go source"),
   image: optional(words, '[NAME=]PATH: a Dockerfile, OCI layout or image tarball'),
   pull: optional(flag, "Whether to read the workloads' images from their registries; only if --config names this file"),
+  discover: optional(flag, 'Whether to use source, Dockerfiles and operands that were not named'),
   param: optional(assignments, 'Parameters of Templates, and of operands that are Go templates'),
   values: optional(words, 'Values files for Helm charts'),
   set: optional(assignments, "Values for Helm charts, as Helm's --set takes them"),

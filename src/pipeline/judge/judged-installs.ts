@@ -8,9 +8,9 @@ import { findInputs, loadInstalls, mayHoldSeveral } from '../../inputs/load.js';
 import type { Settings } from '../../simulate/settings.js';
 import { analyzerFor } from '../../source/all.js';
 import { renderOptionsOf, type RunOptions, settingsOf } from '../options/options.js';
-import { nameAt, type Target, targetsOf } from '../options/targets.js';
+import { nameAt, projectPathsOf, type Target, targetsOf } from '../options/targets.js';
 import { Project } from '../../inputs/discovery/project.js';
-import { judgeInProject, operandPathsIn } from './discover/discover.js';
+import { judgeInProject, leftOverIn, operandPathsIn } from './discover/discover.js';
 import { judge, type Judgement } from './judgement.js';
 import { NamedSources } from './unmatched-source.js';
 
@@ -76,6 +76,9 @@ interface Run {
   /** Those of the installs so far; kept only under a configuration that was found. */
   files: Set<string>;
   sources: NamedSources;
+  /** The source that was named for all of several listed installs. */
+  sharedSource?: string;
+  projectOf: (pathsAndExclusions: [readonly string[], readonly string[]]) => Project;
   loadImages: typeof loadImages;
   loadSource: SourceAnalyzer['analyze'];
 }
@@ -106,9 +109,11 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
     shared.push(...problems);
   }
   for (const problem of shared) yield { problem };
-  const project = target.options.discover === false ? undefined : new Project(target.paths, exclude);
+  const project = target.options.discover === false ? undefined : run.projectOf([projectPathsOf(target), exclude]);
+  // Where the project reaches further than the paths, the rest of it is the business of other installs.
+  const whole = projectPathsOf(target) === target.paths ? project : undefined;
   const loading: LoadOptions = {
-    operandPaths: project && (await operandPathsIn(project, target.options)),
+    operandPaths: whole && (await operandPathsIn(whole, target.options)),
     paths: [...target.paths],
     exclude: [...exclude],
     distrusted: found && { globs: exclude.filter((glob) => !found.given.exclude?.includes(glob)), file: configuredIn },
@@ -118,7 +123,7 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
     render: renderOptionsOf(target.options, settings),
   };
   const walked = findInputs(loading);
-  if (settings.source) settings.sharesSource = mayHoldSeveral(walked);
+  if (settings.source) settings.sharesSource = target.options.source === run.sharedSource || mayHoldSeveral(walked);
   let [isEmpty, hasInstall] = [true, false];
   for await (const loaded of loadInstalls(loading, walked)) {
     if ('install' in loaded) {
@@ -141,6 +146,7 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
       yield loaded;
     }
   }
+  for (const unjudged of whole ? await leftOverIn(whole, target.options) : []) yield { unjudged };
   // The rules on Go alone need no manifest.
   if (!hasInstall && !target.listed && settings.source?.binaries.length) {
     const install: Install = { name: settings.source.name, type: 'manifests', files: [], manifests: [] };
@@ -165,6 +171,8 @@ export async function* judgeInstalls(options: RunOptions): AsyncGenerator<Judged
     names: new Set(),
     files: new Set(),
     sources: new NamedSources(),
+    sharedSource: targets.length > 1 ? options.source : undefined,
+    projectOf: keepingLast(([paths, exclude]) => new Project(paths, exclude)),
     loadImages: keepingLast(async (images) => (await import('../../inputs/image/images.js')).loadImages(images)),
     loadSource: keepingLast((root) => analyzerFor(root).analyze(root)),
   };

@@ -77,6 +77,13 @@ export function targetsOf(options: RunOptions): Target[] {
   return others.length > 0 ? [...targets, { options, paths: others }] : targets;
 }
 
+/** Where source, Dockerfiles and operands are looked for: for an install that a configuration lists, in that file's folder. */
+export function projectPathsOf({ listed, paths, options }: Target): readonly string[] {
+  const root = rootOf(options);
+  const isBelow = (path: string): boolean => isWithin(path, root) && !isWithin(root, path);
+  return listed && options.configuredIn !== undefined && paths.every(isBelow) ? [root] : paths;
+}
+
 /** What reports call an install that was found at a target. */
 export function nameAt({ listed, paths, variant }: Target, found: { name: string; type: string }): string {
   if (!listed) return found.name;

@@ -46,15 +46,21 @@ const tokensOf = (parts: readonly string[]): string[] =>
     .filter((word) => !COMMON_NAME.test(word));
 
 /** `teapot`, `teapot-operator` and `teapot/operator` all name the module `teapot`. `redis` does not name `redis-operator`. */
-export function namesModule(names: readonly string[], module: string): boolean {
+function namesModule(names: readonly string[], module: string): boolean {
   const [name = '', owner = ''] = module.toLowerCase().split('/').reverse();
   const own = COMMON_NAME.test(name) ? [`${owner}-${name}`] : [name, `${owner}-${name}`];
   return names.some((each) => own.includes(each) || own.includes(each.replace(ROLE_SUFFIX, '')));
 }
 
-export function namesOfImage(image: string): string[] {
+function namesOfImage(image: string): string[] {
   const parts = repositoryOf(image);
   return [parts.at(-1)!, parts.slice(-2).join('-')];
+}
+
+/** Whether an image is named after a program or its module, and not merely able to run it. */
+export function isImageOf({ module, executables }: MainPackage, image: string): boolean {
+  const names = namesOfImage(image);
+  return namesModule(names, module) || executables.some((name) => names.includes(name) && !COMMON_NAME.test(name));
 }
 
 /** Narrows by each test in turn, as long as some pass it. */

@@ -1,6 +1,7 @@
 import { groupBy } from '../../../core/collections.js';
 import type { Install, Operands } from '../../../core/install.js';
 import type { FieldSource, Place } from '../../../core/manifest.js';
+import type { UnjudgedDraft } from '../../../core/unjudged.js';
 import type { Project } from '../../../inputs/discovery/project.js';
 import type { Settings } from '../../../simulate/settings.js';
 import { judge, type Judgement } from '../judgement.js';
@@ -11,6 +12,12 @@ export async function operandPathsIn(project: Project, options: RunOptions): Pro
   const paths: string[] = [];
   for (const finder of FINDERS) paths.push(...((await finder.operandPaths?.(project, options)) ?? []));
   return paths;
+}
+
+export async function leftOverIn(project: Project, options: RunOptions): Promise<UnjudgedDraft[]> {
+  const all: UnjudgedDraft[] = [];
+  for (const finder of FINDERS) all.push(...((await finder.leftOver?.(project, options)) ?? []));
+  return all;
 }
 
 function joined(earlier: Settings['operandsIn'], later: Settings['operandsIn']): Settings['operandsIn'] {
@@ -50,6 +57,7 @@ export async function judgeInProject(
     const finds = project && (await finder.find(judgement, project, options));
     if (!finds) continue;
     const { used = [], unjudged = [], operandsIn } = finds;
+    if (!finds.settings && !operandsIn && used.length + unjudged.length === 0) continue;
     install = {
       ...install,
       discovered: [...(install.discovered ?? []), ...used],

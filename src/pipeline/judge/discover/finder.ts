@@ -22,4 +22,6 @@ export interface Finder {
   operandPaths?(project: Project, options: RunOptions): Promise<string[]>;
   /** `judgement` is of the install with what earlier finders have added. Every run asks, so a miss must be cheap. */
   find(judgement: Judgement, project: Project, options: RunOptions): Promise<Finds | undefined>;
+  /** What it found for no install. It is asked once, after the last of them. */
+  leftOver?(project: Project, options: RunOptions): Promise<UnjudgedDraft[]>;
 }

@@ -4,7 +4,8 @@ import { UNKNOWN } from '../../../core/image-name.js';
 import type { MainPackage, SourceOutline } from '../../../core/main-package.js';
 import type { GoBuild } from '../../../inputs/recipes/commands.js';
 import type { DockerfileOutline } from '../../../inputs/recipes/dockerfiles.js';
-import { isInFolder, type Recipes } from '../../../inputs/recipes/recipes.js';
+import { isInFolder } from '../../../inputs/recipes/names.js';
+import type { Recipes } from '../../../inputs/recipes/recipes.js';
 import { type Folder, type Layout, linkedBy } from './layout.js';
 
 const FLAG =
