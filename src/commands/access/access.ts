@@ -6,7 +6,7 @@ import { UsageError } from '../../core/usage-error.js';
 import type { User } from '../../k8s/rbac.js';
 import { configured, type JudgedInstall } from '../../pipeline/judge/judged-installs.js';
 import { simulationsOf } from '../../pipeline/judge/judgement.js';
-import type { RunOptions } from '../../pipeline/options/options.js';
+import { type RunOptions, withoutDiscovery } from '../../pipeline/options/options.js';
 import { hasInput } from '../../pipeline/options/targets.js';
 import { detached } from '../../pipeline/results/detached.js';
 import { positionsOf, visitInstalls } from '../../pipeline/results/rights-input.js';
@@ -87,7 +87,7 @@ async function ask<Answer extends Asked>(
   needsAsker: boolean,
   answerIn: Answering<Answer>,
 ): Promise<AccessReport<Answer>> {
-  const options: AccessOptions = { ...given, ...(await configured(given)) };
+  const options: AccessOptions = withoutDiscovery({ ...given, ...(await configured(given)) });
   const results: { answer: Answer; isKnown: boolean; warnings: string[]; assumptions: string[] }[] = [];
   const { complete, findings, unjudged, assumptions } = await visitInstalls(options, async (judged) => {
     const drafts = simulationsFor(judged, options.asker).flatMap((simulation) => {

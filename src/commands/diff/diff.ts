@@ -7,7 +7,13 @@ import { UsageError } from '../../core/usage-error.js';
 import { nameOfPath, STDIN_PATH } from '../../host/paths.js';
 import { configured, type JudgedInstall } from '../../pipeline/judge/judged-installs.js';
 import { simulationsOf } from '../../pipeline/judge/judgement.js';
-import { type CheckOptions, forRights, type InstallOptions, type RunOptions } from '../../pipeline/options/options.js';
+import {
+  type CheckOptions,
+  forRights,
+  type InstallOptions,
+  type RunOptions,
+  withoutDiscovery,
+} from '../../pipeline/options/options.js';
 import { detached } from '../../pipeline/results/detached.js';
 import { ReportBuilder } from '../../pipeline/results/report-builder.js';
 import { positionsOf, visitInstalls } from '../../pipeline/results/rights-input.js';
@@ -100,7 +106,7 @@ async function changesBetween(old: JudgedInstall | undefined, now: JudgedInstall
 export async function diff({ old: oldPath, new: newPath, ...given }: DiffOptions): Promise<DiffReport> {
   if (!oldPath || !newPath) throw new UsageError('name the old version and the new one');
   if (oldPath === STDIN_PATH && newPath === STDIN_PATH) throw new UsageError('only one version can be standard input');
-  const options = forRights(await configured(given));
+  const options = forRights(withoutDiscovery(await configured(given)));
   const [old, now] = [await versionAt(oldPath, options), await versionAt(newPath, options)];
   const changes: Change[][] = [];
   for (const [before, after] of pairsOf(old, now)) changes.push(await changesBetween(before, after));

@@ -136,6 +136,11 @@ export function forRights(options: RunOptions): RunOptions {
   return { ...options, ...installer, installs, forRights: true };
 }
 
+/** For a question about the rights that manifests grant, to which source and images add only time. */
+export function withoutDiscovery<Options extends RunOptions>(options: Options): Options {
+  return { ...options, discover: false, installs: options.installs?.map((each) => ({ ...each, discover: false })) };
+}
+
 /** Each option of `upper` replaces that of `lower`; but parameters, `set` and `exclude` add up. */
 export function overlaid<Lower extends InstallOptions, Upper extends InstallOptions>(
   lower: Lower,

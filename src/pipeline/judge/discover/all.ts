@@ -1,7 +1,15 @@
 import { ansibleFinder } from './ansible.js';
+import { assetsFinder } from './assets.js';
+import { dockerfileFinder } from './dockerfile.js';
 import type { Finder } from './finder.js';
 import { goSourceFinder } from './go-source.js';
 import { samplesFinder } from './samples.js';
 
 /** In the order in which they are asked. */
-export const FINDERS: readonly Finder[] = [samplesFinder, goSourceFinder, ansibleFinder];
+export const FINDERS: readonly Finder[] = [
+  samplesFinder,
+  goSourceFinder,
+  dockerfileFinder,
+  assetsFinder,
+  ansibleFinder,
+];
