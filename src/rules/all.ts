@@ -65,6 +65,7 @@ import { ownerRefDelete } from './rbac/owner-ref-delete/rule.js';
 import { ownerRefFinalizers } from './rbac/owner-ref-finalizers/rule.js';
 import { notExecutable } from './image/not-executable/rule.js';
 import { needsRoot } from './image/needs-root/rule.js';
+import { operandFixedId } from './operand/fixed-id/rule.js';
 import { hostPortTaken } from './platform/host-port-taken/rule.js';
 import { runtimeSocket } from './platform/runtime-socket/rule.js';
 import type { Rule } from './rule.js';
@@ -121,6 +122,7 @@ const LIST = [
   requirementsNotMet,
   schemeNotRegistered,
   protobufOnCrd,
+  operandFixedId,
   fixedId,
   wrongType,
   refusedValue,

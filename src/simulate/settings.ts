@@ -4,6 +4,7 @@ import type { OutlinedSource } from '../core/main-package.js';
 import type { Manifest } from '../core/manifest.js';
 import type { User } from '../k8s/rbac.js';
 import type { KnownCluster } from './cluster/known-cluster.js';
+import type { FrameworkNeed } from './framework-needs.js';
 import type { InstallMode } from './olm/install-modes.js';
 
 export const DEFAULT_NAMESPACE = 'demo';
@@ -27,6 +28,11 @@ export interface Settings {
   sharesSource?: boolean;
   /** The custom resources that the project ships for the install's own CRDs, the likeliest default first. */
   samples?: readonly Manifest[];
+  /** The samples of which the operands were made. */
+  judgedSamples?: readonly Manifest[];
+  frameworkNeeds?: readonly FrameworkNeed[];
+  /** What a cluster admin has applied before the install, and is not judged with it. */
+  prerequisites?: readonly Manifest[];
   images?: readonly NamedImage[];
   /** Set with `--pull`: why each image is missing, by its reference. */
   unpulled?: ReadonlyMap<string, { reason: string; help: string }>;

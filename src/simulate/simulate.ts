@@ -100,6 +100,7 @@ export function simulate(expanded: ExpandedInstall, scenario: Scenario, judged?:
   for (const prepared of namespaces) createProject(state, prepared, cluster);
 
   const writer = new Writer(state);
+  writer.install(expanded.settings.prerequisites ?? [], undefined);
   // OLM installs no SCC from a bundle.
   writer.install(
     installed.distinct.filter(({ object }) => !(bundle && isSccOfAnyVersion(object))),

@@ -2,6 +2,7 @@ import { type Contents, contentsOf, grantsRights, heldByDocument } from '../core
 import type { Manifest } from '../core/manifest.js';
 import { isJudged } from './expand.js';
 import { pendingInjectors } from './injectors.js';
+import { isJudgedAsSample } from './shipped-resources.js';
 import type { Simulation } from './simulation.js';
 
 export interface UnjudgedObject extends Contents {
@@ -17,9 +18,10 @@ function contentsOfItems({ object }: Manifest): Contents | undefined {
 }
 
 /** The objects that get no verdict, and yet may bring pods or rights to the cluster. */
-export function unjudgedObjects({ manifests }: Simulation): UnjudgedObject[] {
-  return manifests.flatMap((manifest) => {
+export function unjudgedObjects(simulation: Simulation): UnjudgedObject[] {
+  return simulation.manifests.flatMap((manifest) => {
     const contents = isJudged(manifest.object) ? contentsOfItems(manifest) : contentsOf(manifest.object);
+    if (contents?.holds === 'pods' && isJudgedAsSample(simulation, manifest)) return [];
     return contents ? { ...contents, manifest, content: manifest.object } : [];
   });
 }

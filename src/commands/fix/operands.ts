@@ -35,7 +35,8 @@ export async function editOperands(
   if (edits.length === 0) return changes;
   const drafts = new DraftFiles(changes);
   for (const edit of edits) {
-    const { file } = placeOfEdit(edit).document;
+    const { file, isRendered } = placeOfEdit(edit).document;
+    if (isRendered) return { editFailure: `the role is in ${file}, which the operator renders` };
     const text = await drafts.read(file);
     if (typeof text !== 'string') return text;
     if (hasTemplateSyntax(text))

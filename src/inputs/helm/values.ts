@@ -15,6 +15,8 @@ export interface ValuesFile {
   path?: string;
   /** Whether the file is saved as plain UTF-8, so that Helm can read it itself. That saves a copy of what may be secret. */
   isForHelm?: boolean;
+  /** Where the values are written, if `text` was made of a part of another document, such as a resource's spec. */
+  root?: Place;
 }
 
 /** Reads the files of `--values`. A URL, which Helm would fetch, is just a path that does not exist. */
@@ -81,9 +83,12 @@ export function placeOfValue(
       return `,${entry}`.includes(`${start}=`) || `,${entry}`.includes(`${start}[`);
     });
   if (path.some(isSet)) return undefined;
-  const own = documentsOf(given.values).map((document) => ({ document, path }));
-  const found = [...own.reverse(), ...defaultPlaces(chart, path)].find(
-    (each) => valueAt(each.document.value, each.path) !== undefined,
+  const own = given.values.flatMap((file) =>
+    documentsOf([file]).map((document) => ({ document, path, root: file.root })),
   );
-  return found && { document: found.document.source, path: found.path };
+  const defaults = defaultPlaces(chart, path).map((each) => ({ ...each, root: undefined }));
+  const found = [...own.reverse(), ...defaults].find((each) => valueAt(each.document.value, each.path) !== undefined);
+  if (!found?.root) return found && { document: found.document.source, path: found.path };
+  const { document } = found.root;
+  return document.isRendered ? undefined : { document, path: [...found.root.path, ...path] };
 }

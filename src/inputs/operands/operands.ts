@@ -1,23 +1,31 @@
-import { posix } from 'node:path';
+import { join, posix } from 'node:path';
 import { ensure, groupBy, sortedSet, uniqueBy } from '../../core/collections.js';
-import type { FoundFile } from '../../core/input.js';
+import type { FoundFile, RenderOptions } from '../../core/input.js';
 import type { InputError, Operands } from '../../core/install.js';
 import { counted, listed, shellWord } from '../../core/phrases.js';
 import { diskProblem, readText } from '../../host/file-text.js';
 import { host } from '../../host/host.js';
-import { byName, nameOfPath, realPathOf } from '../../host/paths.js';
+import { byName, nameOfPath, realPathOf, statsOf } from '../../host/paths.js';
 import { isCandidateFile, skipReasonOfName } from '../discovery/skip-rules.js';
+import { CHART_FILE } from '../helm/names.js';
 import { classifyLoose, parseFile } from '../parsing/classify.js';
 import { hasTemplateSyntax } from '../parsing/templates.js';
+import type { ChartOperands } from './chart-operands.js';
 import { type Lookup, lookupIn } from './go-template-values.js';
 import type { FilledFile, Missing } from './operand-template.js';
 
 const TEMPLATE_FILE = /\.(?:tmpl|tpl|gotmpl|gotpl|goyaml|template)$/i;
+const PACKAGED_CHART = /\.(?:tgz|tar\.gz)$/;
 
-/** Unlike the walk for installs, this one takes templates, and knows no bundles or charts. */
-function findOperandFiles(paths: readonly string[]): { files: FoundFile[]; problems: InputError[] } {
+/** Unlike the walk for installs, this one takes templates, and knows no bundles. */
+function findOperandFiles(paths: readonly string[]): {
+  files: FoundFile[];
+  charts: FoundFile[];
+  problems: InputError[];
+} {
   const seen = new Set<string>();
   const files: FoundFile[] = [];
+  const charts: FoundFile[] = [];
   const problems: InputError[] = [];
 
   const visit = (name: string, reach: FoundFile['reach']): void => {
@@ -30,7 +38,9 @@ function findOperandFiles(paths: readonly string[]): { files: FoundFile[]; probl
       isFolder = host().stat(path).isDirectory();
       if (isFolder ? reach === 'walked' && skipReasonOfName(own, true) : !isWanted) return;
       seen.add(path);
-      if (isFolder) for (const child of host().list(path).sort(byName)) visit(posix.join(name, child.name), 'walked');
+      if (isFolder ? statsOf(join(path, CHART_FILE)) : PACKAGED_CHART.test(own)) charts.push({ name, path, reach });
+      else if (isFolder)
+        for (const child of host().list(path).sort(byName)) visit(posix.join(name, child.name), 'walked');
       else files.push({ name, path, reach });
     } catch (error) {
       if (isWanted || isFolder) problems.push(diskProblem(name, error));
@@ -38,7 +48,7 @@ function findOperandFiles(paths: readonly string[]): { files: FoundFile[]; probl
   };
 
   for (const path of paths) visit(path && nameOfPath(path), 'named');
-  return { files: files.sort(byName), problems };
+  return { files: files.sort(byName), charts, problems };
 }
 
 interface OperandFile {
@@ -94,14 +104,27 @@ function combine(files: readonly FilledFile[]): Omit<Operands, 'parameters'> {
   };
 }
 
+async function loadCharts(charts: readonly FoundFile[], render: RenderOptions | undefined): Promise<ChartOperands[]> {
+  if (charts.length === 0 || !render) return [];
+  const { values, problems } = await (await import('../helm/values.js')).readValuesFiles(render.values);
+  if (problems.length > 0) return [{ manifestsIn: () => [], problems, unjudged: [] }];
+  const { chartOperands } = await import('./chart-operands.js');
+  const loaded: ChartOperands[] = [];
+  for (const chart of charts)
+    loaded.push(await chartOperands(chart, { ...render, release: render.releases.at(-1)!, values }));
+  return loaded;
+}
+
 /** Reads the operands once. What comes back fills in those that are Go templates, for a namespace. */
 export async function loadOperands(
   paths: readonly string[],
   params: Readonly<Record<string, string>>,
+  render?: RenderOptions,
 ): Promise<(namespace: string) => Operands> {
   const found = findOperandFiles(paths);
   const files: OperandFile[] = [];
   for (const file of found.files) files.push(await loadFile(file));
+  const charts = await loadCharts(found.charts, render);
   // A parameter that only a branch not taken would read is no typo.
   const parameters = Object.keys(params).filter((name) => files.some(({ template }) => template.includes(`.${name}`)));
 
@@ -114,7 +137,13 @@ export async function loadOperands(
         if (prefix.startsWith(`${name}.`) || name.startsWith(prefix)) read.add(name);
       return lookup(path);
     };
-    const operands = combine([{ ...NOTHING, problems: found.problems }, ...files.map((file) => file.read(recording))]);
+    const operands = combine([
+      { ...NOTHING, problems: found.problems },
+      ...files.map((file) => file.read(recording)),
+      ...charts.map(({ manifestsIn, problems }) => ({ ...NOTHING, manifests: manifestsIn(namespace), problems })),
+    ]);
+    for (const { file, reason } of charts.flatMap(({ unjudged }) => unjudged))
+      operands.assumptions.push(`The operand ${file} was judged only in part: ${reason}.`);
     if (operands.manifests.length === 0 && operands.problems.length === 0) {
       const help = 'pass --operands the files or folders with the objects that the operator writes';
       operands.problems.push({ file: paths[0] ?? '', message: 'found no operands', help });

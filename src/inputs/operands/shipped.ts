@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { dirname, posix } from 'node:path';
 import { addTo, ensure, unique } from '../../core/collections.js';
 import type { FoundFile } from '../../core/input.js';
 import type { Manifest } from '../../core/manifest.js';
@@ -61,4 +61,9 @@ export class ShippedObjects {
 async function plainObjectsIn(file: FoundFile): Promise<Manifest[]> {
   const { text, manifests } = parseFile(file, await readText(file.name, file.path));
   return hasTemplateSyntax(text) ? manifests.filter(({ object }) => !unfilledField(object)) : manifests;
+}
+
+/** A file's name from the given folder down, since the folders above say nothing of what it is for. */
+export function nameWithin({ roots }: Project, name: string): string {
+  return roots.map((root) => posix.relative(root.name, name)).find((rest) => !rest.startsWith('..')) ?? name;
 }

@@ -4,6 +4,7 @@ import type { Place } from '../../core/manifest.js';
 import { readText } from '../../host/file-text.js';
 import { isRecord } from '../../k8s/object.js';
 import type { Project } from '../discovery/project.js';
+import { CHART_FILE } from '../helm/names.js';
 import { documentsIn } from '../parsing/extract.js';
 import { isScalar, scalarAt } from '../parsing/rendered.js';
 
@@ -88,4 +89,8 @@ export function foundAt(project: Project, { folder }: Watch, written: string, ma
       return { name: posix.join(folder.name, ...rest), path: join(folder.path, ...rest), reach: 'walked' };
   }
   return undefined;
+}
+
+export function chartOf(project: Project, watch: Watch): FoundFile | undefined {
+  return watch.chart === undefined ? undefined : foundAt(project, watch, watch.chart, CHART_FILE);
 }

@@ -96,7 +96,7 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
   if (operands.length > 0) {
     settings.operandsIn = await (
       await import('../../inputs/operands/operands.js')
-    ).loadOperands(operands, settings.params);
+    ).loadOperands(operands, settings.params, renderOptionsOf(target.options, settings));
   }
   if (target.options.images?.length) {
     const { images, problems } = await run.loadImages(target.options.images);

@@ -91,9 +91,9 @@ export function installersShare(simulation: Simulation, targets: readonly Target
   return installer ? targets.flatMap((target) => additionOf(simulation, installer, target) ?? []) : [];
 }
 
-function* grantsTo(
+export function* grantsTo(
   simulation: Simulation,
-  { user, isOperand }: RefusedWrite,
+  { user, isOperand }: Pick<RefusedWrite, 'user' | 'isOperand'>,
   missing: readonly Permission[],
 ): Generator<FixCandidate> {
   const targets = targetsOf(missing);

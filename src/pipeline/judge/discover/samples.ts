@@ -3,7 +3,7 @@ import { ensure, memoize, uniqueBy } from '../../../core/collections.js';
 import type { FoundFile } from '../../../core/input.js';
 import { fileOfManifest, type Manifest } from '../../../core/manifest.js';
 import type { Project } from '../../../inputs/discovery/project.js';
-import { ShippedObjects } from '../../../inputs/operands/shipped.js';
+import { nameWithin, ShippedObjects } from '../../../inputs/operands/shipped.js';
 import { WATCHES_FILE } from '../../../inputs/operands/watches.js';
 import { MENTIONS_ID } from '../../../k8s/id-fields.js';
 import { isRecord, nameOf, refOf, titleOf } from '../../../k8s/object.js';
@@ -12,7 +12,7 @@ import type { Judgement } from '../judgement.js';
 import type { Finder } from './finder.js';
 import { reconciledKinds } from './reconciled-kinds.js';
 
-const SCAFFOLDED = /(?:^|\/)config\/samples\/|[_.-]cr\.ya?ml$|(?:^|\/)cr\.ya?ml$/;
+const SCAFFOLDED = /(?:^|\/)(?:config\/[\w-]*samples\/|deploy\/(?:.*[/_.-])?cr\.ya?ml$)/;
 const EXAMPLE =
   /(?:^|[/_-])(?:examples?|samples?|docs?|documentation|demos?|tutorials?|contrib|molecule|dev)(?:[_-][^/]*)?\//i;
 const PLAIN = /\b(?:minimal|minimum|basic|simple(?:st)?|default|hello|quick-?start|base)\b/i;
@@ -31,13 +31,6 @@ function plainestFirst(manifests: readonly Manifest[]): Manifest[] {
         .map((value, index) => value - measure(b)[index]!)
         .find(Boolean) ?? 0,
   );
-}
-
-/** The folders above a project say nothing of what its files are for. */
-function topFolderOf({ files }: Project): Promise<string> {
-  let top = posix.dirname(files[0]?.name ?? '');
-  while (top !== posix.dirname(top) && !files.every(({ name }) => name.startsWith(`${top}/`))) top = posix.dirname(top);
-  return Promise.resolve(top);
 }
 
 /** Only these read a sample for more than its IDs. */
@@ -72,8 +65,7 @@ export const samplesFinder: Finder = {
     const { install, manifests } = judgement.expanded;
     const shipped = await project.once(ShippedObjects.of);
     const offered = await offeredBy(judgement, project);
-    const top = await project.once(topFolderOf);
-    const isExample = (manifest: Manifest): boolean => EXAMPLE.test(posix.relative(top, fileOfManifest(manifest)));
+    const isExample = (manifest: Manifest): boolean => EXAMPLE.test(nameWithin(project, fileOfManifest(manifest)));
     const byKind: { samples: Manifest[]; uses: number }[] = [];
     for (const kind of kinds) {
       // Without a name it is a patch, or the configuration file of a program.
@@ -81,7 +73,7 @@ export const samplesFinder: Finder = {
       const written = plainestFirst((await shipped.written(kind.kind)).filter(isSample));
       const rendered: Manifest[] = [];
       for (const chart of shipped.chartsWith(kind.kind).filter(({ name }) => name !== install.name))
-        if (!EXAMPLE.test(`${posix.relative(top, chart.name)}/`))
+        if (!EXAMPLE.test(`${nameWithin(project, chart.name)}/`))
           rendered.push(...(await renderedBy(chart, judgement)));
       const found = [
         ...manifests.filter((each) => each.origin.document.isRendered),

@@ -6,6 +6,7 @@ import { deniedRequests } from '../denied-requests.js';
 import { forDeniedRequest } from '../fix-requests.js';
 import { missing, shortName, takeRequest, userBefore } from '../log-requests.js';
 import { deniedWrites } from '../refused-writes.js';
+import { forUnmetNeed, withUnmetNeeds } from '../unmet-needs.js';
 
 const VERBS = 'get list watch create update patch delete use bind escalate impersonate approve sign'.split(' ');
 const URL_PATH = pattern(String.raw`^path "(/[\w./-]*)["']`);
@@ -102,14 +103,15 @@ export const missingPermission: Rule<'rbac/missing-permission'> = {
   summary: 'The operator or the installer lacks a permission that a write needs.',
   needsGrant: true,
   hidesLaterFaults: true,
-  check: (simulation) => [
-    ...deniedWrites(simulation, {
-      request: 'this write',
-      'route-host': "setting a route's host or certificate",
-      'restricted-endpoint': 'an endpoint inside the cluster, or on a reserved port,',
-    }),
-    ...deniedRequests(simulation, 'request', 'route-host'),
-  ],
-  fix: { stage: 'install', candidates: forDeniedRequest },
+  check: (simulation) =>
+    withUnmetNeeds(simulation, 'request', [
+      ...deniedWrites(simulation, {
+        request: 'this write',
+        'route-host': "setting a route's host or certificate",
+        'restricted-endpoint': 'an endpoint inside the cluster, or on a reserved port,',
+      }),
+      ...deniedRequests(simulation, 'request', 'route-host'),
+    ]),
+  fix: { stage: 'install', candidates: forUnmetNeed('request', forDeniedRequest) },
   logs: [forbidden, routeHost, restrictedEndpoint],
 };

@@ -5,6 +5,7 @@ import { deniedRequests } from '../denied-requests.js';
 import { forDeniedRequest } from '../fix-requests.js';
 import { missing, takeRequest } from '../log-requests.js';
 import { deniedWrites } from '../refused-writes.js';
+import { forUnmetNeed, withUnmetNeeds } from '../unmet-needs.js';
 
 function plural(kind: string): string {
   return (
@@ -64,10 +65,11 @@ export const ownerRefFinalizers: Rule<'rbac/owner-ref-finalizers'> = {
   summary: "An owner reference blocks deletion, and the writer may not update the owner's finalizers.",
   needsGrant: true,
   hidesLaterFaults: true,
-  check: (simulation) => [
-    ...deniedWrites(simulation, { 'blocking-owner': 'on OpenShift, a blocking owner reference' }),
-    ...deniedRequests(simulation, 'blocking-owner'),
-  ],
-  fix: { stage: 'install', candidates: forDeniedRequest },
+  check: (simulation) =>
+    withUnmetNeeds(simulation, 'blocking-owner', [
+      ...deniedWrites(simulation, { 'blocking-owner': 'on OpenShift, a blocking owner reference' }),
+      ...deniedRequests(simulation, 'blocking-owner'),
+    ]),
+  fix: { stage: 'install', candidates: forUnmetNeed('blocking-owner', forDeniedRequest) },
   logs: [ownerFinalizers, unknownOwner],
 };
