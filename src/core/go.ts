@@ -27,6 +27,9 @@ export interface Flag {
   variable?: string;
 }
 
+/** Why the code can do without a request: it handles Forbidden, drops the error, or has asked the server first. */
+export type Excuse = 'forbidden' | 'dropped' | 'review' | 'discovery';
+
 /** Where something happens in a binary. */
 export interface Site {
   at: GoPosition;
@@ -36,6 +39,7 @@ export interface Site {
   onlyIf?: string;
   /** The flags that `onlyIf` tests. */
   flags?: Flag[];
+  excuse?: Excuse;
 }
 
 export interface Owner {

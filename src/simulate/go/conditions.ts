@@ -1,4 +1,4 @@
-import type { Flag, Site } from '../../core/go.js';
+import type { Excuse, Flag, Request } from '../../core/go.js';
 import {
   asksForOption,
   flagNamedBy,
@@ -15,7 +15,7 @@ import { openCondition, type Program } from './programs.js';
 export interface Outlook {
   /** Unset if the request is always made. */
   onlyIf?: string;
-  /** `off` if the install is seen to turn it off; otherwise what the condition asks about, if that can be told. */
+  /** `off` if the install is seen to turn it off, or the code does without it; otherwise what the condition asks about, if that can be told. */
   turnsOn?: 'off' | 'probe' | 'option';
 }
 
@@ -58,7 +58,19 @@ function outcomeOf(program: Program, flags: readonly Flag[], part: string): bool
   return operator ? (value === wanted) === (operator === '==') : TRUE.test(value);
 }
 
-export function outlookOf(program: Program, site: Site): Outlook {
+const EXCUSES: Readonly<Record<Excuse, string>> = {
+  forbidden: 'it is to succeed; the code tolerates Forbidden',
+  dropped: 'it is to succeed; the code drops its error',
+  review: 'it is to be made; the code first asks whether it may',
+  discovery: 'the cluster serves its API',
+};
+
+export function outlookOf(program: Program, site: Request): Outlook {
+  const { excuse, verbs } = site;
+  // A cache that may not list waits for ever, and returns no Forbidden.
+  const isCached = verbs.every((set) => set.includes('list') && set.includes('watch'));
+  if (excuse === 'review' || (excuse && excuse !== 'discovery' && !isCached))
+    return { onlyIf: EXCUSES[excuse], turnsOn: 'off' };
   const parts = partsOf(openCondition(program, site)).map((text) => ({
     text,
     outcome: outcomeOf(program, site.flags ?? [], text),
@@ -66,5 +78,7 @@ export function outlookOf(program: Program, site: Site): Outlook {
   const open = parts.flatMap(({ text, outcome }) => (outcome ? [] : text));
   const onlyIf = open.join(' && ') || undefined;
   if (parts.some(({ outcome }) => outcome === false)) return { onlyIf, turnsOn: 'off' };
+  if (excuse === 'discovery' && !open.some(asksForOption))
+    return { onlyIf: onlyIf ?? EXCUSES[excuse], turnsOn: 'probe' };
   return { onlyIf, turnsOn: open.some(probesApi) ? 'probe' : open.some(asksForOption) ? 'option' : undefined };
 }

@@ -201,7 +201,13 @@ class RequestChecker {
     }
     const change = verbs[0]?.[0] === 'create' ? undefined : this.#ownerChange(request, target);
     const undeletable = change ? this.#lacks(toChangeOwners(target), target) : [];
-    if (undeletable.length > 0) yield { ...common, ...change, neededFor: 'owner-change', missing: undeletable };
+    if (undeletable.length > 0)
+      yield {
+        ...common,
+        ...(isRemote ? { at: change?.at ?? request.at } : change),
+        neededFor: 'owner-change',
+        missing: undeletable,
+      };
 
     const route = {
       apiVersion: 'route.openshift.io/v1',

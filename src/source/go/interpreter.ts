@@ -171,6 +171,7 @@ export class Interpreter {
     this.within(this.#root, () => {
       const value = own ? evaluate(this, own, scope) : (evaluateAll(this, child(node, 'value'), scope)[index] ?? []);
       variable.value = this.heap.declared(value, unit, child(node, 'type'));
+      if (!child(node, 'value')) for (const abstractObject of thingsIn(variable.value)) abstractObject.isZero = true;
     });
     return variable;
   }

@@ -12,7 +12,7 @@ import type {
 } from '../../../core/go.js';
 import type { Interpreter } from '../interpreter.js';
 import { positionOf, type Syntax } from '../syntax.js';
-import { type AbstractObject, type CallSite, conditionsOf, type Scheme, type Value } from '../values.js';
+import { type AbstractObject, type CallSite, conditionsOf, type Probe, type Scheme, type Value } from '../values.js';
 
 export const at = ({ unit, node }: CallSite): GoPosition => positionOf(unit, node);
 
@@ -59,6 +59,8 @@ export class Run {
   onlyIf?: string;
   /** Whether start-up is over, and controllers run. */
   isRunning = false;
+  /** The probe whose answer led to the running task. */
+  #guard: Probe | undefined;
   readonly #flagsIn = new Map<string, Flag[]>();
   readonly #upToInstall = new Map<string, boolean>();
 
@@ -73,7 +75,8 @@ export class Run {
     const conditions = [this.onlyIf, ...branches.reverse().map(({ condition }) => condition)];
     const onlyIf = conditions.filter(Boolean).join(' && ') || undefined;
     const flags = onlyIf === undefined ? [] : ensure(this.#flagsIn, onlyIf, () => flagsIn(this.flags, onlyIf));
-    return { at: at(callSite), command: this.command, onlyIf, ...(flags.length > 0 && { flags }) };
+    const excuse = this.interpreter.tolerance ?? this.interpreter.guard ?? this.#guard;
+    return { at: at(callSite), command: this.command, onlyIf, excuse, ...(flags.length > 0 && { flags }) };
   }
 
   #isUpToInstall(condition: string): boolean {
@@ -83,8 +86,10 @@ export class Run {
   /** A task for after start-up, which stays with the subcommand and the condition that led to it. */
   asRunning(callSite: CallSite, task: () => unknown): () => void {
     const { command, onlyIf } = this.site(callSite);
+    const guard = this.interpreter.guard ?? this.#guard;
     return () => {
-      if (command !== this.command) this.interpreter.forgetSummaries();
+      if (command !== this.command || guard !== this.#guard) this.interpreter.forgetSummaries();
+      this.#guard = guard;
       Object.assign(this, { command, onlyIf, isRunning: true });
       task();
     };
