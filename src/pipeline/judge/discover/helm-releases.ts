@@ -45,6 +45,13 @@ function homeOf({ state }: Simulation, { kind, workload }: RunWatch, sample: Man
     : namespace;
 }
 
+/** An entry of `alm-examples` is no document of its own. */
+function sampleWords(sample: Manifest): string {
+  return typeof sample.origin.path[0] === 'number' || sample.origin.path.includes('alm-examples')
+    ? 'alm-examples'
+    : fileOfManifest(sample);
+}
+
 function unrendered({ kind }: Watch, { file, line, message, help }: InputError): UnjudgedDraft {
   return { file, line, reason: `the operator installs it for each ${kind}, but ${message}`, help, holds: 'rights' };
 }
@@ -75,7 +82,7 @@ async function releaseOf(simulation: Simulation, run: RunWatch, found: FoundFile
   };
   const unjudged = [...chart.problems.map((problem) => unrendered(watch, problem)), ...chart.unjudged];
   if (chart.problems.length > 0 && chart.manifestsIn(home).length === 0) return { manifestsIn, unjudged, used: [] };
-  const used = [`the chart ${found.name}${sample ? ` with ${fileOfManifest(sample)}` : ''}`];
+  const used = [`the chart ${found.name}`, ...(sample ? [sampleWords(sample)] : [])];
   return { sample, manifestsIn, unjudged, used };
 }
 

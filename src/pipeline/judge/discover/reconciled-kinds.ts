@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { uniqueBy } from '../../../core/collections.js';
 import type { Project } from '../../../inputs/discovery/project.js';
 import { ShippedObjects } from '../../../inputs/operands/shipped.js';
@@ -21,6 +22,15 @@ export async function reconciledKinds(judgement: Judgement, project: Project): P
   return (await project.once(definedKinds)).filter((kind) => controllerOfKind(simulation, kind));
 }
 
+/** How many folders up from an install a file's way parts from it. A project may keep an older operator beside it. */
+export function distanceTo({ expanded: { install } }: Judgement, file: string): number {
+  const home = install.type === 'manifests' && install.files[0] ? posix.dirname(install.files[0]) : install.name;
+  return posix
+    .relative(home, file)
+    .split('/')
+    .filter((step) => step === '..').length;
+}
+
 /** An entry of `watches.yaml`, and what runs it in an install. */
 export interface RunWatch {
   watch: Watch;
@@ -28,12 +38,18 @@ export interface RunWatch {
   workload: JudgedWorkload;
 }
 
-/** The project's watches that a workload of the install runs. */
+/** The project's watches that a workload of the install runs. Of several files that watch a kind, the nearest counts. */
 export async function watchesRunBy(judgement: Judgement, project: Project): Promise<RunWatch[]> {
   const watches = await project.once(readWatches);
   if (watches.length === 0) return [];
   const kinds = await reconciledKinds(judgement, project);
+  const depthOf = ({ folder }: Watch): number => folder.path.split(/[/\\]/).length;
+  const nearestFirst = watches.toSorted(
+    (a, b) => distanceTo(judgement, a.folder.name) - distanceTo(judgement, b.folder.name) || depthOf(a) - depthOf(b),
+  );
   return watches.flatMap((watch) => {
+    const nearest = nearestFirst.find((each) => each.kind === watch.kind && each.group === watch.group)!;
+    if (nearest.folder.path !== watch.folder.path) return [];
     const kind = kinds.find((each) => each.kind === watch.kind && each.group === watch.group);
     const workload = kind && controllerOfKind(judgement.distinctSimulations.at(-1)!, kind);
     return workload ? { watch, kind, workload } : [];

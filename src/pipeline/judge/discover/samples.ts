@@ -10,9 +10,10 @@ import { isRecord, nameOf, refOf, titleOf } from '../../../k8s/object.js';
 import { isOfKind } from '../../../simulate/own-kinds.js';
 import type { Judgement } from '../judgement.js';
 import type { Finder } from './finder.js';
-import { reconciledKinds } from './reconciled-kinds.js';
+import { distanceTo, reconciledKinds } from './reconciled-kinds.js';
 
-const SCAFFOLDED = /(?:^|\/)(?:config\/[\w-]*samples\/|deploy\/(?:.*[/_.-])?cr\.ya?ml$)/;
+/** Where operator-sdk puts samples today, and where it used to. */
+const SCAFFOLDED = [/(?:^|\/)config\/[\w-]*samples\//, /(?:^|\/)deploy\/(?:.*[/_.-])?cr\.ya?ml$/];
 const EXAMPLE =
   /(?:^|[/_-])(?:examples?|samples?|docs?|documentation|demos?|tutorials?|contrib|molecule|dev)(?:[_-][^/]*)?\//i;
 const PLAIN = /\b(?:minimal|minimum|basic|simple(?:st)?|default|hello|quick-?start|base)\b/i;
@@ -66,6 +67,8 @@ export const samplesFinder: Finder = {
     const shipped = await project.once(ShippedObjects.of);
     const offered = await offeredBy(judgement, project);
     const isExample = (manifest: Manifest): boolean => EXAMPLE.test(nameWithin(project, fileOfManifest(manifest)));
+    const nearestFirst = (a: Manifest, b: Manifest): number =>
+      distanceTo(judgement, fileOfManifest(a)) - distanceTo(judgement, fileOfManifest(b));
     const byKind: { samples: Manifest[]; uses: number }[] = [];
     for (const kind of kinds) {
       // Without a name it is a patch, or the configuration file of a program.
@@ -78,7 +81,9 @@ export const samplesFinder: Finder = {
       const found = [
         ...manifests.filter((each) => each.origin.document.isRendered),
         ...offered,
-        ...written.filter((each) => SCAFFOLDED.test(fileOfManifest(each))),
+        ...SCAFFOLDED.flatMap((layout) => written.filter((each) => layout.test(fileOfManifest(each)))).sort(
+          nearestFirst,
+        ),
         ...[...written, ...manifests, ...rendered].filter((each) => isSample(each) && !isExample(each)),
       ].filter(isSample);
       const samples = found.length > 0 ? found : written.filter(({ object }) => isRecord(object.spec)).slice(0, 1);
