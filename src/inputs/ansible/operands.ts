@@ -2,25 +2,27 @@ import { runInNewContext } from 'node:vm';
 import { grantsRights, heldByObject, heldByText } from '../../core/contents.js';
 import type { Manifest, Place } from '../../core/manifest.js';
 import type { Holds } from '../../core/unjudged.js';
-import { decode } from '../../k8s/decode.js';
-import { formatPath } from '../../k8s/field-path.js';
-import { isRecord, type KubeObject } from '../../k8s/object.js';
-import { templateOf, workloadKindOf } from '../../k8s/workload.js';
+import type { KubeObject } from '../../k8s/object.js';
+import { workloadKindOf } from '../../k8s/workload.js';
 import { locate } from '../../yaml/locate.js';
 import type { Watch } from '../operands/watches.js';
-import { leavesOf } from '../parsing/rendered.js';
-import { bearsAt, bearsOnVerdict, isIdentity } from './bearing.js';
+import { bearsAt } from './bearing.js';
 import { type Definition, definitionsOf } from './definitions.js';
 import type { OperatorFiles } from './files.js';
 import { resetEngine } from './jinja/expression.js';
-import { causeIn, childOf, isTruthy, isUnknown, textOf, withStandIns } from './jinja/values.js';
+import { causeIn, childOf, isTruthy, textOf } from './jinja/values.js';
 import { Lookups, type Reading, type Surroundings } from './lookups.js';
+import { flawOf, isPatch, withoutUnknowns } from './objects.js';
 import { parametersOf } from './parameters.js';
 import { type Task, TaskReader } from './tasks.js';
 import { fill, TooMuchWork, Variables } from './variables.js';
 
 /** Fuel does not bound the time that a regular expression takes. */
 const TIMEOUT_MS = 20_000;
+
+const ACCOUNT = /kind"?: *["']?ServiceAccount/;
+const GRANT = /"kind":"(?:SecurityContextConstraints|(?:Cluster)?Role(?:Binding)?)"/;
+const WRITING_COMMAND = /\b(?:oc|kubectl)\b[^|;&]{0,200}\s(?:apply|create|replace|policy|run|new-app)\s/;
 
 export interface Operand {
   manifest: Manifest;
@@ -33,9 +35,10 @@ export interface Gap {
   file: string;
   line?: number;
   cause: string;
-  holds: Holds;
-  /** Set if it is known to hold roles, bindings or SCCs. */
-  grants?: boolean;
+  /** Unset if it holds neither pods nor rights. */
+  holds?: Holds;
+  /** Whether it may hold the account or the grant that a pod needs. */
+  mayAdmit: boolean;
 }
 
 /** What Ansible would do for one resource. */
@@ -55,41 +58,7 @@ const positionOf = (place: Place): Pick<Gap, 'file' | 'line'> => ({
   line: locate(place).line,
 });
 
-/** The module patches an object that exists, so a definition may be only a part of one. */
-function isPatch(object: KubeObject): boolean {
-  const { apiVersion: _apiVersion, kind, metadata: _metadata, ...body } = object;
-  if (!workloadKindOf(object)) return Object.keys(body).length === 0 && !['ServiceAccount', 'Namespace'].includes(kind);
-  const containers: unknown = templateOf(object)?.spec.containers;
-  return !causeIn(body)
-    ? !Array.isArray(containers) || containers.some((each) => childOf(each, 'image') === undefined)
-    : !containers && !isUnknown(body.spec);
-}
-
-/** Why a field that bears on a verdict is unknown. */
-function unknownField(object: KubeObject): string | undefined {
-  for (const { path, value } of leavesOf(object)) {
-    const keys = path.filter((step) => typeof step === 'string');
-    const bears = grantsRights(object)
-      ? !['labels', 'annotations'].includes(keys[1]!)
-      : workloadKindOf(object)
-        ? bearsOnVerdict(keys)
-        : isIdentity(keys);
-    const cause = bears ? causeIn(value) : undefined;
-    if (cause) return cause;
-  }
-  return undefined;
-}
-
-/** What is wholly unknown is left out, since it may be of any type. A name has to be there. */
-function withoutUnknowns(value: unknown): unknown {
-  if (typeof value === 'string') return withStandIns(value);
-  if (Array.isArray(value)) return value.filter((item) => !isUnknown(item)).map(withoutUnknowns);
-  if (!isRecord(value)) return value;
-  const known = Object.entries(value).filter(
-    ([key, item]) => key === 'name' || !(key === 'image' ? causeIn(item) : isUnknown(item)),
-  );
-  return Object.fromEntries(known.map(([key, item]) => [withStandIns(key), withoutUnknowns(item)]));
-}
+const gapAt = (place: Place, cause: string): Gap => ({ ...positionOf(place), cause, holds: 'rights', mayAdmit: true });
 
 function addDefinition(
   outcome: Outcome,
@@ -97,34 +66,50 @@ function addDefinition(
   { args, frame }: Task,
   doubt?: string,
 ): void {
-  const addGap = (cause: string, holds: Holds | undefined, line?: number): void => {
+  const addGap = (cause: string, text: string, holds: Holds | undefined, line?: number): void => {
     const position = reading ? { file: reading.file.name, line } : positionOf(frame.place);
-    if (holds) outcome.gaps.push({ ...position, cause, holds, grants: holds === 'rights' });
+    outcome.gaps.push({ ...position, cause, holds, mayAdmit: holds === 'rights' || ACCOUNT.test(text) });
   };
-  const gap = reading?.gaps.find((each) => bearsAt(reading.file, each));
+  const written = reading?.file.text ?? JSON.stringify(args);
   if (fault) {
-    const isNamed = /"kind":"\w+"/.test(JSON.stringify(args));
-    const held = heldByText(reading?.file.text ?? JSON.stringify(args));
-    return addGap(fault.cause, held ?? (reading || isNamed ? undefined : 'pods'), fault.line);
+    // Without a kind, it may be anything.
+    const holds = heldByText(written) ?? (reading || /"kind":"\w+"/.test(written) ? undefined : 'rights');
+    return addGap(fault.cause, written, holds, fault.line);
   }
-  if (gap) addGap(gap.cause, heldByText(reading!.file.text), gap.line);
-  for (const manifest of manifests.filter(({ object }) => !isPatch(object))) {
+  const gap = reading?.gaps.find((each) => bearsAt(reading.file, each));
+  if (gap) addGap(gap.cause, written, heldByText(written), gap.line);
+  for (const manifest of manifests) {
+    const { kind } = manifest.object;
+    if (isPatch(manifest.object)) {
+      if (grantsRights(manifest.object)) addGap(`it patches a ${kind}`, '', 'rights');
+      continue;
+    }
     const object = withoutUnknowns(manifest.object) as KubeObject;
-    const [wrong] = decode(object).wrongTypes;
-    const cause = unknownField(manifest.object) ?? (wrong && `${formatPath(wrong.path)} comes out as ${wrong.found}`);
-    const holds = heldByObject(manifest.object);
-    const line = reading?.lines[reading.text.split('\n').findIndex((text) => cause && text.includes(cause))];
-    if (cause) addGap(cause, holds, line);
-    else if (!gap || !workloadKindOf(object))
+    const cause = flawOf(manifest.object, object);
+    if (cause) {
+      const line = reading?.lines[reading.text.split('\n').findIndex((text) => text.includes(cause))];
+      addGap(cause, `kind: ${kind}`, causeIn(kind) ? 'rights' : heldByObject(manifest.object), line);
+    } else if (!gap || !workloadKindOf(object)) {
       outcome.operands.push({ manifest: { ...manifest, object }, doubt: doubt ?? gap?.cause });
+    }
   }
   return undefined;
 }
 
+/** Why a task that applies no definition may still bring pods or rights. */
+function otherWrite({ module, args }: Task): string | undefined {
+  const written = JSON.stringify(args);
+  if (module === 'helm') return 'the task installs a chart';
+  if (/^(?:shell|command)$/.test(module))
+    return WRITING_COMMAND.test(written) ? 'the task runs oc or kubectl' : undefined;
+  const isPatching = module === 'k8s_json_patch' || (module === 'k8s' && childOf(args, 'state') === 'patched');
+  return isPatching && GRANT.test(written) ? 'the task patches a role, binding or SCC' : undefined;
+}
+
 function addTask(outcome: Outcome, task: Task, lookups: Lookups): void {
   const { module, args, fields, frame, context } = task;
-  if (module === 'helm')
-    outcome.gaps.push({ ...positionOf(frame.place), cause: 'the task installs a chart', holds: 'rights' });
+  const cause = otherWrite(task);
+  if (cause) outcome.gaps.push(gapAt(frame.place, cause));
   if (module !== 'k8s') return;
   const state = textOf(fill(childOf(args, 'state') ?? 'present', context));
   if (state === 'absent' || state === 'patched') return;
@@ -150,12 +135,11 @@ export function outcomeOf(
 ): Outcome {
   const outcome: Outcome = { operands: [], gaps: [], readings: [], taskFiles: new Set(), skipped: [] };
   const lookups = new Lookups(files, surroundings);
-  const lost = (place: Place, cause: string): number =>
-    outcome.gaps.push({ ...positionOf(place), cause, holds: 'rights' });
+
   const reader = new TaskReader(files, new Variables(parametersOf(watch, resource)), lookups, {
     task: (task) => addTask(outcome, task, lookups),
     skipped: (fields, place, variables) => outcome.skipped.push({ text: JSON.stringify(fields), place, variables }),
-    lost,
+    lost: (place, cause) => outcome.gaps.push(gapAt(place, cause)),
     entered: ({ name }) => outcome.taskFiles.add(name),
   });
   try {
@@ -168,7 +152,7 @@ export function outcomeOf(
     const cause = 'its tasks take too much work to follow';
     return {
       operands: [],
-      gaps: [{ ...positionOf(watch.place), cause, holds: 'rights' }],
+      gaps: [gapAt(watch.place, cause)],
       readings: [],
       taskFiles: new Set(),
       skipped: [],

@@ -55,6 +55,17 @@ const below = (frame: Frame, ...steps: (string | number)[]): Frame => ({
   place: { document: frame.place.document, path: [...frame.place.path, ...steps] },
 });
 
+const FREE_FORM = /\s*(\w+)=(?:"([^"]*)"|'([^']*)'|((?:\{\{[^}]*\}\}|[^\s"'])+))/gy;
+
+/** A module's arguments may also be written as `key=value` words, or under `args`. */
+function argumentsOf(written: unknown, more: unknown): unknown {
+  if (typeof written !== 'string') return { ...fieldsOf(more), ...fieldsOf(written) };
+  const pairs = [...written.matchAll(FREE_FORM)].map(([, key, ...values]) => [key!, values.join('')] as const);
+  return pairs.length > 0 && !written.replace(FREE_FORM, '').trim()
+    ? { ...fieldsOf(more), ...Object.fromEntries(pairs) }
+    : written;
+}
+
 /** What a task's loop goes over; for no loop, nothing. */
 function itemsOf(fields: Fields, context: Context): unknown {
   const key = Object.keys(fields).find((each) => each === 'loop' || each.startsWith('with_'));
@@ -251,7 +262,7 @@ export class TaskReader {
 
   #act(fields: Fields, frame: Frame): void {
     const key = Object.keys(fields).find((each) => !KEYWORD.test(each)) ?? '';
-    const [module, args] = [key.split('.').at(-1)!, fields[key]];
+    const [module, args] = [key.split('.').at(-1)!, argumentsOf(fields[key], fields.args)];
     const context = this.#contextOf(frame);
     const included = { ...frame, parameters: [fieldsOf(fields.vars), ...frame.parameters] };
     const fileName = (): unknown => fill(childOf(args, 'file') ?? args, context);
@@ -274,6 +285,7 @@ export class TaskReader {
       const named = typeof name === 'string' ? { [name]: read } : read;
       this.#variables.included.unshift(frame.doubt ? mapValues(named, () => unknown(frame.doubt!)) : named);
     } else if (module === 'set_fact') {
+      if (!isRecord(args)) this.#doubt ??= 'a fact is set in a form that is not followed';
       for (const [name, value] of factsOf(args, context)) this.#variables.setFact(name, value);
     } else if (module === 'meta' && /^end_(?:play|host|role|batch)$/.test(textOf(args))) {
       this.#doubt ??= frame.doubt ?? (args === 'end_role' ? 'a role ends early' : undefined);
@@ -286,8 +298,6 @@ export class TaskReader {
 }
 
 function factsOf(args: unknown, context: Context): [string, unknown][] {
-  if (!isRecord(args))
-    return [...textOf(args).matchAll(/(\w+)=/g)].map(([, name]) => [name!, unknown(`${name} is set in free form`)]);
   return Object.entries(fieldsOf(fill(args, context))).map(([name, value]) => [
     hasJinja(name) ? textOf(fill(name, context)) : name,
     typeof value === 'string' && /^(?:true|false|yes|no)$/i.test(value) ? /^[ty]/i.test(value) : value,

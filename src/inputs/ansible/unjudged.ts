@@ -12,13 +12,15 @@ import type { OperatorFiles } from './files.js';
 import type { Gap, Outcome } from './operands.js';
 
 export const RENDER_HELP = 'render it as the operator does, and pass the result to --operands';
-const SWITCH_HELP = 'turn it on in the sample resource to have it judged';
+const SWITCH_HELP = 'turn it on in the sample resource, or render it so and pass the result to --operands';
 
 /** Variables that only tell OpenShift from plain Kubernetes. A branch that they alone turn off never runs here. */
 const PLATFORM = /^_*(?:(?:is_|on_)?(?:openshift|ocp|k8s|kubernetes)(?:_cluster)?|api_groups)$/;
 
-export function unjudgedOfGap({ file, line, cause, holds }: Gap): UnjudgedDraft {
-  return { file, line, holds, reason: `what Ansible applies is not known, since ${cause}`, help: RENDER_HELP };
+export function unjudgedOfGap({ file, line, cause, holds }: Gap): UnjudgedDraft[] {
+  return holds
+    ? [{ file, line, holds, reason: `what Ansible applies is not known, since ${cause}`, help: RENDER_HELP }]
+    : [];
 }
 
 function switchedOff(
@@ -27,7 +29,7 @@ function switchedOff(
   variables: readonly string[],
 ): UnjudgedDraft[] {
   if (variables.every((name) => PLATFORM.test(name))) return [];
-  const reason = `${found.setting} is off for the sample, and depends on ${listed(unique(variables))}`;
+  const reason = `${found.setting} is off for the sample on OpenShift, and depends on ${listed(unique(variables))}`;
   return [{ file, line: found.line, reason, help: SWITCH_HELP, holds: 'pods' }];
 }
 
@@ -37,13 +39,16 @@ export function untakenBranches(outcomes: readonly Outcome[]): UnjudgedDraft[] {
     outcomes.flatMap((outcome) => outcome.readings),
     ({ file }) => file,
   );
-  return readings.flatMap(({ file, untaken, lines }) =>
+  const entries = readings.flatMap(({ file, untaken, lines }) =>
     untaken.flatMap((branch) => {
       const found = refusedSettingAt(file, branch);
       // Another pass of a loop may have taken it.
       return found && !lines.includes(found.line) ? switchedOff(file.name, found, branch.variables) : [];
     }),
   );
+  // A report shows only the first few reasons.
+  const isGrave = ({ reason }: UnjudgedDraft): number => Number(/^(?:runAsUser: 0|privileged)\b/.test(reason));
+  return entries.toSorted((a, b) => isGrave(b) - isGrave(a));
 }
 
 /** What holds pods or rights, and is not applied for the samples. */

@@ -1,22 +1,19 @@
 import { ensure, groupBy, unique } from '../../../core/collections.js';
-import { grantsRights, heldByObject } from '../../../core/contents.js';
 import type { Operands } from '../../../core/install.js';
-import { fileOfManifest, type Manifest, type Place } from '../../../core/manifest.js';
+import { fileOfManifest, type Manifest } from '../../../core/manifest.js';
 import { listed } from '../../../core/phrases.js';
-import type { UnjudgedDraft } from '../../../core/unjudged.js';
 import { OperatorFiles } from '../../../inputs/ansible/files.js';
 import { type Operand, type Outcome, outcomeOf } from '../../../inputs/ansible/operands.js';
 import { resourceFor } from '../../../inputs/ansible/parameters.js';
 import { roleFilesOf } from '../../../inputs/ansible/role-files.js';
-import { notApplied, RENDER_HELP, unjudgedOfGap, untakenBranches } from '../../../inputs/ansible/unjudged.js';
+import { notApplied, unjudgedOfGap, untakenBranches } from '../../../inputs/ansible/unjudged.js';
 import type { Project } from '../../../inputs/discovery/project.js';
-import { startsWith } from '../../../k8s/field-path.js';
 import { type KubeObject, objectKey, refOf } from '../../../k8s/object.js';
-import { workloadKindOf } from '../../../k8s/workload.js';
 import { isJudged } from '../../../simulate/expand.js';
 import { isOfKind, ownKindsOf } from '../../../simulate/own-kinds.js';
 import { judge, type Judgement } from '../judgement.js';
 import { schemaFor, surroundingsOf } from './ansible-surroundings.js';
+import { unjudgedOfWithheld, withheld } from './ansible-doubts.js';
 import type { Finds } from './finder.js';
 import type { RunWatch } from './reconciled-kinds.js';
 
@@ -100,52 +97,6 @@ function distinctOperands(outcomes: readonly Outcome[]): Operand[] {
   return [...same.values()].map((all) => all.find(({ doubt }) => !doubt) ?? all[0]!);
 }
 
-/** Whether anything is held against an operand. */
-function faultedIn({ distinctSimulations, findings }: Judgement): (operand: Operand) => boolean {
-  const refused = distinctSimulations.flatMap((simulation) => [
-    ...simulation.refused.keys(),
-    ...simulation.workloads.filter(({ answer }) => !answer.allowed).map(({ manifest }) => manifest),
-  ]);
-  const places: Place[] = [...refused.map(({ origin }) => origin), ...findings.map(({ place }) => place)];
-  return ({ manifest: { origin } }) =>
-    places.some(({ document, path }) => document === origin.document && startsWith(path, origin.path));
-}
-
-/**
- * An operand that may not be written is judged as long as nothing is wrong with it. These are the others, which get no
- * finding. Once a grant is among them or unknown, the refusal of any pod may be for want of that.
- */
-function withheld(
-  all: readonly Operand[],
-  lacksGrant: boolean,
-  trial: (manifests: Manifest[]) => Judgement,
-): Operand[] {
-  const doubt = 'a role, binding or SCC that may admit it was not judged';
-  const operands = all.map((each) =>
-    lacksGrant && workloadKindOf(each.manifest.object) ? { ...each, doubt: each.doubt ?? doubt } : each,
-  );
-  if (!operands.some((each) => each.doubt)) return [];
-  const isFaulted = faultedIn(trial(operands.map(({ manifest }) => manifest)));
-  const out = operands.filter((each) => each.doubt && isFaulted(each));
-  if (!out.some(({ manifest }) => grantsRights(manifest.object))) return out;
-  return [
-    ...out,
-    ...withheld(
-      operands.filter((each) => !out.includes(each)),
-      true,
-      trial,
-    ),
-  ];
-}
-
-function unjudgedOfOperand({ manifest, doubt }: Operand): UnjudgedDraft[] {
-  const holds = heldByObject(manifest.object);
-  const reason = `it has a fault that may not arise, since ${doubt}`;
-  return holds
-    ? [{ object: refOf(manifest.object), file: fileOfManifest(manifest), reason, help: RENDER_HELP, holds }]
-    : [];
-}
-
 export async function ansibleOperands(
   runs: readonly RunWatch[],
   judgement: Judgement,
@@ -171,14 +122,14 @@ export async function ansibleOperands(
   const operator = settings.operator ?? `${workload.ref.namespace}/${workload.account}`;
   const out = withheld(
     distinctOperands(outcomes),
-    gaps.some(({ grants }) => grants),
+    gaps.some(({ mayAdmit }) => mayAdmit),
     (manifests) => judge(install, { ...settings, operator, operandsIn: () => operandsOf(manifests) }),
   );
   const sourceOf = ({ manifest }: Operand): string =>
     `${fileOfManifest(manifest)} ${manifest.origin.path.join()} ${manifest.object.kind}`;
   const left = new Set(out.map(sourceOf));
   const kinds = listed(unique(own.map(({ watch }) => watch.kind)));
-  const assumption = `Ansible's tasks were followed for the first sample of ${kinds}, or an empty one, in the operator's namespace.`;
+  const assumption = `Ansible's tasks were followed for the first sample of ${kinds}, or an empty one, in the operator's namespace, on a cluster with no other operators.`;
   return {
     settings: { operator },
     operandsIn: (where) =>
@@ -191,8 +142,8 @@ export async function ansibleOperands(
     used: [`the Ansible tasks of ${own[0]!.watch.place.document.file}`],
     unjudged: [
       ...untakenBranches(outcomes),
-      ...out.flatMap(unjudgedOfOperand),
-      ...gaps.map(unjudgedOfGap),
+      ...(await Promise.all(out.map(unjudgedOfWithheld))).flat(),
+      ...gaps.flatMap(unjudgedOfGap),
       ...notApplied(roleFilesOf(project.files, folder.path), outcomes, files),
     ],
   };

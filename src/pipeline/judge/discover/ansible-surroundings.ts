@@ -14,7 +14,10 @@ import type { Judgement } from '../judgement.js';
 import type { RunWatch } from './reconciled-kinds.js';
 
 /** Operators probe for these too, though sccout knows no kind in them. */
-const OTHER_GROUPS = ['operator.openshift.io', 'authorization.openshift.io'];
+const OTHER_GROUPS = ['operator.openshift.io', 'authorization.openshift.io', 'packages.operators.coreos.com'];
+
+/** The sample is taken to be in the operator's namespace, which is then the one that it watches. */
+const OWN_NAMESPACE = new Set<unknown>(['metadata.namespace', "metadata.annotations['olm.targetNamespaces']"]);
 
 async function dockerfileWords(project: Project): Promise<Set<string>> {
   const texts = await Promise.all(
@@ -41,7 +44,7 @@ export async function surroundingsOf(
       const entry = variables.findLast((each) => childOf(each, 'name') === name);
       if (!entry)
         return isOpen || inImage.has(name) || /^(?:HOME|HOSTNAME|PATH|KUBERNETES_\w+)$/.test(name) ? undefined : '';
-      if (valueAt(entry, ['valueFrom', 'fieldRef', 'fieldPath']) === 'metadata.namespace') return namespace;
+      if (OWN_NAMESPACE.has(valueAt(entry, ['valueFrom', 'fieldRef', 'fieldPath']))) return namespace;
       const value = childOf(entry, 'value') ?? '';
       return typeof value === 'string' && !value.includes('$(') && !childOf(entry, 'valueFrom') ? value : undefined;
     },
