@@ -7,7 +7,7 @@ import { extractManifests } from '../parsing/extract.js';
 import { renderedFrom } from '../parsing/rendered.js';
 import { causeIn, childOf, isUnknown } from './jinja/values.js';
 import type { Lookups, Reading } from './lookups.js';
-import { fieldsOf, listOf, type Task } from './tasks.js';
+import { fieldsOf, listOf, type Task } from './task.js';
 import { type Fields, fill } from './variables.js';
 
 /** What one task got from one file, or from its own text. */

@@ -3,6 +3,7 @@ import { ensure } from '../../core/collections.js';
 import type { FoundFile } from '../../core/input.js';
 import { textOf } from '../../host/file-text.js';
 import { host } from '../../host/host.js';
+import { realPathOf } from '../../host/paths.js';
 import { readDocuments, type ReadDocument } from '../../yaml/read.js';
 import { MAX_LENGTH } from './jinja/values.js';
 
@@ -26,13 +27,18 @@ function read(file: FoundFile): TextFile | undefined {
 /** All that tasks and templates can read: the files that were found in the project, and so nothing outside it. */
 export class OperatorFiles {
   readonly #found: ReadonlyMap<string, FoundFile>;
+  readonly #folders: ReadonlySet<string>;
+  readonly #realPaths = new Map<string, string>();
   readonly #texts = new Map<string, TextFile | undefined>();
   readonly #documents = new Map<TextFile, ReadDocument | undefined>();
   /** The folder of `watches.yaml`. */
   readonly root: string;
+  /** Set once a run has used up its time or steps, so that many watches and installs do not each do so. */
+  isTooMuchWork = false;
 
   constructor(files: readonly FoundFile[], root: string) {
     this.#found = new Map(files.map((file) => [file.path, file]));
+    this.#folders = new Set(files.map(({ path }) => dirname(path)));
     this.root = root;
   }
 
@@ -43,8 +49,17 @@ export class OperatorFiles {
     return name.split('/').map((_, at, steps) => join(this.root, ...steps.slice(at)));
   }
 
+  /** Roles share templates by links. One counts only if it leads to a file of the project. */
+  #throughLinks(path: string): string {
+    return this.#found.has(path) || !path.startsWith(this.root + sep)
+      ? path
+      : ensure(this.#realPaths, path, () => realPathOf(path));
+  }
+
   find(name: string, folders: readonly string[]): TextFile | undefined {
-    const path = this.#candidates(name, folders).find((each) => this.#found.has(each));
+    const path = this.#candidates(name, folders)
+      .map((each) => this.#throughLinks(each))
+      .find((each) => this.#found.has(each));
     return path === undefined ? undefined : ensure(this.#texts, path, () => read(this.#found.get(path)!));
   }
 
@@ -63,7 +78,7 @@ export class OperatorFiles {
 
   findRole(name: string, folders: readonly string[]): string | undefined {
     return this.#candidates(name, [...folders, join(this.root, 'roles'), this.root]).find((folder) =>
-      ['tasks', 'meta', 'defaults'].some((part) => this.findInRole(folder, part)),
+      ['tasks', 'meta', 'defaults'].some((part) => this.#folders.has(join(folder, part))),
     );
   }
 

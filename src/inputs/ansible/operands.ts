@@ -14,7 +14,8 @@ import { causeIn, childOf, isTruthy, textOf } from './jinja/values.js';
 import { Lookups, type Reading, type Surroundings } from './lookups.js';
 import { flawOf, isPatch, withoutUnknowns } from './objects.js';
 import { parametersOf } from './parameters.js';
-import { type Task, TaskReader } from './tasks.js';
+import type { Task } from './task.js';
+import { TaskReader } from './task-reader.js';
 import { fill, TooMuchWork, Variables } from './variables.js';
 
 /** Fuel does not bound the time that a regular expression takes. */
@@ -52,6 +53,8 @@ export interface Outcome {
   /** The tasks whose condition is false. */
   skipped: { text: string; place: Place; variables: string[] }[];
 }
+
+const noOutcome = (): Outcome => ({ operands: [], gaps: [], readings: [], taskFiles: new Set(), skipped: [] });
 
 const positionOf = (place: Place): Pick<Gap, 'file' | 'line'> => ({
   file: place.document.file,
@@ -133,7 +136,7 @@ export function outcomeOf(
   files: OperatorFiles,
   surroundings: Surroundings,
 ): Outcome {
-  const outcome: Outcome = { operands: [], gaps: [], readings: [], taskFiles: new Set(), skipped: [] };
+  const outcome = noOutcome();
   const lookups = new Lookups(files, surroundings);
 
   const reader = new TaskReader(files, new Variables(parametersOf(watch, resource)), lookups, {
@@ -143,19 +146,15 @@ export function outcomeOf(
     entered: ({ name }) => outcome.taskFiles.add(name),
   });
   try {
-    runInNewContext('read()', { read: () => reader.read(watch, watch.place) }, { timeout: TIMEOUT_MS });
-    return outcome;
+    if (!files.isTooMuchWork)
+      runInNewContext('read()', { read: () => reader.read(watch, watch.place) }, { timeout: TIMEOUT_MS });
   } catch (error) {
     const isTimeout = (error as { code?: string }).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
     if (!isTimeout && !(error instanceof TooMuchWork) && !(error instanceof RangeError)) throw error;
     resetEngine();
-    const cause = 'its tasks take too much work to follow';
-    return {
-      operands: [],
-      gaps: [gapAt(watch.place, cause)],
-      readings: [],
-      taskFiles: new Set(),
-      skipped: [],
-    };
+    files.isTooMuchWork = true;
   }
+  return files.isTooMuchWork
+    ? { ...noOutcome(), gaps: [gapAt(watch.place, 'its tasks take too much work to follow')] }
+    : outcome;
 }

@@ -67,9 +67,12 @@ export function resourceFor(
 export function parametersOf(watch: Watch, resource: KubeObject): Fields {
   const spec = isRecord(resource.spec) ? resource.spec : {};
   const key = `_${watch.group}_${watch.kind.toLowerCase()}`.replace(/[.-]/g, '_');
+  const meta = { name: resource.metadata.name, namespace: resource.metadata.namespace };
   return {
+    // Its name before operator-sdk 1.0.
+    meta,
     ...(watch.snakeCaseParameters ? (inSnakeCase(spec) as Fields) : spec),
-    ansible_operator_meta: { name: resource.metadata.name, namespace: resource.metadata.namespace },
+    ansible_operator_meta: meta,
     [key]: resource,
     [`${key}_spec`]: spec,
     ...watch.vars,

@@ -56,12 +56,13 @@ export function notApplied(
   candidates: readonly FoundFile[],
   outcomes: readonly Outcome[],
   files: OperatorFiles,
+  reason = 'no task was found to apply it for the sample resource',
 ): UnjudgedDraft[] {
   const skipped = outcomes.flatMap((outcome) => outcome.skipped);
   const reached = new Set(
     outcomes.flatMap(({ readings, taskFiles }) => [...readings.map(({ file }) => file.name), ...taskFiles]),
   );
-  const why = { reason: 'no task applies it for the sample resource', help: RENDER_HELP };
+  const why = { reason, help: RENDER_HELP };
   const inline = skipped.flatMap(({ text, place }) =>
     unjudgedFile(place.document.file, text, heldByText(text), why).map((entry) => ({
       ...entry,

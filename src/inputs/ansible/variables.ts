@@ -21,7 +21,7 @@ export interface Scope {
   given: Fields;
 }
 
-const MAX_STEPS = 200_000;
+const MAX_STEPS = 500_000;
 
 export class TooMuchWork extends Error {}
 
@@ -75,8 +75,8 @@ export class Variables {
   }
 
   /** Counts work, so that no input keeps a run from ending. */
-  spend(): void {
-    if (++this.#steps > MAX_STEPS) throw new TooMuchWork();
+  spend(steps = 1): void {
+    if ((this.#steps += steps) > MAX_STEPS) throw new TooMuchWork();
   }
 
   get(name: string, scope: Scope, context: Context): unknown {

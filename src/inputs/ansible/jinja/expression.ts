@@ -12,6 +12,8 @@ export interface Context {
   lookup: (plugin: string, terms: unknown[], named: Record<string, unknown>, context: Context) => unknown;
   /** The text of a template that another includes. */
   source: (name: string) => string | undefined;
+  /** Counts work, and throws once there was too much. */
+  spend: (steps: number) => void;
 }
 
 interface Evaluation {

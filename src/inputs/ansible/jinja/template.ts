@@ -5,6 +5,7 @@ import { type Clause, type Node, parseTemplate, TemplateFault } from './syntax.j
 import { causeIn, childOf, isUnknown, MAX_LENGTH, textOf, unknown } from './values.js';
 
 const MAX_INCLUDES = 100;
+const CHARACTERS_PER_STEP = 100;
 const MUTATION = /(\w+)[\w.[\]'"]{0,200}\.(?:append|extend|insert|pop|remove|setdefault|update)\(/;
 
 /** Lines of a template, from and to. */
@@ -29,18 +30,19 @@ export interface Rendered {
 
 type Locals = Map<string, unknown>;
 
-/** The variable that a tag sets or changes. */
-function targetOf(node: Node): string | undefined {
-  if (node.type !== 'statement') return node.type === 'output' ? MUTATION.exec(node.expression)?.[1] : undefined;
-  const { keyword, rest } = node.clauses[0]!;
-  return MUTATION.exec(rest)?.[1] ?? (keyword === 'set' ? /^\w+/.exec(rest)?.[0] : undefined);
+/** The variable that a tag changes by calling one of its methods. */
+function changedBy(node: Node): string | undefined {
+  if (node.type === 'text') return undefined;
+  return MUTATION.exec(node.type === 'output' ? node.expression : node.clauses[0]!.rest)?.[1];
 }
 
+/** The variables that some tags set or change. */
 function targetsIn(nodes: readonly Node[]): string[] {
-  return nodes.flatMap((node) => [
-    ...(targetOf(node) ? [targetOf(node)!] : []),
-    ...(node.type === 'statement' ? node.clauses.flatMap(({ body }) => targetsIn(body)) : []),
-  ]);
+  return nodes.flatMap((node) => {
+    const clauses = node.type === 'statement' ? node.clauses : [];
+    const set = clauses[0]?.keyword === 'set' ? /^\w+/.exec(clauses[0].rest)?.[0] : undefined;
+    return [changedBy(node) ?? set ?? [], ...clauses.map(({ body }) => targetsIn(body))].flat();
+  });
 }
 
 class Renderer {
@@ -64,14 +66,13 @@ class Renderer {
   }
 
   render(nodes: readonly Node[]): void {
+    this.#context.spend(nodes.length + 1);
     for (const [at, node] of nodes.entries()) {
       if (node.type === 'text') this.#write(node.text, node.line, 1);
       else if (node.type === 'output') this.#output(node.expression, node.line, nodes[at + 1]);
       else this.#statement(node.clauses);
-      const changed = MUTATION.exec(
-        node.type === 'statement' ? node.clauses[0]!.rest : node.type === 'output' ? node.expression : '',
-      );
-      if (changed) this.#forget([changed[1]!], `${changed[1]} is changed in place`);
+      const changed = changedBy(node);
+      if (changed) this.#forget([changed], `${changed} is changed in place`);
     }
   }
 
@@ -119,6 +120,7 @@ class Renderer {
     const { keyword, rest, line } = clauses[0]!;
     if (keyword === 'if') this.#choose(clauses);
     else if (keyword === 'for') this.#loop(clauses);
+    else if (keyword === 'filter') this.#filter(clauses[0]!);
     else if (keyword === 'include') this.#include(rest, line);
     else if (keyword === 'set') {
       const [, name, expression] = /^(\w+)\s*=([^]*)/.exec(rest) ?? [];
@@ -157,6 +159,7 @@ class Renderer {
     const all: unknown = isRecord(given) ? Object.keys(given) : given === '' ? [] : given;
     if (!Array.isArray(all)) return this.#skip(clauses, causeIn(given) ?? 'a loop has no list');
 
+    this.#context.spend(all.length);
     const outer = this.#scopes;
     const scopes = all.map(
       (item): Locals => new Map(names.map((name, at) => [name, names.length > 1 ? childOf(item, at) : item])),
@@ -181,9 +184,25 @@ class Renderer {
     return this.render(otherwise?.body ?? []);
   }
 
+  #filter({ rest, line, body }: Clause): void {
+    const start = this.result.text.length;
+    this.render(body);
+    const given = this.result.text.slice(start);
+    const variable = (name: string): unknown => (name === '_body' ? given : this.#context.variable(name));
+    const filtered = textOf(evaluate(`_body | ${rest}`, { ...this.#context, variable }));
+    if (isUnknown(filtered)) throw new TemplateFault(causeIn(filtered)!, this.#includedAt ?? line);
+    // Each line keeps its place, as it does under `indent`.
+    const { lines } = this.result;
+    const added = filtered.split('\n').length - given.split('\n').length;
+    this.result.lines = Array.from({ length: lines.length + added }, (_, at) => lines[at] ?? lines.at(-1)!);
+    this.result.text = this.result.text.slice(0, start) + filtered;
+  }
+
   #include(expression: string, line: number): void {
     const outer = this.#includedAt;
-    const text = this.#context.source(textOf(this.#evaluate(expression.replace(/\swith context$/, ''))));
+    const name = this.#evaluate(expression.replace(/(?:\signore missing)?(?:\swith context)?$/, ''));
+    if (causeIn(name)) throw new TemplateFault(causeIn(name)!, outer ?? line);
+    const text = this.#context.source(textOf(name)) ?? (/\signore missing\b/.test(expression) ? '' : undefined);
     if (text === undefined) throw new TemplateFault('an included template is not found', outer ?? line);
     if (++this.#includes > MAX_INCLUDES) throw new TemplateFault('it includes too many templates', outer ?? line);
     this.#includedAt ??= line;
@@ -194,9 +213,11 @@ class Renderer {
 
 /** Renders a template file, or else a string among variables and tasks, as far as it is known. */
 export function renderTemplate(text: string, context: Context, isFile: boolean): Rendered {
+  context.spend(text.length / CHARACTERS_PER_STEP);
   const renderer = new Renderer(context, isFile);
   try {
     renderer.render(parseTemplate(text));
+    context.spend(renderer.result.text.length / CHARACTERS_PER_STEP);
     return renderer.result;
   } catch (error) {
     if (!(error instanceof TemplateFault)) throw error;

@@ -14,7 +14,7 @@ export function unknown(cause: string): string {
   return `⟦${cause.replace(/[^\w ./-]/g, '')}⟧`;
 }
 
-export function isUnknown(value: unknown): value is string {
+export function isUnknown(value: unknown): boolean {
   return typeof value === 'string' && UNKNOWN.exec(value)?.[0] === value;
 }
 

@@ -6,9 +6,33 @@ import type { Operand } from '../../../inputs/ansible/operands.js';
 import { RENDER_HELP } from '../../../inputs/ansible/unjudged.js';
 import { writtenAt } from '../../../inputs/editing/written-at.js';
 import { startsWith } from '../../../k8s/field-path.js';
-import { refOf } from '../../../k8s/object.js';
+import { type KubeObject, refOf } from '../../../k8s/object.js';
+import { isBinding } from '../../../k8s/rbac.js';
 import { workloadKindOf } from '../../../k8s/workload.js';
+import { isJudged } from '../../../simulate/expand.js';
+import { isOfKind, ownKindsOf } from '../../../simulate/own-kinds.js';
+import type { JudgedWorkload } from '../../../simulate/simulation.js';
 import type { Judgement } from '../judgement.js';
+
+/** What the install and its cluster leave open about an object that a task applies. */
+export function doubtAbout(object: KubeObject, home: string, judgement: Judgement): string | undefined {
+  if (object.metadata.namespace && object.metadata.namespace !== home)
+    return 'the operator may be meant to run in that namespace';
+  if (object.kind === 'Namespace' || ownKindsOf(judgement.expanded).some((kind) => isOfKind(object, kind)))
+    return 'it may exist already';
+  const isKnown = isJudged(object) || judgement.distinctSimulations.every(({ state }) => state.kinds.find(object));
+  return isKnown ? undefined : 'another operator may define its kind';
+}
+
+/** Such a binding is meant for a bundle's generator or for another namespace, and would have every write refused. */
+export function strayBinding({ account, ref }: JudgedWorkload, { distinctSimulations }: Judgement): string | undefined {
+  const isStray = distinctSimulations.at(-1)!.manifests.some(({ object }) => {
+    const subjects = isBinding(object) ? (object.subjects ?? []) : [];
+    const own = subjects.filter(({ kind, name }) => kind === 'ServiceAccount' && name === account);
+    return own.length > 0 && own.every(({ namespace }) => namespace && namespace !== ref.namespace);
+  });
+  return isStray ? `a binding names the account ${account} in another namespace than the operator's` : undefined;
+}
 
 /** What would be held against an operand. */
 interface Fault {

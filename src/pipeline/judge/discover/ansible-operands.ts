@@ -1,7 +1,8 @@
-import { ensure, groupBy, unique } from '../../../core/collections.js';
+import { ensure, groupBy, memoize, unique, uniqueBy } from '../../../core/collections.js';
 import type { Operands } from '../../../core/install.js';
 import { fileOfManifest, type Manifest } from '../../../core/manifest.js';
 import { listed } from '../../../core/phrases.js';
+import type { UnjudgedDraft } from '../../../core/unjudged.js';
 import { OperatorFiles } from '../../../inputs/ansible/files.js';
 import { type Operand, type Outcome, outcomeOf } from '../../../inputs/ansible/operands.js';
 import { resourceFor } from '../../../inputs/ansible/parameters.js';
@@ -9,11 +10,10 @@ import { roleFilesOf } from '../../../inputs/ansible/role-files.js';
 import { notApplied, unjudgedOfGap, untakenBranches } from '../../../inputs/ansible/unjudged.js';
 import type { Project } from '../../../inputs/discovery/project.js';
 import { type KubeObject, objectKey, refOf } from '../../../k8s/object.js';
-import { isJudged } from '../../../simulate/expand.js';
-import { isOfKind, ownKindsOf } from '../../../simulate/own-kinds.js';
+import { isOfKind } from '../../../simulate/own-kinds.js';
 import { judge, type Judgement } from '../judgement.js';
 import { schemaFor, surroundingsOf } from './ansible-surroundings.js';
-import { unjudgedOfWithheld, withheld } from './ansible-doubts.js';
+import { doubtAbout, strayBinding, unjudgedOfWithheld, withheld } from './ansible-doubts.js';
 import type { Finds } from './finder.js';
 import type { RunWatch } from './reconciled-kinds.js';
 
@@ -23,16 +23,6 @@ const operandsOf = (manifests: Manifest[], assumptions: string[] = []): Operands
   problems: [],
   parameters: [],
 });
-
-/** What the install and its cluster leave open about an object that a task applies. */
-function doubtAbout(object: KubeObject, home: string, judgement: Judgement): string | undefined {
-  if (object.metadata.namespace && object.metadata.namespace !== home)
-    return 'the operator may be meant to run in that namespace';
-  if (object.kind === 'Namespace' || ownKindsOf(judgement.expanded).some((kind) => isOfKind(object, kind)))
-    return 'it may exist already';
-  const isKnown = isJudged(object) || judgement.distinctSimulations.every(({ state }) => state.kinds.find(object));
-  return isKnown ? undefined : 'another operator may define its kind';
-}
 
 /**
  * The operator's proxy names the resource as an owner of what is created, where it can be one. The reference does not
@@ -61,7 +51,10 @@ function asWritten(
       ...(metadata.ownerReferences ?? []),
       { apiVersion: owner.apiVersion, kind: owner.kind, name, uid },
     ];
-  return { manifest: { ...manifest, object }, doubt: doubt ?? doubtAbout(object, home, judgement) };
+  return {
+    manifest: { ...manifest, object },
+    doubt: doubt ?? strayBinding(workload, judgement) ?? doubtAbout(object, home, judgement),
+  };
 }
 
 /** What Ansible would do for the sample of a watch, in a namespace. */
@@ -97,6 +90,18 @@ function distinctOperands(outcomes: readonly Outcome[]): Operand[] {
   return [...same.values()].map((all) => all.find(({ doubt }) => !doubt) ?? all[0]!);
 }
 
+const filesByRoot = memoize((_: Project) => new Map<string, OperatorFiles>());
+
+const filesOf = (project: Project, root: string): OperatorFiles =>
+  ensure(filesByRoot(project), root, () => new OperatorFiles(project.files, root));
+
+/** The templates and tasks beside a `watches.yaml` that no install runs. */
+export function unusedRoles(project: Project, roots: readonly string[]): UnjudgedDraft[] {
+  const reason = "it is an Ansible operator's, and no install was found to run that operator";
+  const unused = roots.filter((root) => !filesByRoot(project).has(root));
+  return unused.flatMap((root) => notApplied(roleFilesOf(project.files, root), [], filesOf(project, root), reason));
+}
+
 export async function ansibleOperands(
   runs: readonly RunWatch[],
   judgement: Judgement,
@@ -110,8 +115,10 @@ export async function ansibleOperands(
       watch: { folder },
     },
   ] = runs as [RunWatch];
-  const own = runs.filter((run) => run.workload.account === workload.account && run.watch.folder.path === folder.path);
-  const files = new OperatorFiles(project.files, folder.path);
+  const own = uniqueBy(runs, ({ kind }) => kind).filter(
+    (run) => run.workload.account === workload.account && run.watch.folder.path === folder.path,
+  );
+  const files = filesOf(project, folder.path);
   const runners = await Promise.all(own.map((run) => runnerOf(run, files, judgement, project)));
   // An install that names its own namespace stays there.
   const home = workload.ref.namespace;

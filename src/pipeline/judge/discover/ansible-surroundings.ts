@@ -4,7 +4,7 @@ import { readText } from '../../../host/file-text.js';
 import { childOf } from '../../../inputs/ansible/jinja/values.js';
 import type { Surroundings } from '../../../inputs/ansible/lookups.js';
 import { schemaOf } from '../../../inputs/ansible/parameters.js';
-import { listOf } from '../../../inputs/ansible/tasks.js';
+import { listOf } from '../../../inputs/ansible/task.js';
 import type { Project } from '../../../inputs/discovery/project.js';
 import { ShippedObjects } from '../../../inputs/operands/shipped.js';
 import { valueAt } from '../../../k8s/field-path.js';

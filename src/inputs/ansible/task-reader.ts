@@ -10,72 +10,11 @@ import { variablesIn } from './jinja/rewrite.js';
 import { hasJinja } from './jinja/syntax.js';
 import { causeIn, childOf, mapValues, textOf, unknown } from './jinja/values.js';
 import type { Lookups } from './lookups.js';
-import { type Fields, fill, type Scope, type Variables } from './variables.js';
+import { argumentsOf, below, factsOf, fieldsOf, type Frame, itemsOf, KEYWORD, listOf, type Visitor } from './task.js';
+import { type Fields, fill, type Variables } from './variables.js';
 
 const MAX_DEPTH = 40;
-
-/** Where a task stands. */
-export interface Frame extends Scope {
-  place: Place;
-  /** Where the names of files start from, the nearest first. */
-  folders: readonly string[];
-  /** Why it is unknown whether the task runs. */
-  doubt?: string;
-  depth: number;
-}
-
-export interface Task {
-  /** Without its collection. */
-  module: string;
-  /** As written. */
-  args: unknown;
-  fields: Fields;
-  frame: Frame;
-  context: Context;
-}
-
-export interface Visitor {
-  entered(file: TextFile): void;
-  /** For each task that is not followed here. */
-  task(task: Task): void;
-  /** For a task or block whose condition is false, with the variables of that. */
-  skipped(fields: Fields, place: Place, variables: string[]): void;
-  /** For what cannot be followed. */
-  lost(place: Place, cause: string): void;
-}
-
-const KEYWORD =
-  /^(?:name|when|vars|args|loop|loop_control|with_\w+|register|tags|no_log|ignore_\w+|\w+_when|until|retries|delay|delegate_\w+|become\w*|environment|notify|run_once|check_mode|diff|collections|module_defaults|any_errors_fatal|timeout|throttle|async|poll|connection|rescue|always)$/;
-
-export const listOf = (value: unknown): unknown[] =>
-  Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
-export const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
-const below = (frame: Frame, ...steps: (string | number)[]): Frame => ({
-  ...frame,
-  place: { document: frame.place.document, path: [...frame.place.path, ...steps] },
-});
-
-const FREE_FORM = /\s*(\w+)=(?:"([^"]*)"|'([^']*)'|((?:\{\{[^}]*\}\}|[^\s"'])+))/gy;
-
-/** A module's arguments may also be written as `key=value` words, or under `args`. */
-function argumentsOf(written: unknown, more: unknown): unknown {
-  if (typeof written !== 'string') return { ...fieldsOf(more), ...fieldsOf(written) };
-  const pairs = [...written.matchAll(FREE_FORM)].map(([, key, ...values]) => [key!, values.join('')] as const);
-  return pairs.length > 0 && !written.replace(FREE_FORM, '').trim()
-    ? { ...fieldsOf(more), ...Object.fromEntries(pairs) }
-    : written;
-}
-
-/** What a task's loop goes over; for no loop, nothing. */
-function itemsOf(fields: Fields, context: Context): unknown {
-  const key = Object.keys(fields).find((each) => each === 'loop' || each.startsWith('with_'));
-  if (!key) return undefined;
-  const given = fill(fields[key], context);
-  if (key === 'with_dict' && isRecord(given))
-    return Object.entries(given).map(([name, value]) => ({ key: name, value }));
-  if (!['loop', 'with_list', 'with_items'].includes(key)) return unknown(`${key} is not followed`);
-  return Array.isArray(given) && key === 'with_items' ? given.flat() : given;
-}
+const STEPS_PER_FILE = 200;
 
 export class TaskReader {
   readonly #files: OperatorFiles;
@@ -112,6 +51,7 @@ export class TaskReader {
       variable: (name) => this.#variables.get(name, frame, context),
       lookup: (plugin, terms, named, own) => this.#lookups.lookup(plugin, terms, named, frame.folders, own),
       source: (name) => this.#lookups.find(name, 'templates', frame.folders)?.text,
+      spend: (steps) => this.#variables.spend(steps),
     };
     return context;
   }
@@ -123,6 +63,7 @@ export class TaskReader {
 
   /** The list in a file of tasks or plays, and the frame for it. */
   #enter(file: TextFile | undefined, name: unknown, frame: Frame): [unknown[], Frame] {
+    this.#variables.spend(STEPS_PER_FILE);
     const document = file && frame.depth < MAX_DEPTH ? this.#files.documentOf(file) : undefined;
     if (!file || !document) {
       this.#lose(
@@ -197,6 +138,7 @@ export class TaskReader {
   }
 
   #role(entry: unknown, outer: Frame, tasksFrom?: string): void {
+    this.#variables.spend(STEPS_PER_FILE);
     const role = outer.depth < MAX_DEPTH ? this.#findRole(entry, outer) : undefined;
     if (!role) return this.#lose(outer, causeIn(fill(entry, this.#contextOf(outer))) ?? 'a role is not in the project');
     const { vars, defaults } = this.#share(role);
@@ -295,11 +237,4 @@ export class TaskReader {
       this.#visitor.task({ module, args, fields, frame: own, context });
     }
   }
-}
-
-function factsOf(args: unknown, context: Context): [string, unknown][] {
-  return Object.entries(fieldsOf(fill(args, context))).map(([name, value]) => [
-    hasJinja(name) ? textOf(fill(name, context)) : name,
-    typeof value === 'string' && /^(?:true|false|yes|no)$/i.test(value) ? /^[ty]/i.test(value) : value,
-  ]);
 }
