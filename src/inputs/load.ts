@@ -1,5 +1,6 @@
 import { sep } from 'node:path';
 import type { FoundFile, Loaded } from '../core/input.js';
+import { realPathOf } from '../host/paths.js';
 import { INPUT_KINDS } from './all.js';
 import { CopyFinder } from './discovery/copies.js';
 import type { LoadOptions, LoadRun, WalkResult } from './discovery/kind.js';
@@ -21,7 +22,12 @@ export function mayHoldSeveral({ inputs, folders }: WalkResult): boolean {
 /** Reads the installs under the given paths, kind by kind. Each is yielded as soon as it is read, and then forgotten. */
 export async function* loadInstalls(options: LoadOptions, walked = findInputs(options)): AsyncGenerator<Loaded> {
   for (const problem of walked.problems) yield { problem };
-  for (const skipped of walked.skipped) yield { skipped };
+  const operandPaths = new Set(options.operandPaths);
+  for (const skipped of walked.skipped) {
+    const isOperand =
+      operandPaths.size > 0 && skipped.reason === 'unrendered-template' && operandPaths.has(realPathOf(skipped.path));
+    if (!isOperand) yield { skipped };
+  }
   const run: LoadRun = {
     ...options,
     walked,
