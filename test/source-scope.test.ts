@@ -141,6 +141,16 @@ it('an account without any role is one finding', () => {
   ]);
 });
 
+it('an account or a role that the input lacks is left to its own rule', () => {
+  const files = operator('r.Create(ctx, &corev1.Pod{})\nr.Delete(ctx, &corev1.Secret{})');
+  const without = (kind: string) =>
+    install().replace(new RegExp(`^\\{"apiVersion":"[^"]+","kind":"${kind}".*`, 'gm'), '');
+  for (const manifests of [without('Role'), without('(ServiceAccount|RoleBinding)')])
+    expect(sourceFindings(files, manifests).filter((each) => each.includes('missing-permission'))).toEqual([
+      missing('pods', 'note'),
+    ]);
+});
+
 it('CreateOrUpdate takes no update if it changes nothing', () => {
   const body = 'ctrl.CreateOrUpdate(ctx, r.Client, &corev1.Secret{}, func() error { return nil })';
   expect(sourceFindings(operator(body), install(['list,watch,create secrets']))).toEqual([]);

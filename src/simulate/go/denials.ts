@@ -5,7 +5,7 @@ import { toBlockDeletionOf, toChangeOwners } from '../../admission/rbac/owner-re
 import type { Cause } from '../../admission/trace.js';
 import { groupBy, unique } from '../../core/collections.js';
 import type { GoPosition, Request, Unresolved } from '../../core/go.js';
-import type { KubeObject } from '../../k8s/object.js';
+import { type KubeObject, refOf } from '../../k8s/object.js';
 import { accountUser, isBinding, RBAC_API_VERSION, RBAC_GROUP, type User } from '../../k8s/rbac.js';
 import { perSimulation, type Simulation } from '../simulation.js';
 import { type Outlook, outlookOf } from './conditions.js';
@@ -25,7 +25,7 @@ export interface Denial extends Outlook {
   /** Set if the install gives no sign that the request is ever made. */
   isRemote?: boolean;
   /** Set if the same mistake in the install explains the denials of other resources. */
-  sharedCause?: 'no-role' | 'one-namespace';
+  sharedCause?: 'no-role' | 'lost-role' | 'one-namespace';
 }
 
 const VERBS = ['get', 'list', 'create', 'update', 'patch', 'delete'];
@@ -72,16 +72,24 @@ class RequestChecker {
       : [{ ...permission, name: undefined, namespace: isEverywhere || namespaced === false ? undefined : this.#home }];
   }
 
-  /** Whether any binding of the install gives the account a rule, or a role that is still empty. */
-  get hasRole(): boolean {
-    const { account } = this.#program.workload;
-    return this.#simulation.manifests.some(
-      ({ object }) =>
-        isBinding(object) &&
-        object.subjects?.some(({ kind, name, namespace = object.metadata.namespace }) =>
-          kind === 'ServiceAccount' ? name === account && namespace === this.#home : true,
-        ),
-    );
+  /** What all denials have in common, if the input holds no role of the account, or not all of them. */
+  get rolelessness(): Partial<Denial> | undefined {
+    const { state, manifestOf } = this.#simulation;
+    const { user, workload } = this.#program;
+    const own = this.#namespaces
+      .flatMap((namespace) => state.rbac.membershipsOf(user, namespace))
+      .filter(
+        ({ binding, subjectIndex }) => binding.subjects?.[subjectIndex]?.kind !== 'Group' || manifestOf(refOf(binding)),
+      );
+    const lost = own.find(({ binding }) => !state.rbac.roleOf(binding))?.binding.roleRef?.name;
+    const isShipped =
+      workload.account === 'default' ||
+      manifestOf({ kind: 'ServiceAccount', namespace: this.#home, name: workload.account }) !== undefined;
+    // Other rules report the role or the account that is missing.
+    if (lost !== undefined)
+      return { sharedCause: 'lost-role', isRemote: true, onlyIf: `the role ${lost} does not allow it` };
+    if (own.length > 0) return undefined;
+    return { sharedCause: 'no-role', ...(!isShipped && { isRemote: true, onlyIf: 'it gets none with its account' }) };
   }
 
   /** What a request lacks: of its sets of verbs, the first. */
@@ -247,9 +255,8 @@ export function sourceDenials(simulation: Simulation): Denial[][] {
         const target = isReached(program, request) ? resourceOf(simulation, request.type) : undefined;
         return target ? [...checker.denialsOf(request, target)] : [];
       });
-      return own.length === 0 || checker.hasRole
-        ? own
-        : own.map((each): Denial => ({ ...each, sharedCause: 'no-role' }));
+      const { rolelessness } = checker;
+      return own.map((each): Denial => ({ ...each, ...rolelessness }));
     });
     for (const denial of denials) denial.onlyIf ??= misplacedBinding(simulation, denial);
     const groups = groupBy(denials, ({ neededFor, program, sharedCause, missing: [first] }) =>

@@ -9,7 +9,3 @@ export function isOffOpenShift(condition: string): boolean {
   const negations = condition.match(/!|== false/g)?.length ?? 0;
   return negations % 2 === 1 || /&&|\|\|/.test(condition);
 }
-
-/** Whether a condition holds only on a developer's machine, where the account is not used. */
-export const isOutsideCluster = (condition: string): boolean =>
-  /^!\(?[\w.]*in_?cluster(\(\))?\)?$|^[\w.]*(run\w*local(ly)?|outofcluster)(\(\))?$/i.test(condition);
