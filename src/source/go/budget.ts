@@ -5,7 +5,7 @@ import type { CallSite, Scope } from './values.js';
 /** A step is an expression or statement that is run, a value that is passed, or an object that is made. */
 const MOST_STEPS = 5_000_000;
 /** Of expressions and statements, through all the calls that are under way. The analysis recurses. */
-const MOST_NESTING = 1000;
+const MOST_NESTING = 400;
 
 /** Bounds the work on one binary by counting, so that the result is the same on every machine. */
 export class Budget {

@@ -79,6 +79,24 @@ function literal(interpreter: Interpreter, body: Syntax, scope: Scope, written: 
 export const itemsOf = ({ heap }: Interpreter, value: Value): Value =>
   unionOf(thingsIn(value).map((abstractObject) => heap.read(abstractObject, ITEMS)));
 
+/** Of all operators, only `+` on strings gives a known value. A long chain leans left, and is walked in a loop. */
+function joined(interpreter: Interpreter, node: Syntax, scope: Scope): Value {
+  const chain: Syntax[] = [];
+  for (let at = node; at.type === 'binary_expression'; at = at.children[0]!) chain.push(at);
+  let text = onlyString(evaluate(interpreter, chain.at(-1)!.children[0]!, scope));
+  for (const link of chain.reverse()) {
+    const more = onlyString(evaluate(interpreter, link.children[1]!, scope));
+    text =
+      text !== undefined &&
+      more !== undefined &&
+      text.length + more.length <= LONGEST_STRING &&
+      operatorOf(scope.frame.unit, link) === '+'
+        ? text + more
+        : undefined;
+  }
+  return text === undefined ? interpreter.heap.unknown() : constant(text);
+}
+
 /** The value, and whether it has the type. */
 export function assertion(interpreter: Interpreter, node: Syntax, scope: Scope): Value[] {
   const { heap } = interpreter;
@@ -162,15 +180,8 @@ function valueOf(interpreter: Interpreter, node: Syntax, scope: Scope): Value {
     }
     case 'type_assertion_expression':
       return assertion(interpreter, node, scope)[0]!;
-    case 'binary_expression': {
-      const [left, right] = node.children.map((each) => onlyString(evaluate(interpreter, each, scope)));
-      return left !== undefined &&
-        right !== undefined &&
-        operatorOf(unit, node) === '+' &&
-        left.length + right.length <= LONGEST_STRING
-        ? constant(left + right)
-        : heap.unknown();
-    }
+    case 'binary_expression':
+      return joined(interpreter, node, scope);
     default:
       if (!INERT.has(node.type)) heap.budget.giveUp({ unit, node }, 'this kind of expression is not followed');
       return heap.unknown();

@@ -47,6 +47,15 @@ function logical(interpreter: Interpreter, [left, right]: readonly Syntax[], dec
 /** The value of an expression, which is a sure one if it is a condition that can come out in only one way. */
 export function tested(interpreter: Interpreter, node: Syntax, scope: Scope): Value {
   const { heap } = interpreter;
+  if (node.type === 'call_expression') return interpreter.evaluate(node, scope);
+  if (!heap.budget.enter(node, scope)) return heap.unknown();
+  const value = testedValue(interpreter, node, scope);
+  heap.budget.leave();
+  return value;
+}
+
+function testedValue(interpreter: Interpreter, node: Syntax, scope: Scope): Value {
+  const { heap } = interpreter;
   const { unit } = scope.frame;
   const [left, right] = node.children;
   switch (node.type) {
@@ -55,8 +64,6 @@ export function tested(interpreter: Interpreter, node: Syntax, scope: Scope): Va
       return sure(node.type === 'true');
     case 'parenthesized_expression':
       return tested(interpreter, left!, scope);
-    case 'call_expression':
-      return interpreter.evaluate(node, scope);
     case 'identifier': {
       const fixed = fixedValue(node, scope)?.value;
       if (typeof fixed === 'boolean') return sure(fixed);

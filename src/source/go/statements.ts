@@ -1,77 +1,20 @@
 import { groupBy } from '../../core/collections.js';
-import { assertion, evaluate, evaluateAll, itemsOf } from './expressions.js';
-import { variableAt } from './names.js';
+import { assign, assignAll, declare, declareAll, declareTypes, returnFrom, send } from './assignments.js';
+import { evaluate, evaluateAll, itemsOf } from './expressions.js';
 import { fixedValue, guardedBy, hasType, MOST_CASES, narrowed, outcomeOf, tested, unsure } from './guards.js';
 import { INERT } from './inert.js';
 import type { Interpreter } from './interpreter.js';
-import { specsOf } from './packages.js';
 import { testsPlatform } from './platform.js';
 import { answersIn } from './probes.js';
 import { shapeKey } from './summaries.js';
 import { child, childrenAs, expressionsOf, operatorOf, type Syntax, textOf } from './syntax.js';
 import { fails, toleranceOf } from './tolerance.js';
-import { ITEMS, type Scope, stored, thingsIn, underKey, union, unionOf, type Value, type Variable } from './values.js';
+import { type Scope, stored, thingsIn, union, unionOf, type Value, type Variable } from './values.js';
 
 const EXITS = new Set(['return_statement', 'continue_statement']);
 const OVERRIDES_IDS = /securitycontext|runas|fsgroup/i;
 
 const inner = (parent: Scope): Scope => ({ variables: new Map(), parent, frame: parent.frame });
-
-function declare({ heap }: Interpreter, scope: Scope, name: Syntax, value: Value): void {
-  scope.variables.set(textOf(scope.frame.unit, name), { value, branch: heap.branch });
-}
-
-function assign(interpreter: Interpreter, target: Syntax, value: Value, scope: Scope): void {
-  const { heap } = interpreter;
-  const { unit } = scope.frame;
-  if (target.type === 'parenthesized_expression') return assign(interpreter, target.children[0]!, value, scope);
-  const variable = variableAt(interpreter, target, scope);
-  const [operand, field] = target.children;
-  if (variable) {
-    // What was only declared gives way, and passes its type on.
-    const isBlank = variable.value.every(
-      (atom) => atom.is === 'thing' && atom.isOpaque && atom.isZero && atom.fields.size === 0,
-    );
-    const type = isBlank ? thingsIn(variable.value)[0]?.type : undefined;
-    for (const abstractObject of thingsIn(value))
-      if (abstractObject.isOpaque && !abstractObject.role) abstractObject.type ??= type;
-    variable.value = isBlank || variable.branch === heap.branch ? value : union(variable.value, value);
-    delete variable.isParameter;
-  } else if (operand && target.type === 'unary_expression') {
-    for (const abstractObject of thingsIn(evaluate(interpreter, operand, scope)))
-      for (const [name, held] of thingsIn(value).flatMap(({ fields }) => [...fields]))
-        heap.write(abstractObject, name, held, { unit, node: target });
-  } else if (operand) {
-    const name = target.type === 'selector_expression' ? textOf(unit, field) : ITEMS;
-    const held = name === ITEMS && field ? underKey(value, evaluate(interpreter, field, scope)) : value;
-    for (const abstractObject of thingsIn(evaluate(interpreter, operand, scope))) {
-      heap.write(abstractObject, name, held, { unit, node: target });
-      interpreter.library.assigned(abstractObject, name, { unit, node: target });
-    }
-  }
-}
-
-/** Only what comes straight from a call stays sure. */
-function resultsOf(interpreter: Interpreter, list: Syntax | undefined, scope: Scope): Value[] {
-  const values = evaluateAll(interpreter, list, scope);
-  return expressionsOf(list).every(({ type }) => type === 'call_expression') ? values : values.map(unsure);
-}
-
-function assignAll(interpreter: Interpreter, node: Syntax, scope: Scope): void {
-  const { unit } = scope.frame;
-  const operator = operatorOf(unit, node);
-  const [right] = expressionsOf(child(node, 'right'));
-  const targets = expressionsOf(child(node, 'left'));
-  const values =
-    right?.type === 'type_assertion_expression' && expressionsOf(child(node, 'right')).length === 1
-      ? assertion(interpreter, right, scope)
-      : resultsOf(interpreter, child(node, 'right'), scope);
-  for (const [index, target] of targets.entries()) {
-    const value = (operator === '=' || operator === ':=' ? values[index] : undefined) ?? interpreter.heap.unknown();
-    if (operator === ':=' && !scope.variables.has(textOf(unit, target))) declare(interpreter, scope, target, value);
-    else assign(interpreter, target, value, scope);
-  }
-}
 
 function branch<T>(interpreter: Interpreter, scope: Scope, condition: string | undefined, run: () => T): T {
   return interpreter.within({ parent: interpreter.heap.branch, condition, frame: scope.frame }, run);
@@ -256,10 +199,8 @@ function executeNode(interpreter: Interpreter, node: Syntax, scope: Scope): bool
   const { heap } = interpreter;
   const { frame } = scope;
   switch (node.type) {
-    case 'block': {
-      const own = inner(scope);
-      return node.children.every((statement) => execute(interpreter, statement, own));
-    }
+    case 'block':
+      return executeList(interpreter, node.children[0]?.children ?? [], inner(scope));
     case 'statement_list':
       return executeList(interpreter, node.children, scope);
     case 'labeled_statement':
@@ -278,37 +219,19 @@ function executeNode(interpreter: Interpreter, node: Syntax, scope: Scope): bool
     case 'dec_statement':
       assign(interpreter, node.children[0]!, heap.unknown(), scope);
       break;
-    case 'send_statement': {
-      const [channels, value = []] = node.children.map((each) => evaluate(interpreter, each, scope));
-      for (const channel of thingsIn(channels)) heap.write(channel, ITEMS, value, { unit: frame.unit, node });
+    case 'send_statement':
+      send(interpreter, node, scope);
       break;
-    }
     case 'var_declaration':
     case 'const_declaration':
-      for (const spec of specsOf(node)) {
-        const values = resultsOf(interpreter, child(spec, 'value'), scope);
-        for (const [index, name] of childrenAs(spec, 'name').entries()) {
-          const value = heap.declared(values[index] ?? [], frame.unit, child(spec, 'type'));
-          if (values.length === 0) for (const abstractObject of thingsIn(value)) abstractObject.isZero = true;
-          declare(interpreter, scope, name, value);
-        }
-      }
+      declareAll(interpreter, node, scope);
       break;
     case 'type_declaration':
-      for (const spec of specsOf(node))
-        (frame.types ??= new Map()).set(textOf(frame.unit, child(spec, 'name')), child(spec, 'type'));
+      declareTypes(node, scope);
       break;
-    case 'return_statement': {
-      const nodes = expressionsOf(node.children[0]);
-      const values =
-        nodes.length === 0
-          ? frame.namedResults.map(({ value }) => unsure(value))
-          : nodes.length === 1 && /^(call|type_conversion)_/.test(nodes[0]!.type)
-            ? evaluateAll(interpreter, nodes[0], scope)
-            : nodes.map((each) => tested(interpreter, each, scope));
-      for (const [index, value] of values.entries()) frame.results[index] = union(frame.results[index] ?? [], value);
+    case 'return_statement':
+      returnFrom(interpreter, node, scope);
       return false;
-    }
     case 'break_statement':
       frame.breaks = (frame.breaks ?? 0) + 1;
       return false;
