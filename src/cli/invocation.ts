@@ -1,10 +1,9 @@
 import { UsageError } from '../core/usage-error.js';
 import { host } from '../host/host.js';
 import type { Configuration } from '../pipeline/config/configuration.js';
+import { CONFIG_NAMES } from '../pipeline/config/names.js';
 import type { RunOptions } from '../pipeline/options/options.js';
 import { type InputFlags, optionsFrom } from './input-flags.js';
-
-const CONFIG_NAMES = ['sccout.yaml', 'sccout.yml'];
 
 /** The flags over the configuration file, and that file's own wishes for the output. */
 export async function resolveInvocation(paths: string[], flags: InputFlags): Promise<Configuration> {

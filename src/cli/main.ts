@@ -11,6 +11,7 @@ import { addDiffCommand } from './diff.js';
 import { addExplainCommand } from './explain.js';
 import { addFixCommand } from './fix.js';
 import { addGenerateCommand } from './generate.js';
+import { addInitCommand } from './init.js';
 import { refuseUrls } from './input-flags.js';
 import { addInstallCommand } from './install.js';
 import { complain, complainOf, EXIT, guardStandardStreams } from './output.js';
@@ -40,6 +41,7 @@ Exit status: 0 nothing to report, 1 findings, 2 could not judge.`,
   .hook('preAction', (_, command) => refuseUrls(command))
   .exitOverride();
 addCheckCommand(program);
+addInitCommand(program);
 addExplainCommand(program);
 addFixCommand(program);
 addTryCommand(program);

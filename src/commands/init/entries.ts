@@ -12,7 +12,6 @@ export interface Entry {
   /** What kind of input it is; unset if it could not be read. */
   type?: string;
   paths: string[];
-  id?: string;
   source?: string;
   images: string[];
   /** What else it was judged with, which no key can name as it is. */
@@ -27,7 +26,8 @@ function asFolders(own: readonly string[], all: readonly string[], top: string):
   const mixed = new Set<string>();
   for (const name of all.filter((each) => !isOwn.has(each)))
     for (let folder = posix.dirname(name); !mixed.has(folder); folder = posix.dirname(folder)) mixed.add(folder);
-  const widest = (name: string): string => (name === top || mixed.has(posix.dirname(name)) ? name : widest(posix.dirname(name)));
+  const widest = (name: string): string =>
+    name === top || mixed.has(posix.dirname(name)) ? name : widest(posix.dirname(name));
   return unique(own.map((name) => (isInFolder(name, top) ? widest(name) : name)));
 }
 
@@ -35,21 +35,32 @@ function entryOf({ install, judgement }: JudgedInstall, from: (path: string) => 
   const { source, images = [] } = judgement.expanded.settings;
   const { name, type, files, discovered = [], unjudged = [] } = install;
   const isOnePath = type !== 'manifests' && (type !== 'bundle' || statsOf(name)?.isDirectory());
-  // What cannot be read of source that is named is an error.
-  const isNameable = source && !unjudged.some(({ file, line }) => file.endsWith('.go') && line !== undefined);
+  // Source that is named is held to more: a file that cannot be read is an error, and the operands' programs are judged too.
+  const isNameable =
+    source &&
+    !judgement.expanded.settings.operandsIn &&
+    !unjudged.some(({ file, line }) => file.endsWith('.go') && line !== undefined);
   const dockerfiles = images.map(({ image }) => image.file);
   return {
     type,
     paths: isOnePath ? [name] : unique([...files, ...(install.problems ?? []).map(({ file }) => file)]),
-    id: isOnePath ? undefined : from(name),
     source: isNameable ? from(source.name) : undefined,
-    images: unique(images.map(({ name: reference = '', image }) => `${reference.replace(/(:[^/:@]*)?(@.*)?$/, '')}=${from(image.file)}`)),
-    others: discovered.filter((each) => !dockerfiles.includes(each) && !(isNameable && each.startsWith('the Go program'))),
+    images: unique(
+      images.map(
+        ({ name: reference = '', image }) => `${reference.replace(/(:[^/:@]*)?(@.*)?$/, '')}=${from(image.file)}`,
+      ),
+    ),
+    others: discovered.filter(
+      (each) => !dockerfiles.includes(each) && !(isNameable && each.startsWith('the Go program')),
+    ),
   };
 }
 
 /** The installs that `check` finds in a folder, each with paths that give it and no other. */
-export async function entriesIn(folder: string, options: Pick<CheckOptions, 'exclude' | 'onProgress'>): Promise<Entry[]> {
+export async function entriesIn(
+  folder: string,
+  options: Pick<CheckOptions, 'exclude' | 'onProgress'>,
+): Promise<Entry[]> {
   const top = nameOfPath(folder);
   const from = (path: string): string => posix.relative(top, path) || '.';
   const entries: Entry[] = [];
@@ -59,8 +70,10 @@ export async function entriesIn(folder: string, options: Pick<CheckOptions, 'exc
     else if ('judgement' in judged && (judged.judgement.hasSubstance || judged.judgement.findings.length > 0))
       entries.push(entryOf(judged, from));
   }
-  const isListed = (path: string): boolean => entries.some(({ paths }) => paths.some((own) => own === path || (own !== top && isInFolder(path, own))));
-  for (const path of unread) if (!isListed(path) && statsOf(path)) entries.push({ paths: [path], images: [], others: [] });
+  const isListed = (path: string): boolean =>
+    entries.some(({ paths }) => paths.some((own) => own === path || (own !== top && isInFolder(path, own))));
+  for (const path of unread)
+    if (!isListed(path) && statsOf(path)) entries.push({ paths: [path], images: [], others: [] });
 
   const all = new Project([folder], options.exclude ?? []).files.map(({ name }) => name);
   const candidates = all.filter((name) => isCandidateFile(name));
@@ -69,8 +82,12 @@ export async function entriesIn(folder: string, options: Pick<CheckOptions, 'exc
     const marker = all.find((name) => posix.dirname(name) === path && MARKER.test(posix.basename(name)));
     // A folder would bring the other installs below it along.
     const holdsOthers = entries.some((other) => other !== entry && other.paths.some((each) => isInFolder(each, path)));
-    const paths = entry.type === 'manifests' ? asFolders(entry.paths, candidates, top) : marker && holdsOthers ? [marker] : entry.paths;
-    const own = paths.map(from);
-    return { ...entry, paths: own, id: own.length === 1 && own[0] === entry.id ? undefined : entry.id };
+    const paths =
+      entry.type === 'manifests'
+        ? asFolders(entry.paths, candidates, top)
+        : marker && holdsOthers
+          ? [marker]
+          : entry.paths;
+    return { ...entry, paths: paths.map(from) };
   });
 }

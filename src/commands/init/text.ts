@@ -10,16 +10,19 @@ const TYPE_WORDS: Record<string, string> = {
   bundle: 'An OLM bundle',
 };
 
-const oneOrList = (items: readonly string[]): string | readonly string[] | undefined => (items.length > 1 ? items : items[0]);
+const oneOrList = (items: readonly string[]): string | readonly string[] | undefined =>
+  items.length > 1 ? items : items[0];
 
 /** A line break in a file's name would end the comment. */
 const comment = (text: string): string => `# ${text.replace(/[\p{Cc}\u2028\u2029]/gu, ' ')}`;
 
-function linesOf({ type, paths, id, source, images, others }: Entry): string[] {
-  const keys = Object.entries({ path: oneOrList(paths), id, source, image: oneOrList(images) });
+function linesOf({ type, paths, source, images, others }: Entry): string[] {
+  const keys = Object.entries({ path: oneOrList(paths), source, image: oneOrList(images) });
   return [
     comment(type === undefined ? 'This could not be read; "sccout check" says why.' : `${TYPE_WORDS[type] ?? type}.`),
-    ...toYaml([Object.fromEntries(keys.filter(([, value]) => value !== undefined))]).trimEnd().split('\n'),
+    ...toYaml([Object.fromEntries(keys.filter(([, value]) => value !== undefined))])
+      .trimEnd()
+      .split('\n'),
     ...(others.length > 0 ? [`  ${comment(`Found again on each run: ${listed(others, Infinity)}.`)}`] : []),
   ].map((line) => `  ${line}`);
 }

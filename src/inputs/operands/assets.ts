@@ -99,8 +99,7 @@ export function completed(manifests: readonly Manifest[], home: string): Manifes
         );
     if (isOpen(metadata.name)) {
       if (NAMED_BY_OTHERS.test(object.kind)) return [];
-      const stem = posix
-        .basename(file)
+      const stem = (spec?.containers?.[0]?.name ?? posix.basename(file))
         .replace(/\..*/, '')
         .toLowerCase()
         .replace(/[^a-z0-9]+/g, '-');

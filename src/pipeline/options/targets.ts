@@ -84,12 +84,18 @@ export function projectPathsOf({ listed, paths, options }: Target): readonly str
   return listed && options.configuredIn !== undefined && paths.every(isBelow) ? [root] : paths;
 }
 
+const MOST_PATHS_IN_NAME = 5;
+
 /** What reports call an install that was found at a target. */
 export function nameAt({ listed, paths, variant }: Target, found: { name: string; type: string }): string {
   if (!listed) return found.name;
   const own = paths.map(nameOfPath);
   const isWhole = own.length === 1 ? own[0] === found.name : found.type === 'manifests';
   if (isWhole && listed.id !== undefined) return listed.id;
-  const name = isWhole ? own.join(', ') : found.name;
+  const name = isWhole
+    ? own.length > MOST_PATHS_IN_NAME
+      ? `${own[0]} and ${own.length - 1} more`
+      : own.join(', ')
+    : found.name;
   return variant === undefined ? name : `${name} (${variant})`;
 }
