@@ -32,7 +32,11 @@ export type SkipReason =
   | 'bundle-part'
   | 'library-chart'
   | 'copy'
-  | 'stub-csv';
+  | 'stub-csv'
+  | 'example'
+  | 'development'
+  | 'old-version'
+  | 'unlisted';
 
 /** A file or folder that was passed over. */
 export interface Skipped {
@@ -68,6 +72,8 @@ export interface Install {
   unjudged?: readonly UnjudgedDraft[];
   /** For loose manifests: the files among them that were not judged, and may belong to any install. */
   unjudgedNearby?: readonly UnjudgedDraft[];
+  /** For loose manifests: the files that were only come upon below a folder, and need not all be applied together. */
+  foundFiles?: ReadonlySet<string>;
   /** Sentences for the report, on how it was read. */
   assumptions?: string[];
   /** What of its project it was judged with, though nobody named that. */

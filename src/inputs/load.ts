@@ -1,13 +1,29 @@
 import { sep } from 'node:path';
+import { groupBy } from '../core/collections.js';
 import type { FoundFile, Loaded } from '../core/input.js';
-import { realPathOf } from '../host/paths.js';
+import type { Skipped, SkipReason } from '../core/install.js';
+import { realPathOf, STDIN_PATH } from '../host/paths.js';
 import { INPUT_KINDS } from './all.js';
 import { CopyFinder } from './discovery/copies.js';
-import type { LoadOptions, LoadRun, WalkResult } from './discovery/kind.js';
+import { withDocumented } from './discovery/documented.js';
+import type { InputKind, LoadOptions, LoadRun, WalkResult } from './discovery/kind.js';
+import { nameSpared } from './discovery/passed-over.js';
+import { runsPods, Shipped, unlessSuperseded } from './discovery/shipped.js';
+import { BESIDE_PRODUCT, isSpared } from './discovery/side-folders.js';
+import { withoutOldVersions } from './discovery/versions.js';
 import { walk } from './discovery/walk.js';
+import { isBuildInput } from './parsing/templates.js';
 
-export function findInputs({ paths, exclude = [] }: LoadOptions): WalkResult {
-  return walk(INPUT_KINDS, paths, exclude);
+const judgesAll = ({ forRights, productOnly }: LoadOptions): boolean => forRights === true && !productOnly;
+
+function findSparing(options: LoadOptions, spares: readonly SkipReason[]): WalkResult {
+  const { paths, exclude = [] } = options;
+  const walked = walk(INPUT_KINDS, paths, exclude, spares);
+  return judgesAll(options) ? walked : withDocumented(withoutOldVersions(walked, paths), paths, exclude);
+}
+
+export function findInputs(options: LoadOptions): WalkResult {
+  return findSparing(options, judgesAll(options) ? [] : BESIDE_PRODUCT.flat());
 }
 
 /** Whether more than one install may come of what was found. No file is read. */
@@ -19,30 +35,79 @@ export function mayHoldSeveral({ inputs, folders }: WalkResult): boolean {
   return inputs.length + folders.filter(({ laidOut }) => laidOut).length + Number(hasLoose) > 1;
 }
 
-/** Reads the installs under the given paths, kind by kind. Each is yielded as soon as it is read, and then forgotten. */
-export async function* loadInstalls(options: LoadOptions, walked = findInputs(options)): AsyncGenerator<Loaded> {
-  for (const problem of walked.problems) yield { problem };
-  const operandPaths = new Set(options.operandPaths);
-  for (const skipped of walked.skipped) {
-    const isOperand =
-      operandPaths.size > 0 && skipped.reason === 'unrendered-template' && operandPaths.has(realPathOf(skipped.path));
-    if (!isOperand) yield { skipped };
+/** The newest of several versions comes last, when it is known whether the repository has its source too. */
+async function* loadKind(kind: InputKind, run: LoadRun): AsyncGenerator<Loaded> {
+  const { inputs, newest } = run.walked;
+  const found = inputs.filter((each) => each.kind === kind && (each.reach === 'named' || !run.taken.has(each.path)));
+  if (!kind.load) return;
+  const current = found.filter(({ name }) => !newest.has(name));
+  if (!kind.claims || current.length > 0) yield* kind.load(current, run);
+  for (const [entry, versions] of groupBy(found, ({ name }) => newest.get(name))) {
+    const left = versions.filter(({ path }) => !run.taken.has(path));
+    if (entry && left.length > 0) yield* (await unlessSuperseded(entry, kind.load(left, run), run.shipped)).loaded;
   }
+}
+
+async function* loadFound(options: LoadOptions, walked: WalkResult): AsyncGenerator<Loaded> {
+  for (const problem of walked.problems) yield { problem };
   const run: LoadRun = {
     ...options,
     walked,
     taken: new Set(options.operandPaths),
     patches: new Set(),
     copies: new CopyFinder(),
+    shipped: new Shipped(),
   };
   for (const kind of walked.kinds) {
-    const found = walked.inputs.filter(
-      (each) => each.kind === kind && (each.reach === 'named' || !run.taken.has(each.path)),
-    );
-    if (!kind.load || (kind.claims && found.length === 0)) continue;
-    for await (const loaded of kind.load(found, run)) {
-      if (kind.claims && 'install' in loaded) run.copies.remember(loaded.install);
+    for await (const loaded of loadKind(kind, run)) {
+      if (kind.claims && 'install' in loaded) {
+        run.copies.remember(loaded.install);
+        run.shipped.remember(loaded.install);
+      }
       yield loaded;
     }
   }
+  // A template may be an operand's, and a kustomization may build on an old version or on an example.
+  for (const skipped of walked.skipped) {
+    const mayBeRead = run.taken.size > 0 && (isSpared(skipped) || skipped.reason === 'unrendered-template');
+    if (!mayBeRead || !run.taken.has(realPathOf(skipped.path))) yield { skipped };
+  }
+}
+
+/** An install that could not be loaded may have been the product. */
+function isProduct(loaded: Loaded): boolean {
+  if ('install' in loaded) return loaded.install.manifests.some(({ object }) => runsPods(object));
+  return 'problem' in loaded && loaded.of !== undefined;
+}
+
+/** Holds back what is loaded until there is a product among it. If there is none, it starts again and spares less. */
+async function* loadProduct(options: LoadOptions, walked: WalkResult): AsyncGenerator<Loaded> {
+  const isTold = (loaded: Loaded): boolean =>
+    options.forRights || !('unjudged' in loaded && isBuildInput(loaded.unjudged));
+  // Standard input can be read only once.
+  let held: Loaded[] | undefined = options.paths.includes(STDIN_PATH) ? undefined : [];
+  for await (const loaded of loadFound(options, walked)) {
+    if (held && isProduct(loaded)) {
+      yield* held.filter(isTold);
+      held = undefined;
+    }
+    if (held) held.push(loaded);
+    else if (isTold(loaded)) yield loaded;
+  }
+  if (!held) return;
+  const met = new Set(held.flatMap((each) => ('skipped' in each ? each.skipped.reason : [])));
+  const next = BESIDE_PRODUCT.find((row) => row.some((reason) => met.has(reason) && walked.spares.includes(reason)));
+  if (!next) return yield* held;
+  const spares = walked.spares.filter((reason) => !next.includes(reason));
+  yield* loadProduct(options, findSparing(options, spares));
+}
+
+/** Reads the installs under the given paths, kind by kind. Each is yielded as soon as it is read, and then forgotten. */
+export async function* loadInstalls(options: LoadOptions, walked = findInputs(options)): AsyncGenerator<Loaded> {
+  const spared: Skipped[] = [];
+  for await (const loaded of loadProduct(options, walked)) {
+    if ('skipped' in loaded && isSpared(loaded.skipped)) spared.push(loaded.skipped);
+    yield loaded;
+  }
+  if (options.forRights) for await (const unjudged of nameSpared(walked.kinds, spared, options)) yield { unjudged };
 }

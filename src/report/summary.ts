@@ -23,6 +23,10 @@ const SKIP_WORDS: Readonly<Record<SkipReason, string>> = {
   'library-chart': 'library chart',
   copy: 'copy of another install',
   'stub-csv': 'stub CSV',
+  example: 'examples and docs',
+  development: 'for development',
+  'old-version': 'old version',
+  unlisted: 'not in its kustomization',
 };
 
 const RANGE_SOURCES = {

@@ -2,9 +2,11 @@ import type { AuditReport, InstallAudit } from '../../core/audit.js';
 import { groupBy, unique } from '../../core/collections.js';
 import { listed } from '../../core/phrases.js';
 import { titleOf } from '../../k8s/object.js';
+import { STDIN_PATH } from '../../host/paths.js';
+import { isSpared } from '../../inputs/discovery/side-folders.js';
 import { bareCluster, configured, judgeInstalls } from '../../pipeline/judge/judged-installs.js';
 import { mergeFindings } from '../../pipeline/judge/merge-findings.js';
-import { type CheckOptions, forRights } from '../../pipeline/options/options.js';
+import { type CheckOptions, forRights, type RunOptions } from '../../pipeline/options/options.js';
 import { clusterSuffices, hasInput } from '../../pipeline/options/targets.js';
 import { detached } from '../../pipeline/results/detached.js';
 import { policyOf } from '../../pipeline/results/policy.js';
@@ -42,9 +44,7 @@ function ranked(audits: readonly InstallAudit[]): InstallAudit[] {
     .flatMap(({ rows }) => rows);
 }
 
-/** Says how far each install under the paths reaches in a shared cluster. Bad options throw a UsageError. */
-export async function audit(given: AuditOptions): Promise<AuditReport> {
-  const options = forRights(await configured(given, { withPods: true }));
+async function auditWith(options: RunOptions): Promise<AuditReport> {
   const builder = new ReportBuilder(options);
   const policy = await policyOf(options);
   const alone: InstallAudit[] = [];
@@ -73,4 +73,21 @@ export async function audit(given: AuditOptions): Promise<AuditReport> {
     assumptions: [...report.assumptions, ...awaitedGrants(audits, report.workloads)],
     audits: ranked(audits),
   };
+}
+
+/** Whether the product fails the audit by itself, so that nothing in the rest of the repository could reassure. */
+function isDecided({ audits, findings }: AuditReport): boolean {
+  return (
+    findings.some(({ severity }) => severity === 'error') &&
+    audits.some(({ verdict }) => rankOf(verdict) > rankOf('undecided'))
+  );
+}
+
+/** Says how far each install under the paths reaches in a shared cluster. Bad options throw a UsageError. */
+export async function audit(given: AuditOptions): Promise<AuditReport> {
+  const options = forRights(await configured(given, { withPods: true }));
+  // Standard input can be read only once.
+  if (options.paths?.includes(STDIN_PATH)) return auditWith(options);
+  const product = await auditWith({ ...options, productOnly: true });
+  return isDecided(product) || !product.skipped.some(isSpared) ? product : auditWith(options);
 }

@@ -4,7 +4,8 @@ import type { InputError, Skipped, SkipReason } from '../../core/install.js';
 import type { UnjudgedDraft } from '../../core/unjudged.js';
 import { statsOf } from '../../host/paths.js';
 import type { ParsedFile } from '../parsing/classify.js';
-import { CopyFinder } from './copies.js';
+import type { CopyFinder } from './copies.js';
+import type { Shipped } from './shipped.js';
 
 export interface LoadOptions {
   paths: string[];
@@ -16,6 +17,8 @@ export interface LoadOptions {
   operandPaths?: readonly string[];
   /** For `audit` and `diff`: reads RBAC wherever `kubectl apply` would. */
   forRights?: boolean;
+  /** With `forRights`: examples and old versions are named if they hold rights, and not judged. */
+  productOnly?: boolean;
   /** The text for the path `-`; without it, standard input is read. */
   stdin?: string;
   /** Without it, nothing is rendered. */
@@ -33,6 +36,7 @@ export interface LoadRun extends LoadOptions {
   patches: Set<string>;
   /** The installs so far, to tell a plain file that only repeats one. */
   copies: CopyFinder;
+  shipped: Shipped;
 }
 
 /** A folder that is one input with all that lies below it, as a chart is. */
@@ -94,6 +98,10 @@ export interface WalkResult {
   /** Parts of inputs that their kinds do not read. Reports do not list them, but an audit searches them for rights. */
   unread: Skipped[];
   problems: InputError[];
+  /** What is passed over in this run for being no part of the product. */
+  spares: readonly SkipReason[];
+  /** The inputs, layouts and files that belong to the newest of several versions, each with the path of that version. */
+  newest: ReadonlyMap<string, string>;
 }
 
 export function isLayoutRoot({ manifests, metadata }: ManifestLayout, root: string): boolean {

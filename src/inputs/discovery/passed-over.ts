@@ -1,15 +1,17 @@
 import { dirname, join, posix } from 'node:path';
+import { groupBy } from '../../core/collections.js';
 import { heldByText } from '../../core/contents.js';
 import type { FoundFile } from '../../core/input.js';
+import type { Skipped } from '../../core/install.js';
 import { mostOf, type UnjudgedDraft } from '../../core/unjudged.js';
 import { notText, readText } from '../../host/file-text.js';
 import { type FolderEntry, host } from '../../host/host.js';
-import { byName, realPathOf, statsOf } from '../../host/paths.js';
+import { byName, nameOfPath, realPathOf, statsOf } from '../../host/paths.js';
 import { readDocuments } from '../../yaml/read.js';
 import { extractManifests } from '../parsing/extract.js';
 import { heldByManifests, unjudgedFile, type Why } from '../parsing/unjudged.js';
-import { claimOn, type InputKind, layoutWith } from './kind.js';
-import { isCandidateFile, isTemplateFile } from './skip-rules.js';
+import { claimOn, type InputKind, layoutWith, type LoadOptions } from './kind.js';
+import { excludeTest, isCandidateFile, isTemplateFile } from './skip-rules.js';
 
 type Kinds = readonly InputKind[];
 
@@ -61,7 +63,11 @@ export async function textOrUnjudged(kinds: Kinds, file: FoundFile): Promise<str
 }
 
 /** Names the files that may hold pods or rights. */
-export async function* nameFiles(kinds: Kinds, files: Iterable<FoundFile>, why: Why): AsyncGenerator<UnjudgedDraft> {
+export async function* nameFiles(
+  kinds: Kinds,
+  files: Iterable<FoundFile>,
+  why: Why | ((file: string, text: string) => Why),
+): AsyncGenerator<UnjudgedDraft> {
   for (const file of files) {
     const text = await textOrUnjudged(kinds, file);
     if (typeof text !== 'string') yield* text;
@@ -69,8 +75,36 @@ export async function* nameFiles(kinds: Kinds, files: Iterable<FoundFile>, why: 
       // Parsing sees through escapes and encodings, and the text through a template.
       const { manifests } = extractManifests(readDocuments(file.name, text).documents);
       const holds = mostOf([heldByText(text), heldByManifests(manifests)]);
-      yield* unjudgedFile(file.name, text, holds, why);
+      yield* unjudgedFile(file.name, text, holds, typeof why === 'function' ? why(file.name, text) : why);
     }
+  }
+}
+
+const SPARED = { reason: 'it is no part of what the repository ships now', help: 'give it as a path' };
+
+/** Names the examples and old versions that may hold pods or rights, once for each folder of them. */
+export async function* nameSpared(
+  kinds: Kinds,
+  spared: readonly Skipped[],
+  { paths, exclude = [], distrusted }: LoadOptions,
+): AsyncGenerator<UnjudgedDraft> {
+  const isExcluded = excludeTest(exclude.filter((glob) => !distrusted?.globs.includes(glob)));
+  const isLeftOut: IsLeftOut = ({ name }, isFolder) =>
+    paths.some((root) => isExcluded(name, nameOfPath(root), isFolder));
+  const heldBy = async (group: readonly Skipped[]): Promise<UnjudgedDraft | undefined> => {
+    let most: UnjudgedDraft | undefined;
+    for (const { path } of group) {
+      for await (const entry of nameFiles(kinds, filesAt(kinds, path, isLeftOut), SPARED)) {
+        most = { ...entry, ...SPARED, file: group.length > 1 ? posix.dirname(path) : path };
+        if (most.holds === 'rights') return most;
+      }
+    }
+    return most;
+  };
+  const folderOf = ({ path }: Skipped): string => (path.includes('/') ? posix.dirname(path) : path);
+  for (const group of groupBy(spared, folderOf).values()) {
+    const entry = await heldBy(group);
+    if (entry) yield entry;
   }
 }
 

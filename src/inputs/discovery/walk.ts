@@ -16,6 +16,8 @@ import {
   type OwnedFolder,
   type WalkResult,
 } from './kind.js';
+import { filesAt } from './passed-over.js';
+import { sideFolderReason } from './side-folders.js';
 import {
   descend,
   type ExcludeTest,
@@ -61,6 +63,7 @@ function childOf({ name, path }: Entry, child: string): Entry {
 class Walk {
   readonly #kinds: readonly InputKind[];
   readonly #isExcluded: ExcludeTest;
+  readonly #spares: readonly SkipReason[];
   readonly #named = new Set<string>();
   readonly #entered = new Set<string>();
   readonly #folders = new Map<string, Folder>();
@@ -73,8 +76,9 @@ class Walk {
   readonly #unreadOfLayouts: Skipped[] = [];
   readonly #problems: InputError[] = [];
 
-  constructor(kinds: readonly InputKind[], exclude: readonly string[]) {
+  constructor(kinds: readonly InputKind[], exclude: readonly string[], spares: readonly SkipReason[]) {
     this.#kinds = kinds;
+    this.#spares = spares;
     this.#isExcluded = excludeTest(exclude);
   }
 
@@ -106,6 +110,8 @@ class Walk {
       skipped: this.#skipped,
       unread: [...this.#unreadOfOwners, ...this.#unreadOfLayouts],
       problems: this.#problems,
+      spares: this.#spares,
+      newest: new Map(),
     };
   }
 
@@ -266,7 +272,11 @@ class Walk {
   #passesOver(entry: Entry, realPath: string, isFolder: boolean, scope: Scope): boolean {
     const reason = this.#skipReason(entry, isFolder, scope);
     // What was given as a path is read anyway, so it is not listed as passed over.
-    if (reason && !this.#named.has(realPath)) this.#skipped.push({ path: entry.name, reason });
+    const isListed = reason && !this.#named.has(realPath);
+    // Source code has folders of the same names.
+    const isEmpty =
+      reason && this.#spares.includes(reason) && filesAt(this.#kinds, entry.name, () => false, realPath).next().done;
+    if (isListed && !isEmpty) this.#skipped.push({ path: entry.name, reason });
     return reason !== undefined;
   }
 
@@ -277,11 +287,29 @@ class Walk {
     const layout = scope.inLayout ?? scope.group?.laidOut?.layout;
     if (isFolder && layout && isLayoutRoot(layout, entry.path)) return layout.skipReason;
     const isTemplate = scope.inTemplates || (isFolder && this.#isTemplates(entry.path));
-    return skipReasonOfName(name, isFolder) ?? (isTemplate ? 'unrendered-template' : undefined);
+    const reason = skipReasonOfName(name, isFolder) ?? (isTemplate ? 'unrendered-template' : undefined);
+    return reason ?? (isFolder && !scope.group ? this.#sideReason(entry) : undefined);
+  }
+
+  /** A bundle, or a chart among charts, is called after what it installs. */
+  #sideReason({ path }: Entry): SkipReason | undefined {
+    const reason = sideFolderReason(basename(path), dirname(path));
+    if (!reason || !this.#spares.includes(reason)) return undefined;
+    const isInput = this.#kinds.some(
+      ({ layout, ownedFolder }) =>
+        (layout && isLayoutRoot(layout, path)) ||
+        (ownedFolder && dirname(path).endsWith('charts') && host().exists(join(path, ownedFolder.marker))),
+    );
+    return isInput ? undefined : reason;
   }
 }
 
 /** Finds the files to read under the given paths, by their names alone. */
-export function walk(kinds: readonly InputKind[], paths: readonly string[], exclude: readonly string[]): WalkResult {
-  return new Walk(kinds, exclude).run(paths);
+export function walk(
+  kinds: readonly InputKind[],
+  paths: readonly string[],
+  exclude: readonly string[],
+  spares: readonly SkipReason[] = [],
+): WalkResult {
+  return new Walk(kinds, exclude, spares).run(paths);
 }

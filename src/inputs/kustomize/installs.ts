@@ -1,24 +1,36 @@
-import { posix } from 'node:path';
+import { basename, dirname, posix, relative, resolve } from 'node:path';
 import { contentsOf, grantsRights, heldByText } from '../../core/contents.js';
 import { type FoundFile, type Loaded, problemsAmong, type RenderOptions } from '../../core/input.js';
 import type { Install } from '../../core/install.js';
 import type { Manifest } from '../../core/manifest.js';
 import type { Holds, UnjudgedDraft } from '../../core/unjudged.js';
+import { checkedTreeOf, isWithin } from '../../host/checked-tree.js';
 import { decode } from '../../host/file-text.js';
 import { inParallel } from '../../host/parallel.js';
-import { realPathOf } from '../../host/paths.js';
+import { realPathOf, selfAndAncestors, withForwardSlashes } from '../../host/paths.js';
 import { SCC_KIND } from '../../k8s/scc.js';
+import { sideFolderReason } from '../discovery/side-folders.js';
+import { isIgnored, withRulesOf } from '../discovery/skip-rules.js';
 import { readChart } from '../helm/chart.js';
 import { unknownsOf } from '../helm/unknowns.js';
+import { isSelfContained } from '../manifests/alternatives.js';
 import { extractManifests } from '../parsing/extract.js';
 import { isStubCsv, isWorkload } from '../parsing/object-tests.js';
 import { renderedManifests, type RenderResult } from '../parsing/rendered.js';
 import { heldByManifests, mentionsRbac, unjudgedFile } from '../parsing/unjudged.js';
 import { buildKustomization, installsOf, isBaseCsv } from './build.js';
 import { buildProblem, leftOutProblem } from './failure.js';
+import type { Reference } from './references.js';
 import { readSources, type Sources } from './sources.js';
 import { isGeneratedCsv, isLeftOut } from './stage.js';
 import { type Kustomization, type KustomizeTree, layersOf, nameFrom } from './tree.js';
+
+interface Given extends RenderOptions {
+  /** The real paths that the repository's README or Makefile applies. */
+  deployed: ReadonlySet<string>;
+  /** The real paths of the examples and development folders that the run passes over. */
+  sideFolders: readonly string[];
+}
 
 interface Options extends RenderOptions {
   /** Whether the run found the kustomization in this folder. */
@@ -56,18 +68,27 @@ function heldBy(sources: Sources): Holds | undefined {
   return mentionsRights ? 'rights' : heldByManifests(resourcesOf(sources));
 }
 
+/** What git ignores is made by the build, as kubebuilder's CRDs often are, and so is missing from a fresh checkout. */
+function isMadeByBuild({ folder }: Kustomization, { entry }: Reference): boolean {
+  const { root } = checkedTreeOf(folder);
+  const above = selfAndAncestors(folder).filter((each) => isWithin(root, each));
+  return above.some((each) => {
+    const way = withForwardSlashes(relative(each, resolve(folder, entry)));
+    return !way.startsWith('..') && isIgnored(withRulesOf(each, []), way, false);
+  });
+}
+
 /** Whether it may yield anything that gets a verdict, or has to be named as unjudged. What cannot be seen from here may. */
 function mayHoldWorkloads(sources: Sources): boolean {
   const { layers, problems } = sources;
-  const references = layers.flatMap((layer) => layer.references);
+  const isUnseen = (layer: Kustomization, reference: Reference): boolean => {
+    const { role, found, field, isOutside } = reference;
+    if (role !== 'resource') return role === 'chart' || field[0] === 'generators';
+    return found === 'remote' || (found === 'missing' && (isOutside === true || !isMadeByBuild(layer, reference)));
+  };
   return (
     problems.length > 0 ||
-    references.some(
-      ({ role, found, field }) =>
-        role === 'chart' ||
-        field[0] === 'generators' ||
-        (role === 'resource' && (found === 'remote' || found === 'missing')),
-    ) ||
+    layers.some((layer) => layer.references.some((reference) => isUnseen(layer, reference))) ||
     resourcesOf(sources).some(
       ({ object }) =>
         isWorkload(object) ||
@@ -97,7 +118,7 @@ function unjudgedBases(all: readonly Manifest[]): UnjudgedDraft[] {
     .flatMap(({ object, origin }) => unjudgedFile(origin.document.file, object, 'rights', BASE_CSV));
 }
 
-async function loadKustomization(sources: Sources, options: Options): Promise<RenderResult[]> {
+async function loadKustomization(sources: Sources, options: Options, isNamed = false): Promise<RenderResult[]> {
   const { allowNetwork, forRights } = options;
   const { top, layers } = sources;
   if (sources.problems.length > 0) return sources.problems.map((problem) => ({ problem }));
@@ -118,8 +139,22 @@ async function loadKustomization(sources: Sources, options: Options): Promise<Re
     const wrapped = top.references.some(isGeneratedCsv)
       ? top.includes.filter((each) => !layersOf(each).includes(top))
       : [];
-    const inner = wrapped.map((each) => readSources(each)).filter(mayHoldWorkloads);
-    return [...loaded, ...(await Promise.all(inner.map((each) => loadKustomization(each, options)))).flat()];
+    const isSamples = ({ folder }: Kustomization): boolean =>
+      sideFolderReason(basename(folder), dirname(folder)) === 'example';
+    // Without the base of its CSV, no bundle was ever made of it, so nobody has needed its samples to build.
+    const isScaffold =
+      !isNamed && !forRights && top.references.some((each) => isGeneratedCsv(each) && each.found === 'missing');
+    const samples = isScaffold ? wrapped.filter(isSamples) : [];
+    const builds = await Promise.all(samples.map((each) => buildKustomization(readSources(each), allowNetwork)));
+    const inner = wrapped
+      .filter((each) => !samples.includes(each))
+      .map((each) => readSources(each))
+      .filter(mayHoldWorkloads);
+    const skipped: Loaded = { skipped: { path: top.name, reason: 'kustomize-fragment' } };
+    return [
+      ...(builds.some((each) => 'failure' in each) ? [skipped] : loaded),
+      ...(await Promise.all(inner.map((each) => loadKustomization(each, options)))).flat(),
+    ];
   }
   const { manifests, problems } = renderedManifests(output.documents);
   const unjudged = [...(await unknownsInCharts(sources)), ...(forRights ? unjudgedBases(manifests) : [])];
@@ -144,6 +179,9 @@ function ownProblems(loaded: RenderResult[], sources: Sources): RenderResult[] {
   return loaded.map((each) => (isOwnInstall && 'problem' in each ? { ...each, of: sources.top.name } : each));
 }
 
+const wrapsForOlm = (top: Kustomization): boolean =>
+  layersOf(top).some(({ references }) => references.some(isGeneratedCsv));
+
 /** The kustomizations that another includes. Those in a cycle do not count, so that they are built and the cycle is reported. */
 function includedIn(tree: KustomizeTree): Set<Kustomization> {
   return new Set(tree.all.flatMap((outer) => outer.includes.filter((inner) => !layersOf(inner).includes(outer))));
@@ -153,9 +191,13 @@ function includedIn(tree: KustomizeTree): Set<Kustomization> {
 export async function* loadKustomizations(
   folders: readonly FoundFile[],
   tree: KustomizeTree,
-  given: RenderOptions,
+  given: Given,
 ): AsyncGenerator<RenderResult> {
-  const options: Options = { ...given, isAsked: (folder) => folders.some(({ path }) => path === folder) };
+  // An overlay for tests or an example must not keep the product that it builds on from being fixed.
+  const isAsked = (folder: string): boolean =>
+    folders.some(({ path }) => path === folder) ||
+    selfAndAncestors(folder).some((each) => given.sideFolders.includes(each));
+  const options: Options = { ...given, isAsked };
   const included = includedIn(tree);
   // An overlay that builds on a kustomization is an install, whatever that one's comments say of it.
   const isOptionalPart = (part: Kustomization): boolean =>
@@ -163,14 +205,20 @@ export async function* loadKustomizations(
       (other) => other.commented.some(({ path }) => path === part.folder) && !layersOf(part).includes(other),
     );
 
+  // What wraps an operator for OLM stands for it. Any other overlay is a second way to install it.
+  const isDeployedItself = (base: Kustomization): boolean =>
+    given.deployed.has(base.folder) &&
+    !tree.all.some((other) => other.includes.includes(base) && wrapsForOlm(other)) &&
+    isSelfContained(resourcesOf(readSources(base)));
+
   const load = async ({ name, path, reach }: FoundFile): Promise<RenderResult[]> => {
     const top = tree.at(path);
-    if (!top || (reach !== 'named' && included.has(top))) return [];
+    if (!top || (reach !== 'named' && included.has(top) && !isDeployedItself(top))) return [];
     const sources = readSources(top);
     const isFragment = reach !== 'named' && (top.isComponent || isOptionalPart(top) || !mayHoldWorkloads(sources));
     const holds = isFragment ? heldBy(sources) : undefined;
     if (!isFragment || (options.forRights && holds === 'rights' && !top.isComponent))
-      return ownProblems(await loadKustomization(sources, options), sources);
+      return ownProblems(await loadKustomization(sources, options, reach === 'named'), sources);
     const content = textsOf(sources);
     const entries = unjudgedFile(
       posix.join(name, top.fileName),

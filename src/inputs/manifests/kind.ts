@@ -1,4 +1,4 @@
-import { groupBy } from '../../core/collections.js';
+import { addTo, groupBy } from '../../core/collections.js';
 import { type FoundFile, type Loaded, problemsAmong } from '../../core/input.js';
 import { type InputError, type Install, installOf } from '../../core/install.js';
 import { fileOfManifest, type Manifest } from '../../core/manifest.js';
@@ -6,7 +6,8 @@ import type { UnjudgedDraft } from '../../core/unjudged.js';
 import { checkText, readStandardInput, readText } from '../../host/file-text.js';
 import { nameOfPath, STDIN_PATH } from '../../host/paths.js';
 import { FolderGrouping } from '../bundle/grouping.js';
-import type { Folder, InputKind, LoadRun } from '../discovery/kind.js';
+import type { Folder, InputKind, LoadRun, WalkResult } from '../discovery/kind.js';
+import { unlessSuperseded } from '../discovery/shipped.js';
 import {
   type ClassifiedFile,
   classifyLoose,
@@ -19,6 +20,7 @@ import {
 } from '../parsing/classify.js';
 import { isFilledInLater } from '../parsing/object-tests.js';
 import { heldByManifests, unjudgedFile } from '../parsing/unjudged.js';
+import { isBesideWorkloads, settled } from './settle.js';
 import { searchSkipped } from './skipped.js';
 
 /** What the folders of one run share. */
@@ -51,7 +53,9 @@ async function* loadFolder(
   let isAskedFor = isNamed;
   for await (const parsed of files) {
     isAskedFor ||= parsed.file.reach === 'named';
-    const file = await classify(parsed, run);
+    const read = await classify(parsed, run);
+    const isStray = read.problems.length > 0 && !isAskedFor && isBesideWorkloads(name, run);
+    const file = isStray ? skippedFile(parsed.file, 'unlisted') : read;
     yield* outcomeOf(file);
     problems.push(...file.problems);
     for (const install of grouping.add(file, file.problems.length > 0 && mentionsCsv(parsed)))
@@ -102,10 +106,22 @@ function contentOf({ name, path }: FoundFile, stdin: string | undefined): Promis
   return stdin === undefined ? readStandardInput(name) : Promise.resolve(checkText(name, stdin));
 }
 
+/** The folders of each newest version, and under no key all the rest. */
+function byVersion(folders: readonly Folder[], newest: WalkResult['newest']): Map<string | undefined, Folder[]> {
+  const versions = new Map<string | undefined, Folder[]>();
+  for (const folder of folders) {
+    if (folder.laidOut) addTo(versions, newest.get(folder.name), folder);
+    else
+      for (const [entry, files] of groupBy(folder.files, ({ name }) => newest.get(name)))
+        addTo(versions, entry, { ...folder, files });
+  }
+  return versions;
+}
+
 /** Reads folder by folder. Each bundle is yielded as soon as it is whole; all loose manifests follow as one install. */
 async function* loadFiles(given: LoadRun): AsyncGenerator<Loaded> {
-  const { paths, stdin, onProgress, taken } = given;
-  const { folders, problems } = given.walked;
+  const { paths, stdin, onProgress, taken, shipped } = given;
+  const { folders, problems, newest } = given.walked;
   for (const folder of folders.filter(({ laidOut }) => !laidOut))
     folder.files = folder.files.filter(({ path, reach }) => reach === 'named' || !taken.has(path));
   const files = folders.flatMap((folder) => folder.files);
@@ -126,9 +142,25 @@ async function* loadFiles(given: LoadRun): AsyncGenerator<Loaded> {
     }
   }
 
-  for (const folder of folders) {
-    if (folder.laidOut) yield* loadLayout(folder, folder.laidOut, run);
-    else yield* loadLoose(loadFolder(folder, parseEach(folder.files, run), run));
+  async function* loadAll(some: readonly Folder[], into: Run): AsyncGenerator<Loaded> {
+    for (const folder of some) {
+      if (folder.laidOut) yield* loadLayout(folder, folder.laidOut, into);
+      else yield* loadLoose(loadFolder(folder, parseEach(folder.files, into), into));
+    }
+  }
+
+  const versions = byVersion(folders, newest);
+  for await (const loaded of loadAll(versions.get(undefined) ?? [], run)) {
+    if ('install' in loaded) shipped.rememberWorkloads(loaded.install.manifests);
+    yield loaded;
+  }
+  shipped.rememberWorkloads(run.loose);
+  for (const [entry, own] of versions) {
+    if (entry === undefined) continue;
+    const loose: Manifest[] = [];
+    const { loaded, isSuperseded } = await unlessSuperseded(entry, loadAll(own, { ...run, loose }), shipped, loose);
+    yield* loaded;
+    if (!isSuperseded) for (const manifest of loose) run.loose.push(manifest);
   }
   for await (const found of searchSkipped(run)) {
     if ('unjudged' in found) {
@@ -136,10 +168,8 @@ async function* loadFiles(given: LoadRun): AsyncGenerator<Loaded> {
       yield found;
     } else yield* loadRights({ name: found.name, files: [] }, found.files, found.isFolder, run);
   }
-  if (run.loose.length > 0) {
-    const name = paths.length === 1 ? nameOfPath(paths[0]!) : 'manifests';
-    yield { install: { ...installOf(name, 'manifests', run.loose), problems: looseProblems, unjudgedNearby } };
-  }
+  for (const loaded of settled(paths.length === 1 ? nameOfPath(paths[0]!) : 'manifests', run.loose, run))
+    yield 'install' in loaded ? { install: { ...loaded.install, problems: looseProblems, unjudgedNearby } } : loaded;
 }
 
 /** Plain YAML and JSON: the files that no other kind has claimed. They are edited where they are written. */

@@ -11,7 +11,7 @@ import type { FoundInput, InputKind, LoadRun } from '../discovery/kind.js';
 import { filesAt, type IsLeftOut, leftOutBy, nameFiles, textOrUnjudged } from '../discovery/passed-over.js';
 import { excludeTest, isTemplateFile } from '../discovery/skip-rules.js';
 import { type ParsedFile, parseFile } from '../parsing/classify.js';
-import { hasTemplateSyntax, UNRENDERED } from '../parsing/templates.js';
+import { hasTemplateSyntax, UNRENDERED, whyUnrendered } from '../parsing/templates.js';
 import { heldByManifests, unjudgedFile } from '../parsing/unjudged.js';
 
 /** The files of a path that was passed over, as far as they hold rights. */
@@ -97,7 +97,7 @@ export async function* searchSkipped({
   for (const { path: name, reason } of [...skipped, ...unread]) {
     const files = filesAt(kinds, name, isLeftOut);
     if (reason === 'unrendered-template') {
-      for await (const unjudged of nameFiles(kinds, files, UNRENDERED)) yield { unjudged };
+      for await (const unjudged of nameFiles(kinds, files, whyUnrendered)) yield { unjudged };
     } else if (forRights && reason === 'excluded' && distrusted) {
       for await (const unjudged of nameFiles(kinds, files, leftOutBy(distrusted.file, 'exclude'))) yield { unjudged };
     } else if (forRights && READ_FOR_RIGHTS.has(reason)) {

@@ -7,14 +7,14 @@ import { valueAt } from '../../k8s/field-path.js';
 import { isRecord, type KubeObject, refOf } from '../../k8s/object.js';
 import { type ReadDocument, valueOf } from '../../yaml/read.js';
 import { documentsIn, type Extracted, extractManifests, readsLikeManifest, type UnlocatedError } from './extract.js';
-import { isEvidentPatch, isKustomization, isStubCsv, isToolSettings } from './object-tests.js';
+import { isCsvTemplate, isEvidentPatch, isKustomization, isStubCsv, isToolSettings } from './object-tests.js';
 import {
   causedByTemplate,
   hasTemplateSyntax,
   isYttTemplate,
   TEMPLATE_ERROR,
   unfilledField,
-  UNRENDERED,
+  whyUnrendered,
 } from './templates.js';
 import { heldByManifests, unjudgedFile } from './unjudged.js';
 
@@ -149,8 +149,9 @@ async function withoutUnfilled(parsed: ParsedFile): Promise<ClassifiedFile> {
   );
   const manifests = parsed.manifests.filter((manifest) => !unfilled.has(manifest));
   const file = await accept({ ...parsed, manifests }, false);
+  const why = whyUnrendered(file.name, unfilled.size > 0 ? parsed.text : '');
   const entries = [...unfilled].flatMap(({ object, origin: { document } }) =>
-    unjudgedFile(file.name, object, heldByObject(object) ?? heldByText(document.text), UNRENDERED).map((entry) => ({
+    unjudgedFile(file.name, object, heldByObject(object) ?? heldByText(document.text), why).map((entry) => ({
       ...entry,
       object: refOf(object),
       line: document.line,
@@ -163,8 +164,16 @@ async function withoutUnfilled(parsed: ParsedFile): Promise<ClassifiedFile> {
 export async function classifyLoose(parsed: ParsedFile): Promise<ClassifiedFile> {
   const { file, text, problems, manifests } = parsed;
   if (file.reach === 'named') return classifyNamed(parsed);
-  if (isYttTemplate(text) || causedByTemplate(text, problems).length > 0)
-    return skippedFile(file, 'unrendered-template', unjudgedFile(file.name, text, heldByText(text), UNRENDERED));
+  if (
+    isYttTemplate(text) ||
+    manifests.some(({ object }) => isCsvTemplate(object)) ||
+    causedByTemplate(text, problems).length > 0
+  )
+    return skippedFile(
+      file,
+      'unrendered-template',
+      unjudgedFile(file.name, text, heldByText(text), whyUnrendered(file.name, text)),
+    );
   // A file that could not be read has no text to go by.
   if (problems.length > 0 && text !== '' && manifests.length === 0 && !readsLikeManifest(text))
     return skippedFile(file, 'not-a-manifest', unjudgedFile(file.name, text, heldByText(text), NESTED));

@@ -21,6 +21,11 @@ export function isStubCsv(object: KubeObject): boolean {
   return isCsv(object) && ['deployments', 'permissions', 'clusterPermissions'].every(isEmpty);
 }
 
+/** A release script fills in the version of such a CSV, and often its rules too. */
+export function isCsvTemplate(object: KubeObject): boolean {
+  return isCsv(object) && /[$<]/.test(refOf(object).name);
+}
+
 export function isKustomization({ apiVersion }: KubeObject): boolean {
   return groupOf(apiVersion) === 'kustomize.config.k8s.io';
 }

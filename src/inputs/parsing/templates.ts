@@ -7,6 +7,7 @@ import { templatePathOf } from '../../k8s/workload.js';
 import { isCsv } from '../../simulate/olm/csv.js';
 import { readDocuments } from '../../yaml/read.js';
 import { isWorkload } from './object-tests.js';
+import type { Why } from './unjudged.js';
 
 // `${{NAME}}` is a parameter of an OpenShift Template, or an expression of GitHub Actions.
 const ACTION_START = /(?<!\$)\{\{|\{%/;
@@ -36,6 +37,20 @@ export const UNRENDERED = {
   reason: `it is ${TEMPLATE_ERROR.message}`,
   help: 'render it, and give the result as a path or with --operands',
 };
+
+const BUILD_TEMPLATE = {
+  reason: 'it is a template that a build makes manifests from',
+  help: 'render it, and give the result as a path',
+};
+const BUILD_LANGUAGE = /\.(?:jsonnet|libsonnet|cue|ytt)$/i;
+
+/** No operator renders ytt, Jsonnet or a CSV while it runs: those make the install itself. */
+export function whyUnrendered(file: string, text: string): Why {
+  const isForBuild = BUILD_LANGUAGE.test(file) || isYttTemplate(text) || /^kind: *ClusterServiceVersion\b/m.test(text);
+  return isForBuild ? BUILD_TEMPLATE : UNRENDERED;
+}
+
+export const isBuildInput = ({ reason }: Why): boolean => reason === BUILD_TEMPLATE.reason;
 
 export function hasTemplateSyntax(text: string): boolean {
   return ACTION_START.test(text);

@@ -118,6 +118,7 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
     exclude: [...exclude],
     distrusted: found && { globs: exclude.filter((glob) => !found.given.exclude?.includes(glob)), file: configuredIn },
     forRights,
+    productOnly: target.options.productOnly,
     stdin,
     onProgress,
     render: renderOptionsOf(target.options, settings),

@@ -112,6 +112,8 @@ export interface RunOptions extends CheckOptions {
   found?: FoundConfiguration;
   /** For `audit` and `diff`: reads RBAC wherever `kubectl apply` would. */
   forRights?: boolean;
+  /** With `forRights`: examples and old versions are named if they hold rights, and not judged. */
+  productOnly?: boolean;
   /** `cluster`, once it has been read. */
   loadedCluster?: { known: KnownCluster; assumptions: string[] };
   /** Set by the commands that look at images, if `pull` is on anywhere. Without it nothing is pulled. */

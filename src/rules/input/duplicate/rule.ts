@@ -1,6 +1,6 @@
 import { grantsRights } from '../../../core/contents.js';
 import type { RuleResult } from '../../../core/finding.js';
-import { type Manifest, placeOf } from '../../../core/manifest.js';
+import { fileOfManifest, type Manifest, placeOf } from '../../../core/manifest.js';
 import { counted } from '../../../core/phrases.js';
 import { refOf, titleOf } from '../../../k8s/object.js';
 import { workloadKindOf } from '../../../k8s/workload.js';
@@ -28,6 +28,11 @@ function conflict(versions: readonly Manifest[]): RuleResult {
   };
 }
 
+function oneNote([first, ...others]: readonly Manifest[][], label: string): RuleResult[] {
+  const more = others.length > 0 ? `, as with ${counted(others.length, 'other name')}` : '';
+  return first ? [{ ...conflict(first), severity: 'note', label: label + more }] : [];
+}
+
 const overwrittenGrants = ({ conflicts }: Simulation): UnjudgedObject[] =>
   conflicts
     .filter((versions) => versions.some(({ object }) => grantsRights(object)))
@@ -44,16 +49,25 @@ export const duplicate: Rule<'input/duplicate'> = {
   level: 'warning',
   summary: 'Different objects of one install share a name.',
   hidesRights: true,
-  *check({ conflicts }) {
+  *check({ conflicts: all, expanded }) {
+    // Files that were only found in a repository are as a rule alternatives, of which a user applies one.
+    const areAlternatives = (versions: Manifest[]): boolean => {
+      const files = new Set(versions.map(fileOfManifest));
+      return files.size === versions.length && [...files].some((file) => expanded.install.foundFiles?.has(file));
+    };
+    const conflicts = all.filter((versions) => !areAlternatives(versions));
     const bearsOnVerdicts = (versions: Manifest[]): boolean =>
       versions.some(({ object }) => isJudged(object) && object.kind !== 'CustomResourceDefinition');
     yield* conflicts.filter(bearsOnVerdicts).map(conflict);
-
-    // A repository's samples often share names, and no verdict depends on them: one note tells of them all.
-    const [first, ...others] = conflicts.filter((versions) => !bearsOnVerdicts(versions));
-    if (!first) return;
-    const more = others.length > 0 ? `, as with ${counted(others.length, 'other name')}` : '';
-    yield { ...conflict(first), severity: 'note', label: `no verdict depends on which is installed${more}` };
+    yield* oneNote(
+      all.filter((versions) => areAlternatives(versions) && bearsOnVerdicts(versions)),
+      'they were taken for alternatives',
+    );
+    // Samples often share names, and no verdict depends on them.
+    yield* oneNote(
+      conflicts.filter((versions) => !bearsOnVerdicts(versions)),
+      'no verdict depends on which is installed',
+    );
   },
   unjudgedRights: overwrittenGrants,
 };
