@@ -69,6 +69,8 @@ export function missedGrantsOf(simulation: Simulation): MissedGrant[] {
     const namesake = perSimulation(simulation, ['namesake', grant.scc, name, exists], () =>
       byName.get(name)?.find((workload) => lacks(workload) && (!exists || !workload.answer.allowed)),
     );
-    return namesake ? missed(namesake, 'account-namespace') : missed(inNeed(), 'account-name');
+    if (namesake) return missed(namesake, 'account-namespace');
+    // What an operator grants at run time is not for the workloads that are installed along with it.
+    return simulation.operands.has(grant.manifest) && !inNeed()?.isOperand ? [] : missed(inNeed(), 'account-name');
   });
 }
