@@ -235,12 +235,12 @@ export class Interpreter {
       capturedKey(closure) +
       `${this.guard} ${(this.#tolerance?.reach ?? 0) > this.#active.length}` +
       [receiver ? [receiver] : [], ...values].map((value) => [...new Set(value.map(keyOf))].join()).join(';');
+    this.heap.budget.spend(key.length >> 8);
     const takesFunction = !isSpent && values.some((value) => value.some((atom) => atom.is === 'function'));
     if (takesFunction) return this.#run(callee, values, isSpread);
     const known = summaries.get(key);
     if (known) return this.#renewed(known);
     const since = this.heap.nextId;
-    this.heap.budget.spend(key.length >> 6);
     const results = this.#run(callee, values, isSpread, isSpent);
     summaries.set(key, { since, results: this.#renewed({ since, results }) });
     return results;

@@ -1,4 +1,6 @@
-import type { Atom, Scope } from './values.js';
+import type { AbstractObject, Atom, Scope, Value } from './values.js';
+
+const DIGESTS = 2 ** 45 - 55;
 
 const typeKey = (atom: Atom): string =>
   atom.is === 'thing'
@@ -7,12 +9,30 @@ const typeKey = (atom: Atom): string =>
       ? `${atom.unit.name}${atom.node.start}`
       : '';
 
+/** A value never changes, so a shape holds for as long as the fields have the same ones. */
+const shapes = new WeakMap<AbstractObject, { values: Value[]; key: string }>();
+
+function partsKey(abstractObject: AbstractObject): string {
+  const values = [...abstractObject.fields.values()];
+  const known = shapes.get(abstractObject);
+  if (known?.values.length === values.length && known.values.every((value, index) => value === values[index]))
+    return known.key;
+  const parts = new Set<string>();
+  for (const value of values) for (const atom of value) parts.add(typeKey(atom));
+  // A digest keeps the keys of wide structs short.
+  let digest = 0;
+  for (const part of parts)
+    for (let at = 0; at < part.length; at++) digest = (digest * 131 + part.charCodeAt(at)) % DIGESTS;
+  const key = `{${digest}}`;
+  shapes.set(abstractObject, { values, key });
+  return key;
+}
+
 /** Tells objects apart by type, and a collection or wrapper by the types that it holds. */
 export function shapeKey(atom: Atom): string {
   if (atom.is === 'constant') return typeof atom.value === 'boolean' || atom.value === null ? String(atom.value) : '';
   if (atom.is === 'foreign') return atom.yielded ? atom.name : '';
-  const parts = atom.is === 'thing' && !atom.isOpaque ? [...atom.fields.values()].flat().map(typeKey) : [];
-  return typeKey(atom) + [...new Set(parts)].join();
+  return typeKey(atom) + (atom.is === 'thing' && !atom.isOpaque ? partsKey(atom) : '');
 }
 
 export function exactKey(atom: Atom): string {
