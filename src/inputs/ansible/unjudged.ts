@@ -28,7 +28,10 @@ function switchedOff(
   found: { line: number; setting: string },
   variables: readonly string[],
 ): UnjudgedDraft[] {
-  if (variables.every((name) => PLATFORM.test(name))) return [];
+  const isPlatform = (name: string): boolean => PLATFORM.test(name);
+  // To fix an ordinary ID only on plain Kubernetes is the right thing to do.
+  const isOrdinaryId = /^(?:fsGroup|runAsUser: [1-9])/.test(found.setting);
+  if (variables.every(isPlatform) || (isOrdinaryId && variables.some(isPlatform))) return [];
   const reason = `${found.setting} is off for the sample on OpenShift, and depends on ${listed(unique(variables))}`;
   return [{ file, line: found.line, reason, help: SWITCH_HELP, holds: 'pods' }];
 }
@@ -39,16 +42,13 @@ export function untakenBranches(outcomes: readonly Outcome[]): UnjudgedDraft[] {
     outcomes.flatMap((outcome) => outcome.readings),
     ({ file }) => file,
   );
-  const entries = readings.flatMap(({ file, untaken, lines }) =>
+  return readings.flatMap(({ file, untaken, lines }) =>
     untaken.flatMap((branch) => {
       const found = refusedSettingAt(file, branch);
       // Another pass of a loop may have taken it.
       return found && !lines.includes(found.line) ? switchedOff(file.name, found, branch.variables) : [];
     }),
   );
-  // A report shows only the first few reasons.
-  const isGrave = ({ reason }: UnjudgedDraft): number => Number(/^(?:runAsUser: 0|privileged)\b/.test(reason));
-  return entries.toSorted((a, b) => isGrave(b) - isGrave(a));
 }
 
 /** What holds pods or rights, and is not applied for the samples. */

@@ -26,10 +26,14 @@ export function doubtAbout(object: KubeObject, home: string, judgement: Judgemen
 
 /** Such a binding is meant for a bundle's generator or for another namespace, and would have every write refused. */
 export function strayBinding({ account, ref }: JudgedWorkload, { distinctSimulations }: Judgement): string | undefined {
-  const isStray = distinctSimulations.at(-1)!.manifests.some(({ object }) => {
+  const { manifests, manifestOf } = distinctSimulations.at(-1)!;
+  const isStray = manifests.some(({ object }) => {
     const subjects = isBinding(object) ? (object.subjects ?? []) : [];
-    const own = subjects.filter(({ kind, name }) => kind === 'ServiceAccount' && name === account);
-    return own.length > 0 && own.every(({ namespace }) => namespace && namespace !== ref.namespace);
+    // Kustomize adds no prefix to a subject that it does not recognise.
+    const own = subjects.filter(({ kind, name }) => kind === 'ServiceAccount' && name && account.endsWith(name));
+    const isElsewhere = ({ name = '', namespace }: (typeof own)[number]): boolean =>
+      Boolean(namespace) && namespace !== ref.namespace && !manifestOf({ kind: 'ServiceAccount', namespace, name });
+    return own.length > 0 && own.every(isElsewhere);
   });
   return isStray ? `a binding names the account ${account} in another namespace than the operator's` : undefined;
 }
