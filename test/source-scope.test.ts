@@ -116,12 +116,29 @@ describe('a request under a condition', () => {
     expect(sourceFindings(files, install([], 'operator', container))).toEqual([missing('pods', severity)]);
   });
 
-  it('is a warning if the role shows that the option is meant to be used', () => {
-    const files = main({ setUp: `if settings.EnablePods { ${WATCH} }` });
-    expect(sourceFindings(files, install(['list pods']))).toEqual([missing('pods', 'warning')]);
+  it('is meant to be made if the roles allow it', () => {
+    const body = `if r.Config.Jobs {
+      pod := &corev1.Pod{}
+      ctrl.SetControllerReference(bakery, pod, r.Scheme())
+      r.Create(ctx, pod)
+    }`;
+    expect(sourceFindings(operator(body), install(['create pods']))).toEqual([
+      'warning rbac/owner-ref-finalizers bakeries/finalizers',
+    ]);
+  });
+
+  it('is a note for an API whose CRD the same file looks up', () => {
+    const body = `r.typed.ApiextensionsV1().CustomResourceDefinitions().Get(ctx, name, options)
+      u := &unstructured.Unstructured{}
+      u.SetAPIVersion("x.example.com/v1")
+      u.SetKind("Stream")
+      r.Create(ctx, u)`;
+    const rights = clusterWide(install(['get apiextensions.k8s.io:customresourcedefinitions']));
+    expect(sourceFindings(operator(body), rights)).toEqual([missing('streams', 'note')]);
   });
 
   it.each([
+    ['r.Config.Mode == "ebs"', 'corev1.Pod', missing('pods', 'note')],
     ['r.hasPolicyCRD', 'corev1.Pod', missing('pods', 'note')],
     ['r.routesAvailable', 'v1.Route', missing('routes', 'warning')],
     ['bakery.Spec.Feature.Enabled', 'corev1.Pod', missing('pods')],

@@ -5,8 +5,11 @@ const ON_PLATFORM = new RegExp(String.raw`^(${PLATFORM}|!\(!${PLATFORM}\))$`, 'i
 const OFF_PLATFORM = new RegExp(String.raw`^!\(?${PLATFORM}\)?$`, 'i');
 const PROBE =
   /[aA]vailab|[sS]upport(ed|s)|[iI]nstalled|[dD]iscover|[cC]apabilit|(\b|[a-z])(CRD|Crd|GVK|API|Api)s?(Exists?|Present|Found)|\b(has|Has|is|Is)\w*(CRD|Crd|API)s?\b/;
-const FEATURE_GATE = /[fF]eature|[gG]ates?\b/;
-const OPTION = /enable|disable|config|cfg|\bconf\b|opts|option|setting|mode\b|flag|getenv|viper|webhook|metrics/i;
+const FEATURE_GATE = /[fF]eature|Gates?\b|\bgates?\b/;
+/** A field of the program's configuration, or a method that tells what it is to use. */
+const SETTING = /([cC]onfig|[cC]fg|[oO]pts|[oO]ptions|[sS]ettings)\.[A-Z]|\.\w*Use[A-Z]\w*\(\)/;
+const OPTION =
+  /enable|disable|config(?!maps?\b)|cfg|\bconf\b|opts|option|setting|mode\b|flag|getenv|viper|webhook|metrics/i;
 
 /** Whoever may write a custom resource decides these, so an install cannot leave them off. */
 const readsResource = (condition: string): boolean => /\b(Spec|Status|spec)\b/.test(condition);
@@ -27,11 +30,12 @@ export const isOffPlatform = (condition: string): boolean => OFF_PLATFORM.test(c
 export const probesApi = (condition: string): boolean =>
   PROBE.test(condition) && !readsResource(condition) && !/Replicas|Condition/.test(condition);
 
-const testsFeatureGate = (condition: string): boolean => FEATURE_GATE.test(condition) && !readsResource(condition);
+const testsSetting = (condition: string): boolean =>
+  (FEATURE_GATE.test(condition) || SETTING.test(condition)) && !readsResource(condition);
 
 /** Whether a condition asks how the program is configured. */
 export const asksForOption = (condition: string): boolean =>
-  testsFeatureGate(condition) || (OPTION.test(condition) && !readsResource(condition));
+  testsSetting(condition) || (OPTION.test(condition) && !readsResource(condition));
 
 /** The flag that `--name` stands for, or a variable or field of the name that the flag was bound to. */
 export function flagNamedBy(flags: readonly Flag[], text: string): Flag | undefined {
@@ -54,7 +58,7 @@ export function isUpToInstall(flags: readonly Flag[], condition: string): boolea
       isOffPlatform(part) ||
       isOutsideCluster(part) ||
       probesApi(part) ||
-      testsFeatureGate(part) ||
+      testsSetting(part) ||
       part.startsWith('os.Getenv(') ||
       flagNamedBy(flags, part)?.isSwitch,
   );

@@ -82,3 +82,12 @@ export function outlookOf(program: Program, site: Request): Outlook {
     return { onlyIf: onlyIf ?? EXCUSES[excuse], turnsOn: 'probe' };
   return { onlyIf, turnsOn: open.some(probesApi) ? 'probe' : open.some(asksForOption) ? 'option' : undefined };
 }
+
+/** The groups that a probe finds on OpenShift, and may miss elsewhere. */
+const ALWAYS_SERVED = /\.openshift\.io$|^monitoring\.coreos\.com$/;
+
+/** Whether nothing suggests that a condition ever holds. An install that allows a request means it to be made. */
+export function isRemoteFor({ turnsOn }: Outlook, group: string, isAllowed: boolean): boolean {
+  if (turnsOn === 'probe') return !isAllowed && !ALWAYS_SERVED.test(group);
+  return turnsOn === 'option' ? !isAllowed : turnsOn === 'off';
+}

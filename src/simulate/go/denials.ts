@@ -1,14 +1,14 @@
 import { admit } from '../../admission/admit.js';
-import { heldRules } from '../../admission/rbac/authorize.js';
-import { coversAction, fullResource, type Permission } from '../../admission/rbac/matching.js';
+import { fullResource, type Permission } from '../../admission/rbac/matching.js';
 import { toBlockDeletionOf, toChangeOwners } from '../../admission/rbac/owner-references.js';
 import type { Cause } from '../../admission/trace.js';
-import { groupBy, unique } from '../../core/collections.js';
+import { groupBy } from '../../core/collections.js';
 import type { GoPosition, Request, Unresolved } from '../../core/go.js';
-import { type KubeObject, refOf } from '../../k8s/object.js';
-import { accountUser, isBinding, RBAC_API_VERSION, RBAC_GROUP, type User } from '../../k8s/rbac.js';
+import type { KubeObject } from '../../k8s/object.js';
+import { RBAC_API_VERSION, RBAC_GROUP } from '../../k8s/rbac.js';
 import { perSimulation, type Simulation } from '../simulation.js';
-import { type Outlook, outlookOf } from './conditions.js';
+import { holds, lackOfRoles, misplacedBinding, namespacesOf } from './bindings.js';
+import { isRemoteFor, type Outlook, outlookOf } from './conditions.js';
 import { isReached, type Program, programsOf } from './programs.js';
 import { type Resource, resourceOf } from './resources.js';
 
@@ -28,15 +28,7 @@ export interface Denial extends Outlook {
   sharedCause?: 'no-role' | 'lost-role' | 'one-namespace';
 }
 
-const VERBS = ['get', 'list', 'create', 'update', 'patch', 'delete'];
-/** The groups that a probe finds on OpenShift, and may miss elsewhere. */
-const ALWAYS_SERVED = /\.openshift\.io$|^monitoring\.coreos\.com$/;
 const TRIAL_NAME = 'written-by-the-operator';
-
-/** Whether a user has a permission on at least one object name. */
-function holds({ state }: Simulation, user: User, namespace: string | undefined, permission: Permission): boolean {
-  return heldRules(state.rbac, user, namespace, (rule) => coversAction(rule, permission), 1).length > 0;
-}
 
 /** Checks one program's requests. Source rarely tells names or namespaces, so a right on any of them counts. */
 class RequestChecker {
@@ -45,19 +37,21 @@ class RequestChecker {
   readonly #home: string;
   readonly #namespaces: string[];
   readonly #creations: Map<Resource | undefined, Request[]>;
+  readonly #probingFiles: Set<string>;
 
   constructor(simulation: Simulation, program: Program) {
     this.#simulation = simulation;
     this.#program = program;
     this.#home = program.workload.ref.namespace;
-    const bound = simulation.manifests.flatMap(({ object }) =>
-      isBinding(object) ? (object.metadata.namespace ?? []) : [],
-    );
-    this.#namespaces = unique([this.#home, ...bound]);
+    this.#namespaces = namespacesOf(simulation, program);
     const creations = program.binary.requests.filter(
       ({ verbs, subresource, mayCreate }) => !subresource && (mayCreate || verbs[0]?.[0] === 'create'),
     );
     this.#creations = groupBy(creations, ({ type }) => resourceOf(simulation, type));
+    const probes = program.binary.requests.filter(({ type }) =>
+      /^customresourcedefinitions?$/i.test(type.resource ?? type.kind ?? ''),
+    );
+    this.#probingFiles = new Set(probes.map(({ at }) => at.file));
   }
 
   #lacks(permission: Permission, { namespaced, resource }: Resource, isEverywhere = false): Permission[] {
@@ -70,26 +64,6 @@ class RequestChecker {
     return isHeld
       ? []
       : [{ ...permission, name: undefined, namespace: isEverywhere || namespaced === false ? undefined : this.#home }];
-  }
-
-  /** What all denials have in common, if the input holds no role of the account, or not all of them. */
-  get rolelessness(): Partial<Denial> | undefined {
-    const { state, manifestOf } = this.#simulation;
-    const { user, workload } = this.#program;
-    const own = this.#namespaces
-      .flatMap((namespace) => state.rbac.membershipsOf(user, namespace))
-      .filter(
-        ({ binding, subjectIndex }) => binding.subjects?.[subjectIndex]?.kind !== 'Group' || manifestOf(refOf(binding)),
-      );
-    const lost = own.find(({ binding }) => !state.rbac.roleOf(binding))?.binding.roleRef?.name;
-    const isShipped =
-      workload.account === 'default' ||
-      manifestOf({ kind: 'ServiceAccount', namespace: this.#home, name: workload.account }) !== undefined;
-    // Other rules report the role or the account that is missing.
-    if (lost !== undefined)
-      return { sharedCause: 'lost-role', isRemote: true, onlyIf: `the role ${lost} does not allow it` };
-    if (own.length > 0) return undefined;
-    return { sharedCause: 'no-role', ...(!isShipped && { isRemote: true, onlyIf: 'it gets none with its account' }) };
   }
 
   /** What a request lacks: of its sets of verbs, the first. */
@@ -113,13 +87,11 @@ class RequestChecker {
     return !isReconciled || owners.length > 0;
   }
 
-  /** Whether nothing suggests that the condition of a request ever holds with this install. */
-  #isRemote({ turnsOn }: Outlook, { subresource }: Request, target: Resource): boolean {
-    if (turnsOn === 'probe') return !ALWAYS_SERVED.test(target.group);
-    if (turnsOn !== 'option') return turnsOn === 'off';
-    // An install that means to use a feature grants something on its resource.
-    const { group, resource } = target;
-    return VERBS.every((verb) => this.#lacks({ verb, group, resource, subresource }, target).length > 0);
+  /** A file that looks up CRDs, and uses an API that neither the release nor the install brings, asks for it first. */
+  #outlookOf(request: Request, { namespaced }: Resource): Outlook {
+    const outlook = outlookOf(this.#program, request);
+    const isProbed = !outlook.turnsOn && namespaced === undefined && this.#probingFiles.has(request.at.file);
+    return isProbed ? { onlyIf: outlook.onlyIf ?? 'its CRD is installed', turnsOn: 'probe' } : outlook;
   }
 
   /** Why the server refuses an object, if it does so in every namespace in which the account has rights. */
@@ -184,13 +156,13 @@ class RequestChecker {
   *denialsOf(request: Request, target: Resource): Generator<Denial> {
     const { group, resource } = target;
     const { verbs, owners = [], routeHostAt, formerly } = request;
-    const outlook = outlookOf(this.#program, request);
+    const outlook = this.#outlookOf(request, target);
     const former = formerly && resourceOf(this.#simulation, formerly);
     if (request.isElection && outlook.turnsOn === 'off') return;
     if (former && this.#missingFor(request, former).length === 0) return;
-    const isRemote = this.#isRemote(outlook, request, target);
-    const common = { program: this.#program, request, target, at: request.at, ...outlook, isRemote };
     const refused = this.#missingFor(request, target, request.isEverywhere);
+    const isRemote = isRemoteFor(outlook, group, refused.length === 0);
+    const common = { program: this.#program, request, target, at: request.at, ...outlook, isRemote };
     const isTooNarrow = request.isEverywhere && refused.length > 0 && this.#missingFor(request, target).length === 0;
     if (refused.length > 0)
       yield { ...common, neededFor: 'request', missing: refused, ...(isTooNarrow && { sharedCause: 'one-namespace' }) };
@@ -230,22 +202,6 @@ class RequestChecker {
   }
 }
 
-/** An installer may still correct a binding that names the account in a namespace in which nothing runs as it. */
-function misplacedBinding(simulation: Simulation, { program, missing }: Denial): string | undefined {
-  const { account } = program.workload;
-  const bindings = simulation.manifests.map(({ object }) => object).filter(isBinding);
-  for (const { subjects, metadata } of bindings)
-    for (const { kind, name, namespace = metadata.namespace ?? simulation.expanded.namespace } of subjects ?? []) {
-      if (kind !== 'ServiceAccount' || name !== account) continue;
-      if (simulation.workloads.some((other) => other.account === account && other.ref.namespace === namespace))
-        continue;
-      const isHeld = (permission: Permission): boolean =>
-        holds(simulation, accountUser(namespace, account), namespace, permission);
-      if (missing.every(isHeld)) return `its binding keeps the namespace "${namespace}"`;
-    }
-  return undefined;
-}
-
 /** Denials grouped by their cause, or else by the resource on which they lack a right, unconditional ones first. */
 export function sourceDenials(simulation: Simulation): Denial[][] {
   return perSimulation(simulation, ['source denials'], () => {
@@ -255,10 +211,10 @@ export function sourceDenials(simulation: Simulation): Denial[][] {
         const target = isReached(program, request) ? resourceOf(simulation, request.type) : undefined;
         return target ? [...checker.denialsOf(request, target)] : [];
       });
-      const { rolelessness } = checker;
-      return own.map((each): Denial => ({ ...each, ...rolelessness }));
+      const lack = lackOfRoles(simulation, program);
+      return own.map((each): Denial => ({ ...each, ...lack }));
     });
-    for (const denial of denials) denial.onlyIf ??= misplacedBinding(simulation, denial);
+    for (const denial of denials) denial.onlyIf ??= misplacedBinding(simulation, denial.program, denial.missing);
     const groups = groupBy(denials, ({ neededFor, program, sharedCause, missing: [first] }) =>
       [program.user.username, sharedCause ?? [neededFor, first?.group, first && fullResource(first)]].join(' '),
     );

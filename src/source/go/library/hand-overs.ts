@@ -19,7 +19,7 @@ const MAKES_CONFIG = /^(GetConfig(OrDie|WithContext)?|InClusterConfig|BuildConfi
 
 function reachesServer(run: Run, given: AbstractObject): boolean {
   const { role, type, madeBy = '' } = given;
-  if (role) return role.as !== 'scheme';
+  if (role) return role.as !== 'scheme' && role.as !== 'builder';
   const isConfig = type
     ? type.package === 'k8s.io/client-go/rest' && type.name === 'Config'
     : MAKES_CONFIG.test(madeBy);
