@@ -1,6 +1,7 @@
 // An operator's assets are manifests that its code completes. What it surely completes is filled in here; the rest is named.
 import { posix } from 'node:path';
 import { unique } from '../../core/collections.js';
+import { CAPABILITIES } from '../../core/image.js';
 import type { FoundFile } from '../../core/input.js';
 import { fileOfManifest, type Manifest } from '../../core/manifest.js';
 import { isRecord, type KubeObject } from '../../k8s/object.js';
@@ -30,12 +31,11 @@ const NAMED_BY_OTHERS = /^(ServiceAccount|(Cluster)?Role|SecurityContextConstrai
 const isOpen = (value: unknown): boolean =>
   value === undefined || value === null || value === '' || (typeof value === 'string' && PLACEHOLDER.test(value));
 
+/** `KILL` and `NET_ADMIN` are capabilities, and no placeholders. */
+const isCapability = (text: string): boolean => CAPABILITIES.includes(text.replace(/^CAP_/, ''));
+
 function hasOpenField(value: unknown, isDecisive = false): boolean {
-  if (typeof value === 'string')
-    return (
-      isDecisive &&
-      PLACEHOLDER.test(value.replace(/^[A-Z_]+$/, (word) => (word === LEFT_OPEN || word.includes('FILL') ? word : '')))
-    );
+  if (typeof value === 'string') return isDecisive && PLACEHOLDER.test(value) && !isCapability(value);
   if (typeof value !== 'object' || value === null) return false;
   return Object.entries(value).some(([key, inner]) => hasOpenField(inner, isDecisive || DECISIVE.test(key)));
 }

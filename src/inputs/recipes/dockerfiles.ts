@@ -8,6 +8,8 @@ export interface DockerfileOutline {
   path: string;
   /** The name of its last stage. */
   stage?: string;
+  /** Whether some stage starts from an image with the Go compiler. */
+  isFromGo: boolean;
   /** The file names among the words of its ENTRYPOINT and CMD. */
   runs: string[];
   /** What COPY and ADD bring into the last stage. */
@@ -23,6 +25,7 @@ export function outlineOf(
 ): DockerfileOutline {
   type Stage = Pick<DockerfileOutline, 'stage' | 'copies'> & { ENTRYPOINT: string[]; CMD: string[] };
   const stages: Stage[] = [];
+  let isFromGo = false;
   for (const line of lines) {
     const [first = '', ...all] = filled(line, variables)
       .replace(/[[\],]/g, ' ')
@@ -31,6 +34,7 @@ export function outlineOf(
     const [keyword, words, stage] = [first.toUpperCase(), all.filter((word) => !word.startsWith('-')), stages.at(-1)];
     if (keyword === 'FROM') {
       const { ENTRYPOINT = [], CMD = [], copies = [] } = stages.find((each) => each.stage === words[0]) ?? {};
+      isFromGo ||= /golang|go-toolset/.test(words[0] ?? '');
       stages.push({ stage: words[2], ENTRYPOINT, CMD, copies: copies.slice(0, 200) });
     } else if (stage && (keyword === 'ENTRYPOINT' || keyword === 'CMD')) stage[keyword] = words;
     else if (stage && (keyword === 'COPY' || keyword === 'ADD')) {
@@ -39,5 +43,13 @@ export function outlineOf(
     }
   }
   const { stage, ENTRYPOINT = [], CMD = [], copies = [] } = stages.at(-1) ?? {};
-  return { name, path, stage, runs: [...ENTRYPOINT, ...CMD].map((word) => posix.basename(word)), copies, images: [] };
+  return {
+    name,
+    path,
+    stage,
+    isFromGo,
+    runs: [...ENTRYPOINT, ...CMD].map((word) => posix.basename(word)),
+    copies,
+    images: [],
+  };
 }

@@ -6,6 +6,9 @@ const MAX_DEPTH = 6;
 const ASSIGNMENT = /^\s*(?:(?:export|override|ARG|ENV)\s+)?([A-Za-z_]\w*)(?:\s*[?:]{0,2}=|(?<=[A-Z]):\s)\s*(\S.*)$/;
 const REFERENCE = /\$\{\{([^{}]*)\}\}|\{\{([^{}]*)\}\}|\$\$?\(([^()]*)\)|\$\$?\{([^{}]*)\}|\$\$?(\w+|[@<*^])/g;
 
+/** They are long, and hold words that look like packages. */
+const COMPILER_FLAGS = /--?(?:ld|gc|asm)flags[= ]\s*(?:"[^"]*"|'[^']*'|\S+)/g;
+
 export type Variables = ReadonlyMap<string, string>;
 
 /** With continued lines joined, and without comments. */
@@ -16,19 +19,24 @@ export function linesOf(text: string): string[] {
     .filter((line) => line.length <= MAX_LINE && !line.trimStart().startsWith('#'));
 }
 
-/** The first value of each variable, which is its default. */
+/** The default of each variable: its first value, and one under an `if` of Make only for want of another. */
 export function variablesIn(lines: readonly string[]): Map<string, string> {
-  const variables = new Map<string, string>();
+  const [plain, conditional] = [new Map<string, string>(), new Map<string, string>()];
+  const isInIf: boolean[] = [];
   for (const line of lines) {
+    const directive = /^ *(if(?=n?eq|n?def)|else(?= *$)|endif)/.exec(line)?.[1];
+    if (directive && directive !== 'if') isInIf.pop();
+    if (directive && directive !== 'endif') isInIf.push(directive === 'if');
     const [, name, value = ''] = ASSIGNMENT.exec(line) ?? [];
+    const variables = isInIf.includes(true) ? conditional : plain;
     if (name && !variables.has(name)) variables.set(name, value.replace(/\s#.*/, '').trim());
   }
-  return variables;
+  return new Map([...conditional, ...plain]);
 }
 
 /** Fills in variables, and takes quotes off. Nothing is run, so a function's result is `UNKNOWN`. */
 export function filled(text: string, variables: Variables): string {
-  let result = text;
+  let result = text.replace(COMPILER_FLAGS, '');
   for (let depth = 0; depth < MAX_DEPTH && result.length <= MAX_LINE; depth++) {
     const next = result.replace(REFERENCE, (_, ...groups: (string | undefined)[]) => {
       const written = groups.find((group) => group !== undefined)!;
@@ -42,5 +50,5 @@ export function filled(text: string, variables: Variables): string {
     if (next === result) break;
     result = next;
   }
-  return result.slice(0, MAX_LINE).replace(/["']/g, '');
+  return (result.length > MAX_LINE ? UNKNOWN : result.replace(COMPILER_FLAGS, '')).replace(/["']/g, '');
 }

@@ -45,6 +45,12 @@ const tokensOf = (parts: readonly string[]): string[] =>
     .flatMap((part) => (part.includes('.') ? [] : part.toLowerCase().split(/[-_]/)))
     .filter((word) => !COMMON_NAME.test(word));
 
+/** An owner's name differs a little from one site to the next, as `teapot` and `teapotlabs` do. */
+const sharesWord = (left: readonly string[], right: readonly string[]): boolean =>
+  tokensOf(left).some((a) =>
+    tokensOf(right).some((b) => a === b || (Math.min(a.length, b.length) > 4 && (a.startsWith(b) || b.startsWith(a)))),
+  );
+
 /** `teapot`, `teapot-operator` and `teapot/operator` all name the module `teapot`. `redis` does not name `redis-operator`. */
 function namesModule(names: readonly string[], module: string): boolean {
   const [name = '', owner = ''] = module.toLowerCase().split('/').reverse();
@@ -76,7 +82,10 @@ function likeliest(
   return left.length === 1 ? left[0] : undefined;
 }
 
-/** The `main` package that a container evidently runs. `place` is the path of its install. Whoever names a source vouches for its executables' names. */
+/**
+ * The `main` package that a container evidently runs. `place` is the path of its install. Whoever names a source vouches
+ * for the names of its executables.
+ */
 export function mainRunBy(
   { mains, images }: SourceOutline,
   container: Container,
@@ -103,7 +112,7 @@ export function mainRunBy(
     isBuiltFor(main) ||
     // Kubebuilder's placeholder, and any other that a build replaces.
     /^(controller(:latest)?|[^a-z]*|[^/]*[A-Z$].*)$/.test(image.replace(/(?<=.):.*/, '')) ||
-    tokensOf(repositoryOf(image)).some((word) => tokensOf(main.module.split('/')).includes(word)) ||
+    sharesWord(repositoryOf(image), main.module.split('/')) ||
     score(main) > 0;
   const isCalled =
     (names: readonly string[]) =>
@@ -118,18 +127,17 @@ export function mainRunBy(
     (names: readonly string[]) =>
     (main: MainPackage): boolean =>
       main.isClient && namesModule(names, main.module);
-  // An image that is built to run something else has had its say.
-  const evidence =
-    command.length > 0
-      ? [
-          isCalled(command),
-          isOfModule(command.slice(0, 1)),
-          (main: MainPackage): boolean => isBuiltFor(main) && score(main) > 0,
-          definesFlags,
-        ]
-      : isOwnImage && mains.some(isBuiltFor)
-        ? [isBuiltFor]
-        : [isBuiltFor, isCalled(imageNames), isOfModule(imageNames), definesFlags];
+  const isScaffolded = (main: MainPackage): boolean =>
+    main.hasManager && !isOwnImage && repositoryOf(image).join() === 'controller';
+  const byCommand = [
+    isCalled(command),
+    isOfModule(command.slice(0, 1)),
+    (main: MainPackage): boolean => isBuiltFor(main) && score(main) > 0,
+  ];
+  const byImage = [isBuiltFor, isCalled(imageNames), isOfModule(imageNames), isScaffolded];
+  // An entry point script does what the image is for.
+  const runsImage = command.length === 0 || command[0]!.includes('entrypoint');
+  const evidence = [...(command.length > 0 ? byCommand : []), ...(runsImage ? byImage : []), definesFlags];
   const candidates = evidence.map((test) => mains.filter(test)).find(({ length }) => length > 0) ?? [];
   return likeliest(candidates, [
     (main): boolean => main.folder.split('/').some((part) => !COMMON_NAME.test(part) && imageNames.includes(part)),

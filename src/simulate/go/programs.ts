@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { uniqueBy } from '../../core/collections.js';
 import type { Binary, Site } from '../../core/go.js';
 import type { OutlinedSource } from '../../core/main-package.js';
@@ -22,7 +23,7 @@ export interface Program {
 
 function programOf(binary: Binary, workload: JudgedWorkload, container: Container): Program {
   const subcommand = wordsOf(container).find((word) => binary.subcommands.includes(word)) ?? '';
-  const words = wordsOf(container).flatMap((word) => word.split(/[=,]/));
+  const words = wordsOf(container).flatMap((word) => [...word.split(/[=,]/), posix.basename(word)]);
   return { binary, subcommand, words, workload, user: accountUser(workload.ref.namespace, workload.account) };
 }
 

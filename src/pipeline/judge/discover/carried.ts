@@ -36,6 +36,7 @@ export interface Carried {
 
 const MAX_ASSET_BYTES = 1024 * 1024;
 const MANIFEST = /\.(ya?ml|json|tmpl|tpl|gotmpl|gotpl|goyaml|template)$/i;
+const HAS_KIND = /^(?:- )?kind:|"kind" *:/m;
 const PACKAGE = /(^|\/)(Chart|kustomization)\.ya?ml$/;
 const NOT_AN_OPERAND = /^kind: *["']?(CustomResourceDefinition|ClusterServiceVersion)\b/m;
 const KNOWS_OPENSHIFT = /^(?![ \t]*\/\/).{0,500}?(openshift|securitycontextconstraints)/im;
@@ -59,8 +60,7 @@ async function read(files: readonly FoundFile[]): Promise<Asset[]> {
   const assets: Asset[] = [];
   for (const file of files) {
     const text = await readText(file.name, file.path, { maxBytes: MAX_ASSET_BYTES });
-    if (typeof text === 'string' && /\bapiVersion"?:/.test(text) && /\bkind"?:/.test(text))
-      assets.push({ ...file, text });
+    if (typeof text === 'string' && /\bapiVersion"?:/.test(text) && HAS_KIND.test(text)) assets.push({ ...file, text });
   }
   return assets;
 }

@@ -44,6 +44,29 @@ function withCopies(names: readonly string[], dockerfiles: readonly DockerfileOu
   );
 }
 
+/** The package that a Dockerfile runs: by the executable's name or, where a script builds that, by the Dockerfile's place. */
+function mainOf(
+  { name, runs, copies, isFromGo }: DockerfileOutline,
+  entries: readonly { main: MainPackage; builds: GoBuild[] }[],
+): MainPackage | undefined {
+  const run = runs.find((word) => entries.some(({ main }) => main.executables.includes(word)));
+  const runsOwnBuild =
+    isFromGo && copies.some(({ source, isFromStage }) => isFromStage && runs.includes(posix.basename(source)));
+  const possible = entries.filter(({ main }) => (run === undefined ? runsOwnBuild : main.executables.includes(run)));
+  const around = possible.filter(({ main }) => isInFolder(name, main.home));
+  const nearest = around.filter(
+    ({ main }) => !around.some((other) => other.main.home !== main.home && isInFolder(other.main.home, main.home)),
+  );
+  const folderName = (path: string): string => posix.basename(path).replaceAll('_', '-');
+  const choices = [
+    possible.filter(({ builds }) => builds.some(({ file }) => file === name)),
+    nearest.filter(({ main }) => main.folder !== '.' && folderName(main.folder) === folderName(posix.dirname(name))),
+    nearest.filter(({ main }) => main.hasManager && name === posix.join(main.home, 'Dockerfile')),
+    ...(run === undefined ? [] : [nearest, possible]),
+  ];
+  return choices.find(({ length }) => length === 1)?.[0]?.main;
+}
+
 /** The `main` packages of the source at `root`, and what its recipes make of each. */
 export function outlineOf(root: string, layout: Layout, recipes: Recipes): SourceOutline {
   const folders = [...layout.packages.values()].filter(({ isMain }) => isMain);
@@ -65,18 +88,10 @@ export function outlineOf(root: string, layout: Layout, recipes: Recipes): Sourc
     };
     return { main, builds };
   });
-  for (const { name, runs, images } of recipes.dockerfiles) {
-    const run = runs.find((word) => entries.some(({ main }) => main.executables.includes(word)));
-    const named = entries.filter(({ main }) => run !== undefined && main.executables.includes(run));
-    const deepest = Math.max(...named.map(({ main }) => (isInFolder(name, main.home) ? main.home.length : -1)));
-    const [only] =
-      [
-        named.filter(({ builds }) => builds.some(({ file }) => file === name)),
-        named.filter(({ main }) => isInFolder(name, main.home) && main.home.length === deepest),
-        named,
-      ].find(({ length }) => length === 1) ?? [];
-    only?.main.dockerfiles.push(name);
-    only?.main.images.push(...images);
+  for (const dockerfile of recipes.dockerfiles) {
+    const main = mainOf(dockerfile, entries);
+    main?.dockerfiles.push(dockerfile.name);
+    main?.images.push(...dockerfile.images);
   }
   return { mains: entries.map(({ main }) => main), images: recipes.dockerfiles.flatMap(({ images }) => images) };
 }
