@@ -52,7 +52,7 @@ test.each([
 
 test('the operator needs the right to write them', () => {
   const rights = ['delete pods', 'create serviceaccounts'];
-  expect(checked(project(agent(), { rights })).faults).toEqual(['rbac/missing-permission daemonsets.apps']);
+  expect(checked(project(agent(), { rights })).faults).toEqual(['rbac/missing-permission daemonsets']);
 });
 
 test.each([

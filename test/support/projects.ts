@@ -1,11 +1,12 @@
 import { folderWith, sccout } from './files.js';
-import { goFile } from './go.js';
 
 /** A program that deletes one kind of object, so that a finding on that kind shows who runs it. */
 export const deleting = (resource: string, more = '') =>
-  goFile(
-    `${more}\nfunc main() { kubernetes.NewForConfigOrDie(config).CoreV1().${resource}("a").Delete(ctx, "b", options) }`,
-  );
+  `package main
+import "k8s.io/client-go/kubernetes"
+${more}
+func main() { kubernetes.NewForConfigOrDie(config).CoreV1().${resource}("a").Delete(ctx, "b", options) }
+`;
 
 export const MODULE = { 'go.mod': 'module example.com/acme/teapot\n' };
 
