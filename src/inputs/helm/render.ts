@@ -20,6 +20,8 @@ export interface ChartRequest {
   set: readonly string[];
   allowNetwork: boolean;
   isUpgrade?: boolean;
+  /** The values are a custom resource's, so nobody can pass `--set`. */
+  isByOperator?: boolean;
   /** API versions that the cluster serves beyond those of the release. */
   addOnApis?: readonly string[];
 }

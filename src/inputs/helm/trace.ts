@@ -192,7 +192,7 @@ async function traceRendering(
 
   const subject = { chart, request, documents, merged: marked.merged };
   const values = await valuesOf(subject, targets);
-  const removable = await findRemovable(subject, values);
+  const removable = await findRemovable(subject, request.isByOperator ? new Map() : values);
   for (const [place, path] of values) {
     const written = placeOfValue(chart, request, path);
     into.get(place)!.value = {

@@ -62,13 +62,18 @@ const renderings = memoize((_: Watch) => new Map<string, Promise<ChartOperands>>
 async function releaseOf(simulation: Simulation, run: RunWatch, found: FoundFile): Promise<Release> {
   const { watch, kind, workload } = run;
   const { settings, namespace: installNamespace } = simulation.expanded;
-  // One that stands in a plain file has lines to point at.
-  const samples = settings.samples?.filter(({ object }) => isOfKind(object, kind)) ?? [];
-  const sample = samples.find(({ origin }) => !origin.document.isRendered) ?? samples[0];
+  const sample = settings.samples?.find(({ object }) => isOfKind(object, kind));
   const name = (sample ? nameOf(sample.object) : 'sample').slice(0, MAX_RELEASE_NAME);
   const home = homeOf(simulation, run, sample);
   const given = valuesOf(watch, sample, variablesOf(workload));
-  const request = { release: simulation.release.name, namespace: home, name, ...given, allowNetwork: false };
+  const request = {
+    release: simulation.release.name,
+    namespace: home,
+    name,
+    ...given,
+    allowNetwork: false,
+    isByOperator: true,
+  };
   const key = JSON.stringify({ ...request, values: given.values.map((each) => [each.name, each.text]) });
   const chart = await ensure(renderings(watch), key, () => chartOperands(found, request));
   const { kinds } = simulation.state;

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { ensure, memoize, uniqueBy } from '../../../core/collections.js';
+import { sameValue } from '../../../core/equal.js';
 import type { FoundFile } from '../../../core/input.js';
 import { fileOfManifest, type Manifest } from '../../../core/manifest.js';
 import type { Project } from '../../../inputs/discovery/project.js';
@@ -44,6 +45,13 @@ async function offeredBy({ expanded: { bundle } }: Judgement, project: Project):
   return (await import('../../../inputs/operands/alm-examples.js')).almExamplesOf(bundle.csv);
 }
 
+/** What a kustomization only passed on has its lines in the file. */
+function asWritten(rendered: Manifest, written: readonly Manifest[]): Manifest {
+  const isTwin = (each: Manifest): boolean =>
+    fileOfManifest(each) === fileOfManifest(rendered) && sameValue(each.object.spec, rendered.object.spec);
+  return written.find(isTwin) ?? rendered;
+}
+
 const renderings = memoize((_: FoundFile) => new Map<string, Promise<Manifest[]>>());
 
 /** With its own values. A chart that does not render is an install as well, and is reported as that. */
@@ -75,11 +83,14 @@ export const samplesFinder: Finder = {
       const isSample = ({ object }: Manifest): boolean => isOfKind(object, kind) && nameOf(object) !== '';
       const written = plainestFirst((await shipped.written(kind.kind)).filter(isSample));
       const rendered: Manifest[] = [];
-      for (const chart of shipped.chartsWith(kind.kind).filter(({ name }) => name !== install.name))
+      const charts = (await project.once(hasOperatorCode)) ? shipped.chartsWith(kind.kind) : [];
+      for (const chart of charts.filter(({ name }) => name !== install.name))
         if (!EXAMPLE.test(`${nameWithin(project, chart.name)}/`))
           rendered.push(...(await renderedBy(chart, judgement)));
       const found = [
-        ...manifests.filter((each) => each.origin.document.isRendered),
+        ...manifests
+          .filter((each) => each.origin.document.isRendered && isSample(each))
+          .map((each) => asWritten(each, written)),
         ...offered,
         ...SCAFFOLDED.flatMap((layout) => written.filter((each) => layout.test(fileOfManifest(each)))).sort(
           nearestFirst,
