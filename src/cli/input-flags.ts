@@ -62,7 +62,7 @@ export function addInputFlags(command: Command): Command {
     .option('--as <user>', 'who installs (default: a cluster admin, and a project admin for bare Pods)')
     .option('--as-group <group>', 'a group of that user; repeatable', repeatable)
     .optionsGroup('What happens at run time:')
-    .option('--operands <path>', 'objects that the operator writes at run time; repeatable', repeatable)
+    .option('--operands <path>', 'objects or a chart that the operator applies; repeatable', repeatable)
     .option('--operator <user>', 'who writes the operands (default: the only account that runs a workload)')
     .option(
       '--image <[name=]path>',
