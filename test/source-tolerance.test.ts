@@ -36,6 +36,7 @@ describe('a request that the code can do without', () => {
     `err := r.remove(&corev1.Secret{}); switch { case ${FORBIDDEN}: log.Info("no"); case err != nil: ${FAIL} }`,
     `_ = ${DELETE}`,
     `if r.may() { ${DELETE} }`,
+    `if !r.config.Prunes { ${GO_ON} }; ${DELETE}`,
     `allowed := r.may(); if !allowed { ${GO_ON} }; ${DELETE}`,
     `review := &authv1.SelfSubjectAccessReview{}; r.Create(ctx, review); if review.Status.Allowed { ${DELETE} }`,
   ])('is a note: %s', (body) => {
@@ -52,6 +53,8 @@ describe('a request that the code can do without', () => {
     `if err := r.Get(ctx, key, &corev1.Secret{}); ${FORBIDDEN} { ${GO_ON} }`,
     `s := &corev1.Secret{}; if err := r.remove(s); ${FORBIDDEN} { ${GO_ON} }; r.remove(s)`,
     `if !r.may() { ${DELETE} }`,
+    'if r.config.Prunes { r.tidy() }; r.tidy()',
+    `if r.config.DryRun { ${GO_ON} }; ${DELETE}`,
     `if r.may() || other { ${DELETE} }`,
   ])('is not this: %s', (body) => {
     expect(findings(body)).toEqual(missing('error'));

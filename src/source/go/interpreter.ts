@@ -233,7 +233,7 @@ export class Interpreter {
     const key =
       JSON.stringify(callee.typeArguments ?? '') +
       capturedKey(closure) +
-      `${this.guard} ${(this.#tolerance?.reach ?? 0) > this.#active.length}` +
+      this.#circumstances() +
       [receiver ? [receiver] : [], ...values].map((value) => [...new Set(value.map(keyOf))].join()).join(';');
     this.heap.budget.spend(key.length >> 8);
     const takesFunction = !isSpent && values.some((value) => value.some((atom) => atom.is === 'function'));
@@ -244,6 +244,13 @@ export class Interpreter {
     const results = this.#run(callee, values, isSpread, isSpent);
     summaries.set(key, { since, results: this.#renewed({ since, results }) });
     return results;
+  }
+
+  /** What makes a request doubtful. A call that was seen under a doubt is seen again without it. */
+  #circumstances(): string {
+    let at: Branch | undefined = this.heap.branch;
+    while (at && !at.isOptional) at = at.parent;
+    return `${this.guard} ${at !== undefined} ${(this.#tolerance?.reach ?? 0) > this.#active.length}`;
   }
 
   /** A function is followed into itself once, and only for other kinds of object or other callbacks. */

@@ -1,4 +1,5 @@
 import { groupBy } from '../../core/collections.js';
+import { isUpToInstall } from '../../core/go-conditions.js';
 import { assign, assignAll, declare, declareAll, declareTypes, returnFrom, send } from './assignments.js';
 import { evaluate, evaluateAll, itemsOf } from './expressions.js';
 import { fixedValue, guardedBy, hasType, MOST_CASES, narrowed, outcomeOf, tested, unsure } from './guards.js';
@@ -7,7 +8,7 @@ import type { Interpreter } from './interpreter.js';
 import { testsPlatform } from './platform.js';
 import { answersIn } from './probes.js';
 import { shapeKey } from './summaries.js';
-import { child, childrenAs, expressionsOf, operatorOf, type Syntax, textOf } from './syntax.js';
+import { child, childrenAs, expressionsOf, type GoFile, operatorOf, type Syntax, textOf } from './syntax.js';
 import { fails, toleranceOf } from './tolerance.js';
 import { type Scope, stored, thingsIn, union, unionOf, type Value, type Variable } from './values.js';
 
@@ -32,6 +33,13 @@ function needsUnsetField(interpreter: Interpreter, test: Syntax, scope: Scope): 
   return (isField || value.length > 0) && value.every((atom) => atom.is === 'thing' && atom.isUnset);
 }
 
+const upToInstall = new WeakMap<Syntax, boolean>();
+
+function waitsOnInstall(unit: GoFile, test: Syntax): boolean {
+  if (!upToInstall.has(test)) upToInstall.set(test, isUpToInstall([], textOf(unit, test)));
+  return upToInstall.get(test)!;
+}
+
 function exitOf(block: Syntax | undefined): Syntax | undefined {
   const last = block?.children.at(-1);
   return last?.type === 'statement_list' ? exitOf(last) : EXITS.has(last?.type ?? '') ? last : undefined;
@@ -53,16 +61,20 @@ function executeIf(interpreter: Interpreter, node: Syntax, outer: Scope): boolea
   const isDoubtful = needsUnsetField(interpreter, test, scope);
   const [probe, otherProbe] = [true, false].map((each) => answersIn(value, each)[0]?.probe);
   const parent = heap.branch;
-  interpreter.within({ parent, condition, frame, isDoubtful, probe }, () => execute(interpreter, consequence, scope));
+  const isOptional = isDoubtful || waitsOnInstall(frame.unit, test);
+  interpreter.within({ parent, condition, frame, isDoubtful, isOptional, probe }, () => execute(interpreter, consequence, scope));
   if (alternative) {
-    const other = { parent, condition: condition && `!(${condition})`, frame, probe: otherProbe };
+    const other = { parent, condition: condition && `!(${condition})`, frame, isOptional, probe: otherProbe };
     interpreter.within(other, () => execute(interpreter, alternative, scope));
     return true;
   }
   const exit = exitOf(consequence);
   // The rest of the function runs only where this test of the platform, or for the user's own IDs, fails.
   if (exit && (testsPlatform(text) || OVERRIDES_IDS.test(text)))
-    heap.branch = { parent, condition: `!(${text})`, frame };
+    heap.branch = { parent, condition: `!(${text})`, frame, isOptional };
+  // It also waits on a setting without which the function has nothing to do.
+  else if (exit && isOptional && text.startsWith('!') && test.type === 'unary_expression' && !fails(frame.unit, exit))
+    heap.branch = { parent, condition: text.slice(1), frame, isOptional };
   if (exit && otherProbe && !fails(frame.unit, exit)) heap.branch = { parent: heap.branch, frame, probe: otherProbe };
   return true;
 }

@@ -13,6 +13,8 @@ export interface Branch {
   frame?: Frame;
   /** Set if nothing in the program is seen to make its condition hold. */
   isDoubtful?: boolean;
+  /** Set if the install or the cluster decides whether it is taken. */
+  isOptional?: boolean;
   /** Set if it is taken only once the server has said yes. */
   probe?: Probe;
 }
@@ -130,6 +132,7 @@ export const ITEMS = '[]';
 /** A longer computed string names nothing, and counts as unknown. */
 export const LONGEST_STRING = 4096;
 const MOST_ATOMS = 200;
+const FEW_ATOMS = 8;
 
 export const constant = (value: Constant['value'], branch?: Branch): Value => [{ is: 'constant', value, branch }];
 
@@ -137,6 +140,19 @@ const YES: Value = [{ is: 'constant', value: true, isSure: true }];
 const NO: Value = [{ is: 'constant', value: false, isSure: true }];
 
 export const sure = (outcome: boolean): Value => (outcome ? YES : NO);
+
+/** Of a wide value's objects that are known only by their type, one stands for all of that type. */
+function withoutBlankTwins(atoms: Iterable<Atom>): Value {
+  const seen = new Set<string>();
+  return [...atoms].filter((atom) => {
+    if (atom.is !== 'thing' || !atom.isOpaque || atom.setAt || atom.role || atom.apiType || atom.madeBy) return true;
+    // A field, an owner or a kind may have been put on it without a place being noted.
+    if ((!atom.type && !atom.element) || /^(Unstructured|Partial)/.test(atom.type?.name ?? '') || atom.fields.has('OwnerReferences')) return true;
+    const { type, element, wasRead } = atom;
+    const key = [type?.package, type?.name, element?.unit.name, element?.node.start, wasRead].join();
+    return !seen.has(key) && seen.add(key);
+  });
+}
 
 export function unionOf(values: readonly Value[]): Value {
   if (values.length === 1) return values[0]!;
@@ -146,7 +162,7 @@ export function unionOf(values: readonly Value[]): Value {
       const key = atom.is === 'constant' && !atom.isSure ? atom.value : atom;
       if (atoms.size < MOST_ATOMS && !atoms.has(key)) atoms.set(key, atom);
     }
-  return [...atoms.values()];
+  return atoms.size > FEW_ATOMS ? withoutBlankTwins(atoms.values()) : [...atoms.values()];
 }
 
 export const union = (a: Value, b: Value): Value => (a.length === 0 ? b : unionOf([a, b]));
