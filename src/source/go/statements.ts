@@ -62,7 +62,9 @@ function executeIf(interpreter: Interpreter, node: Syntax, outer: Scope): boolea
   const [probe, otherProbe] = [true, false].map((each) => answersIn(value, each)[0]?.probe);
   const parent = heap.branch;
   const isOptional = isDoubtful || waitsOnInstall(frame.unit, test);
-  interpreter.within({ parent, condition, frame, isDoubtful, isOptional, probe }, () => execute(interpreter, consequence, scope));
+  interpreter.within({ parent, condition, frame, isDoubtful, isOptional, probe }, () =>
+    execute(interpreter, consequence, scope),
+  );
   if (alternative) {
     const other = { parent, condition: condition && `!(${condition})`, frame, isOptional, probe: otherProbe };
     interpreter.within(other, () => execute(interpreter, alternative, scope));

@@ -147,7 +147,12 @@ function withoutBlankTwins(atoms: Iterable<Atom>): Value {
   return [...atoms].filter((atom) => {
     if (atom.is !== 'thing' || !atom.isOpaque || atom.setAt || atom.role || atom.apiType || atom.madeBy) return true;
     // A field, an owner or a kind may have been put on it without a place being noted.
-    if ((!atom.type && !atom.element) || /^(Unstructured|Partial)/.test(atom.type?.name ?? '') || atom.fields.has('OwnerReferences')) return true;
+    if (
+      (!atom.type && !atom.element) ||
+      /^(Unstructured|Partial)/.test(atom.type?.name ?? '') ||
+      atom.fields.has('OwnerReferences')
+    )
+      return true;
     const { type, element, wasRead } = atom;
     const key = [type?.package, type?.name, element?.unit.name, element?.node.start, wasRead].join();
     return !seen.has(key) && seen.add(key);
