@@ -111,6 +111,8 @@ describe('a request under a condition', () => {
     ['settings.EnablePods', {}, 'note'],
     ['isOpenShift', {}, 'error'],
     ['!isOpenShift', {}, 'note'],
+    ['config.Platform() == platforms.OpenShift', {}, 'error'],
+    ['platform != "openshift"', {}, 'note'],
   ])('%s with %j is of level %s', (condition, container, severity) => {
     const files = main({ flags, setUp: `if ${condition} { ${WATCH} }` });
     expect(sourceFindings(files, install([], 'operator', container))).toEqual([missing('pods', severity)]);
@@ -166,6 +168,20 @@ it('an account or a role that the input lacks is left to its own rule', () => {
     expect(sourceFindings(files, manifests).filter((each) => each.includes('missing-permission'))).toEqual([
       missing('pods', 'note'),
     ]);
+});
+
+it('a binding that names the account in another namespace is one finding', () => {
+  const manifests = clusterWide(install(['create pods', 'delete secrets'])).replace('"demo"', '"elsewhere"');
+  const files = operator('r.Create(ctx, &corev1.Pod{})\nr.Delete(ctx, &corev1.Secret{})');
+  expect(sourceFindings(files, manifests)).toEqual([missing('pods', 'warning')]);
+});
+
+it('a scheme that another module has made may hold any type', () => {
+  const files = main({ options: 'Namespace: ns, Scheme: v1.Everything', setUp: '' }, 'r.Create(ctx, &batch.Job{})');
+  files['cmd/reconcile.go'] = files['cmd/reconcile.go'].replace('import (', 'import (\nbatch "example.org/batch/v1"');
+  expect(sourceFindings(files)).toEqual([]);
+  files['cmd/main.go'] = files['cmd/main.go'].replace(', Scheme: v1.Everything', '');
+  expect(sourceFindings(files)).toEqual(['error go/scheme-not-registered Job']);
 });
 
 it('CreateOrUpdate takes no update if it changes nothing', () => {

@@ -1,8 +1,9 @@
 import type { Flag } from './go.js';
 
 const PLATFORM = String.raw`[\w.]*(openshift|ocp)(cluster|platform)?(\(\))?`;
-const ON_PLATFORM = new RegExp(String.raw`^(${PLATFORM}|!\(!${PLATFORM}\))$`, 'i');
-const OFF_PLATFORM = new RegExp(String.raw`^!\(?${PLATFORM}\)?$`, 'i');
+const NAMED = String.raw`"?[\w.]*openshift\w*"?`;
+const ON_PLATFORM = new RegExp(String.raw`^(${PLATFORM}|[\w.()]+ == ${NAMED})$`, 'i');
+const OFF_PLATFORM = new RegExp(String.raw`^(!${PLATFORM}|[\w.()]+ != ${NAMED})$`, 'i');
 const PROBE =
   /[aA]vailab|[sS]upport(ed|s)|[iI]nstalled|[dD]iscover|[cC]apabilit|(\b|[a-z])(CRD|Crd|GVK|API|Api)s?(Exists?|Present|Found)|\b(has|Has|is|Is)\w*(CRD|Crd|API)s?\b/;
 const FEATURE_GATE = /[fF]eature|Gates?\b|\bgates?\b/;
@@ -23,8 +24,16 @@ export function partsOf(condition = ''): string[] {
   return parts;
 }
 
-export const isOnPlatform = (condition: string): boolean => ON_PLATFORM.test(condition) && !/no[nt]/i.test(condition);
-export const isOffPlatform = (condition: string): boolean => OFF_PLATFORM.test(condition) && !/no[nt]/i.test(condition);
+/** How a condition comes out on OpenShift, if it asks for nothing but the platform. */
+export function outcomeOnOpenShift(condition: string): boolean | undefined {
+  const negated = /^!\((.*)\)$/s.exec(condition)?.[1];
+  if (negated !== undefined) {
+    const outcome = outcomeOnOpenShift(negated);
+    return outcome === undefined ? undefined : !outcome;
+  }
+  if (readsResource(condition) || /no[nt]_?(openshift|ocp)/i.test(condition)) return undefined;
+  return ON_PLATFORM.test(condition) || (OFF_PLATFORM.test(condition) ? false : undefined);
+}
 
 /** Whether a condition asks if the cluster serves an API. */
 export const probesApi = (condition: string): boolean =>
@@ -55,7 +64,7 @@ export function isUpToInstall(flags: readonly Flag[], condition: string): boolea
   if (condition.includes('||')) return false;
   return partsOf(condition).some(
     (part) =>
-      isOffPlatform(part) ||
+      outcomeOnOpenShift(part) === false ||
       isOutsideCluster(part) ||
       probesApi(part) ||
       testsSetting(part) ||

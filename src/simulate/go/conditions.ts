@@ -2,9 +2,8 @@ import type { Excuse, Flag, Request } from '../../core/go.js';
 import {
   asksForOption,
   flagNamedBy,
-  isOffPlatform,
-  isOnPlatform,
   isOutsideCluster,
+  outcomeOnOpenShift,
   partsOf,
   probesApi,
 } from '../../core/go-conditions.js';
@@ -43,8 +42,8 @@ function variableOf({ workload }: Program, name: string): string | undefined {
 }
 
 function outcomeOf(program: Program, flags: readonly Flag[], part: string): boolean | undefined {
-  if (isOnPlatform(part)) return true;
-  if (isOffPlatform(part) || isOutsideCluster(part)) return false;
+  const onOpenShift = isOutsideCluster(part) ? false : outcomeOnOpenShift(part);
+  if (onOpenShift !== undefined) return onOpenShift;
   const negated = /^!\((.*)\)$|^!([\w.*]+)$/s.exec(part);
   if (negated) {
     const outcome = outcomeOf(program, flags, negated[1] ?? negated[2]!);

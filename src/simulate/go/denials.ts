@@ -25,7 +25,7 @@ export interface Denial extends Outlook {
   /** Set if the install gives no sign that the request is ever made. */
   isRemote?: boolean;
   /** Set if the same mistake in the install explains the denials of other resources. */
-  sharedCause?: 'no-role' | 'lost-role' | 'one-namespace';
+  sharedCause?: 'no-role' | 'lost-role' | 'misplaced-binding' | 'one-namespace';
 }
 
 const TRIAL_NAME = 'written-by-the-operator';
@@ -158,6 +158,8 @@ class RequestChecker {
     const { verbs, owners = [], routeHostAt, formerly } = request;
     const outlook = this.#outlookOf(request, target);
     const former = formerly && resourceOf(this.#simulation, formerly);
+    // A review is never stored, so no right would let anything else be done with it.
+    if (group.endsWith('.k8s.io') && resource.endsWith('reviews') && verbs[0]?.[0] !== 'create') return;
     if (request.isElection && outlook.turnsOn === 'off') return;
     if (former && this.#missingFor(request, former).length === 0) return;
     const refused = this.#missingFor(request, target, request.isEverywhere);
@@ -214,7 +216,11 @@ export function sourceDenials(simulation: Simulation): Denial[][] {
       const lack = lackOfRoles(simulation, program);
       return own.map((each): Denial => ({ ...each, ...lack }));
     });
-    for (const denial of denials) denial.onlyIf ??= misplacedBinding(simulation, denial.program, denial.missing);
+    for (const denial of denials) {
+      const misplaced = misplacedBinding(simulation, denial.program, denial.missing);
+      denial.onlyIf ??= misplaced;
+      if (misplaced) denial.sharedCause ??= 'misplaced-binding';
+    }
     const groups = groupBy(denials, ({ neededFor, program, sharedCause, missing: [first] }) =>
       [program.user.username, sharedCause ?? [neededFor, first?.group, first && fullResource(first)]].join(' '),
     );

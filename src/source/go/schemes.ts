@@ -3,7 +3,7 @@ import type { UnregisteredType } from '../../core/go.js';
 import { isVersioned } from './api-types.js';
 import type { Run } from './library/record.js';
 import type { Package } from './packages.js';
-import { stored, thingsIn } from './values.js';
+import { schemeIn, stored, thingsIn } from './values.js';
 
 const BUILT_IN = 'k8s.io/api/';
 const CLIENT_GO = 'k8s.io/client-go/';
@@ -42,6 +42,8 @@ function isRegisteredUnseen(linked: readonly Package[], path: string): boolean {
 export function unregisteredTypes(run: Run, linked: readonly Package[]): UnregisteredType[] {
   const { packages } = run.interpreter.heap;
   const hasOwnScheme = thingsIn(stored(run.managers.flat(), 'Scheme')).some(({ role }) => role?.as === 'scheme');
+  // A scheme that unread code has made may hold any type.
+  const hasUnreadScheme = stored(run.managers.flat(), 'Scheme').some((atom) => !schemeIn([atom]));
   const uses = uniqueBy(
     run.typeUses,
     ({ type, isRunning, scheme }) =>
@@ -49,6 +51,7 @@ export function unregisteredTypes(run: Run, linked: readonly Package[]): Unregis
   );
   const unregistered = uses.flatMap(({ isRunning, scheme, ...use }) => {
     const path = use.type.package ?? '';
+    if (hasUnreadScheme && !scheme) return [];
     if (path.startsWith(BUILT_IN) && (!hasOwnScheme || scheme === 'shared')) return [];
     const covering = run.registrations.filter((each) =>
       mayCover(each.package, path, packages.get(each.package) !== undefined),
