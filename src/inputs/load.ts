@@ -61,10 +61,11 @@ async function* loadFound(options: LoadOptions, walked: WalkResult): AsyncGenera
   for (const kind of walked.kinds) {
     for await (const loaded of loadKind(kind, run)) {
       if (kind.claims && 'install' in loaded) {
+        const rolesElsewhere = kind.ownedFolder && run.shipped.rolesElsewhere(loaded.install);
         run.copies.remember(loaded.install);
         run.shipped.remember(loaded.install);
-      }
-      yield loaded;
+        yield rolesElsewhere?.size ? { install: { ...loaded.install, rolesElsewhere } } : loaded;
+      } else yield loaded;
     }
   }
   // A template may be an operand's, and a kustomization may build on an old version or on an example.

@@ -75,12 +75,12 @@ async function auditWith(options: RunOptions): Promise<AuditReport> {
   };
 }
 
-/** Whether the product fails the audit by itself, so that nothing in the rest of the repository could reassure. */
-function isDecided({ audits, findings }: AuditReport): boolean {
-  return (
-    findings.some(({ severity }) => severity === 'error') &&
-    audits.some(({ verdict }) => rankOf(verdict) > rankOf('undecided'))
-  );
+/** Whether the product fails the audit by itself, so that reading the rest of the repository could clear nothing. */
+function isDecided({ audits, findings, workloads }: AuditReport): boolean {
+  const running = new Set(workloads.map(({ install }) => install));
+  const isOpen = ({ install, verdict }: InstallAudit): boolean =>
+    rankOf(verdict) < rankOf('undecided') || (verdict === 'undecided' && running.has(install));
+  return findings.some(({ severity }) => severity === 'error') && !audits.some(isOpen);
 }
 
 /** Says how far each install under the paths reaches in a shared cluster. Bad options throw a UsageError. */

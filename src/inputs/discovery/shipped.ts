@@ -3,9 +3,10 @@ import type { Loaded } from '../../core/input.js';
 import type { Install } from '../../core/install.js';
 import { fileOfManifest, type Manifest } from '../../core/manifest.js';
 import { type KubeObject, nameOf, groupOf } from '../../k8s/object.js';
-import { isRole } from '../../k8s/rbac.js';
+import { isBinding, isRole } from '../../k8s/rbac.js';
 import { isCsv } from '../../simulate/olm/csv.js';
 import { isWorkload } from '../parsing/object-tests.js';
+import { scalarAt } from '../parsing/rendered.js';
 
 /** Whether an object makes pods, and so makes what holds it an install of something. */
 export const runsPods = (object: KubeObject): boolean =>
@@ -49,6 +50,15 @@ export class Shipped {
 
   hasWorkloadIn(folder: string): boolean {
     return this.#folders.has(folder);
+  }
+
+  /** Another way to install the same workloads is never applied along with this one, so its roles do not count. */
+  rolesElsewhere({ manifests }: Install): Map<string, string> {
+    const bound = manifests.flatMap(({ object }) =>
+      isBinding(object) ? `${scalarAt(object.roleRef, 'kind')}/${scalarAt(object.roleRef, 'name')}` : [],
+    );
+    const keys = this.hasSourceOf(manifests) ? [] : bound.filter((key) => this.#creators.has(key));
+    return new Map(keys.map((key) => [key, this.#creators.get(key)!]));
   }
 
   /** The install that holds this account or role. */

@@ -9,7 +9,7 @@ import { CHART_FILE } from './names.js';
 import type { ChartRequest } from './render.js';
 import { documentsOf } from './values.js';
 
-const GIVE_VALUES = 'give the value with --set KEY=VALUE or -f FILE';
+export const GIVE_VALUES = 'give the value with --set KEY=VALUE or -f FILE';
 const WORD = /[\p{L}\p{N}]+/gu;
 
 /** Helm's errors can quote values, even encoded. So only words that the chart's templates spell out get through. */

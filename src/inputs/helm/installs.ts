@@ -2,6 +2,7 @@ import { uniqueBy } from '../../core/collections.js';
 import type { FoundFile, RenderOptions } from '../../core/input.js';
 import { type InputError, type Install, installOf, OTHER_NAMESPACE, type Rendering } from '../../core/install.js';
 import { listed } from '../../core/phrases.js';
+import type { UnjudgedDraft } from '../../core/unjudged.js';
 import { inParallel, mapInParallel } from '../../host/parallel.js';
 import { statsOf } from '../../host/paths.js';
 import type { Failure } from '../../host/spawn.js';
@@ -9,7 +10,7 @@ import { renderedManifests, type RenderResult } from '../parsing/rendered.js';
 import { type Chart, type Dependency, readChart, selfAndSubcharts } from './chart.js';
 import { NOT_A_CHART } from './chart-files.js';
 import { fetchDependency, missingProblem } from './dependencies.js';
-import { flagProblem, renderProblem } from './failure.js';
+import { flagProblem, GIVE_VALUES, renderProblem } from './failure.js';
 import { postRendererOf } from './fix/layout.js';
 import { type ChartOutput, type ChartRequest, renderChart } from './render.js';
 import type { Rendered } from './trace.js';
@@ -139,6 +140,27 @@ async function loadChart(
   return [...problems.map((problem) => ({ problem })), { install: whole }];
 }
 
+/**
+ * A chart that asks for values, or has a remote dependency, is as its author meant it. Where it is one of several
+ * inputs that were only found, that is said of it and is no finding.
+ */
+function withoutBlame(results: readonly RenderResult[], location: string): RenderResult[] {
+  const isMeant = ({ help, severity }: InputError): boolean => help === GIVE_VALUES || severity === 'warning';
+  const problems = results.flatMap((each) => ('problem' in each ? each.problem : []));
+  const install = results.find((each) => 'install' in each)?.install;
+  if (!problems.every(isMeant) || problems.some(({ help }) => (help === GIVE_VALUES) === (install !== undefined)))
+    return [...results];
+  const entries = problems.map(({ file, line, message, help }): UnjudgedDraft => ({
+    file,
+    line,
+    reason: message,
+    help,
+    holds: 'rights',
+  }));
+  if (install) return [{ install: { ...install, problems: [], unjudged: [...(install.unjudged ?? []), ...entries] } }];
+  return problems.length > 0 ? entries.map((entry) => ({ unjudged: { ...entry, install: location } })) : [...results];
+}
+
 /** What is known of a chart before any is rendered. Its files are not kept, so that memory does not follow their number. */
 interface Survey {
   found: FoundFile;
@@ -160,7 +182,11 @@ async function survey(found: FoundFile): Promise<Survey> {
 }
 
 /** Renders each chart for every release, and for the newest in a second namespace. */
-export async function* loadCharts(charts: readonly FoundFile[], options: RenderOptions): AsyncGenerator<RenderResult> {
+export async function* loadCharts(
+  charts: readonly FoundFile[],
+  options: RenderOptions,
+  isOneOfSeveral = false,
+): AsyncGenerator<RenderResult> {
   const { values, problems } = await readValuesFiles(options.values);
   for (const problem of problems)
     yield { problem: { ...problem, title: `no chart was judged, as ${problem.file} cannot be read` } };
@@ -197,7 +223,8 @@ export async function* loadCharts(charts: readonly FoundFile[], options: RenderO
     for (const { folder, location } of selfAndSubcharts(chart).slice(1)) {
       if (folder && files.some((file) => file.startsWith(`${location}/`))) judgedFolders.add(folder);
     }
-    return loaded;
+    const isAsShipped = isOneOfSeveral && !isNamed && !options.forRights && values.length + set.length === 0;
+    return isAsShipped ? withoutBlame(loaded, chart.location) : loaded;
   };
 
   // A chart that others depend on waits: it is an install only if none of them renders it.

@@ -35,9 +35,12 @@ export const helmKind: InputKind = {
       return false;
     },
   },
-  async *load(found, { render, forRights }) {
+  async *load(found, { render, forRights, walked }) {
     if (render)
-      yield* withoutRepeats((await import('./installs.js')).loadCharts(found, { ...render, forRights }), NO_HELM);
+      yield* withoutRepeats(
+        (await import('./installs.js')).loadCharts(found, { ...render, forRights }, walked.inputs.length > 1),
+        NO_HELM,
+      );
   },
   async unjudged({ name, path }) {
     const { readChart, selfAndSubcharts } = await import('./chart.js');

@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
 import { unique } from '../../core/collections.js';
 import type { InputError } from '../../core/install.js';
+import { decode } from '../../host/file-text.js';
 import { runProgram, withFiles } from '../../host/programs.js';
 import type { Failure } from '../../host/spawn.js';
 import { releaseOf } from '../../releases/release.js';
 import { type ReadDocument, readDocuments } from '../../yaml/read.js';
+import { causedByTemplate } from '../parsing/templates.js';
 import { renderedFrom } from '../parsing/rendered.js';
 import { type Chart, type Dependency, resolveSource } from './chart.js';
 import { type ChartEdits, stageChart } from './stage.js';
@@ -40,6 +42,17 @@ export function servedBy(release: string): Set<string> {
   return new Set(resources.flatMap(({ apiVersion, kind }) => [apiVersion, `${apiVersion}/${kind}`]));
 }
 
+const TEMPLATE_IN_CRDS = {
+  message: 'Helm does not render the files in crds/, so "helm install" fails on this template action',
+  help: 'remove the action, or move the file to templates/',
+};
+
+function crdProblems(file: string, text: string): InputError[] {
+  const { problems } = readDocuments(file, text);
+  const ofTemplate = causedByTemplate(text, problems);
+  return problems.map((problem) => (ofTemplate.includes(problem) ? { ...problem, ...TEMPLATE_IN_CRDS } : problem));
+}
+
 function outputOf(chart: Chart, stdout: string): ChartOutput {
   const output: ChartOutput = { documents: [], problems: [], missing: [] };
   const pieces = stdout.split(SOURCE_HEADING);
@@ -52,8 +65,13 @@ function outputOf(chart: Chart, stdout: string): ChartOutput {
     const file = posix.join(source.chart.location, source.path);
     const { documents, problems } = readDocuments(file, pieces[at + 1]!);
     for (const document of documents) output.documents.push(renderedFrom(file, document));
-    for (const { message, help } of problems)
-      output.problems.push({ file, message: `once rendered, ${message}`, help });
+    // Helm hands the files in crds/ to the server as they are, so they keep their lines.
+    const written = problems.length > 0 && source.path.startsWith('crds/') && source.chart.files.get(source.path);
+    const inFile = written ? crdProblems(file, decode(written)) : [];
+    if (inFile.length > 0) output.problems.push(...inFile);
+    else
+      for (const { message, help } of problems)
+        output.problems.push({ file, message: `once rendered, ${message}`, help });
   }
   return output;
 }

@@ -1,16 +1,14 @@
-import { basename, dirname, posix, relative, resolve } from 'node:path';
+import { basename, dirname, posix } from 'node:path';
 import { contentsOf, grantsRights, heldByText } from '../../core/contents.js';
 import { type FoundFile, type Loaded, problemsAmong, type RenderOptions } from '../../core/input.js';
 import type { Install } from '../../core/install.js';
 import type { Manifest } from '../../core/manifest.js';
 import type { Holds, UnjudgedDraft } from '../../core/unjudged.js';
-import { checkedTreeOf, isWithin } from '../../host/checked-tree.js';
 import { decode } from '../../host/file-text.js';
 import { inParallel } from '../../host/parallel.js';
-import { realPathOf, selfAndAncestors, withForwardSlashes } from '../../host/paths.js';
+import { realPathOf, selfAndAncestors } from '../../host/paths.js';
 import { SCC_KIND } from '../../k8s/scc.js';
 import { sideFolderReason } from '../discovery/side-folders.js';
-import { isIgnored, withRulesOf } from '../discovery/skip-rules.js';
 import { readChart } from '../helm/chart.js';
 import { unknownsOf } from '../helm/unknowns.js';
 import { isSelfContained } from '../manifests/alternatives.js';
@@ -20,6 +18,7 @@ import { renderedManifests, type RenderResult } from '../parsing/rendered.js';
 import { heldByManifests, mentionsRbac, unjudgedFile } from '../parsing/unjudged.js';
 import { buildKustomization, installsOf, isBaseCsv } from './build.js';
 import { buildProblem, leftOutProblem } from './failure.js';
+import { GENERATED, isGenerated } from './generated.js';
 import type { Reference } from './references.js';
 import { readSources, type Sources } from './sources.js';
 import { isGeneratedCsv, isLeftOut } from './stage.js';
@@ -68,23 +67,13 @@ function heldBy(sources: Sources): Holds | undefined {
   return mentionsRights ? 'rights' : heldByManifests(resourcesOf(sources));
 }
 
-/** What git ignores is made by the build, as kubebuilder's CRDs often are, and so is missing from a fresh checkout. */
-function isMadeByBuild({ folder }: Kustomization, { entry }: Reference): boolean {
-  const { root } = checkedTreeOf(folder);
-  const above = selfAndAncestors(folder).filter((each) => isWithin(root, each));
-  return above.some((each) => {
-    const way = withForwardSlashes(relative(each, resolve(folder, entry)));
-    return !way.startsWith('..') && isIgnored(withRulesOf(each, []), way, false);
-  });
-}
-
 /** Whether it may yield anything that gets a verdict, or has to be named as unjudged. What cannot be seen from here may. */
 function mayHoldWorkloads(sources: Sources): boolean {
   const { layers, problems } = sources;
   const isUnseen = (layer: Kustomization, reference: Reference): boolean => {
-    const { role, found, field, isOutside } = reference;
+    const { role, found, field } = reference;
     if (role !== 'resource') return role === 'chart' || field[0] === 'generators';
-    return found === 'remote' || (found === 'missing' && (isOutside === true || !isMadeByBuild(layer, reference)));
+    return found === 'remote' || (found === 'missing' && !isGenerated(layer, reference));
   };
   return (
     problems.length > 0 ||
@@ -123,13 +112,16 @@ async function loadKustomization(sources: Sources, options: Options, isNamed = f
   const { top, layers } = sources;
   if (sources.problems.length > 0) return sources.problems.map((problem) => ({ problem }));
   const loaded: Loaded[] = [];
+  const awaited: UnjudgedDraft[] = [];
   for (const layer of layers) {
     for (const reference of layer.references.filter((each) => isLeftOut(each, allowNetwork))) {
-      if (reference.found === 'remote' || !isGeneratedCsv(reference))
+      if (reference.found !== 'remote' && isGeneratedCsv(reference)) continue;
+      if (isNamed || forRights || !isGenerated(layer, reference))
         loaded.push({ problem: await leftOutProblem(layer, reference) });
+      else awaited.push({ file: posix.join(layer.name, layer.fileName), ...GENERATED, holds: 'rights' });
     }
   }
-  const isPartial = loaded.length > 0;
+  const isPartial = loaded.length + awaited.length > 0;
 
   const output = await buildKustomization(sources, allowNetwork);
   if ('failure' in output) {
@@ -157,7 +149,7 @@ async function loadKustomization(sources: Sources, options: Options, isNamed = f
     ];
   }
   const { manifests, problems } = renderedManifests(output.documents);
-  const unjudged = [...(await unknownsInCharts(sources)), ...(forRights ? unjudgedBases(manifests) : [])];
+  const unjudged = [...awaited, ...(await unknownsInCharts(sources)), ...(forRights ? unjudgedBases(manifests) : [])];
   const recipe = { folder: { name: top.name, path: top.folder }, allowNetwork, isAsked: options.isAsked };
   loaded.push(...[...output.problems, ...problems].map((problem) => ({ problem })));
   const installs = installsOf(sources, output.documents, allowNetwork).map((built) => {

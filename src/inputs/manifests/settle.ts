@@ -4,7 +4,9 @@ import { groupBy } from '../../core/collections.js';
 import type { Loaded } from '../../core/input.js';
 import { installOf } from '../../core/install.js';
 import { fileOfManifest, type Manifest } from '../../core/manifest.js';
+import { valueAt } from '../../k8s/field-path.js';
 import { nameOf, refOf } from '../../k8s/object.js';
+import { templatePathOf } from '../../k8s/workload.js';
 import type { LoadRun } from '../discovery/kind.js';
 import { runsPods } from '../discovery/shipped.js';
 import { isWorkload } from '../parsing/object-tests.js';
@@ -41,6 +43,27 @@ function unlistedAmong(loose: readonly Manifest[], found: ReadonlySet<string>, r
   return new Set(files.flatMap(({ file, hasPods, isUnlisted }) => (isUnlisted && (hasPods || !areNeeded) ? file : [])));
 }
 
+const UNFILLED = /^\$[{(]/;
+
+/** The files whose workloads another install has too, and that still wait for a build to put an image in. */
+function templatesAmong(loose: readonly Manifest[], found: ReadonlySet<string>, { shipped }: LoadRun): string[] {
+  const isTemplate = (manifest: Manifest): boolean => {
+    const image = valueAt(manifest.object, [
+      ...(templatePathOf(manifest.object) ?? []),
+      'spec',
+      'containers',
+      0,
+      'image',
+    ]);
+    return typeof image === 'string' && UNFILLED.test(image) && shipped.hasSourceOf([manifest]);
+  };
+  const workloads = groupBy(
+    loose.filter(({ object }) => isWorkload(object)),
+    fileOfManifest,
+  );
+  return [...workloads].flatMap(([file, own]) => (found.has(file) && own.every(isTemplate) ? file : []));
+}
+
 /** Names the objects that add to another install: they use an account or a role that only it creates. */
 function* withoutAdditions(
   loose: readonly Manifest[],
@@ -69,16 +92,20 @@ function* withoutAdditions(
 /** The installs that the loose manifests make, and what of them belongs to none. */
 export function* settled(name: string, loose: Manifest[], run: LoadRun): Generator<Loaded> {
   if (loose.length === 0) return;
-  if (run.forRights && !run.productOnly) {
-    yield { install: installOf(name, 'manifests', loose) };
-    return;
-  }
   const foundFiles = filesComeUpon(run);
   const unlisted = unlistedAmong(loose, foundFiles, run);
   for (const path of unlisted) yield { skipped: { path, reason: 'unlisted' } };
   const listed = loose.filter((manifest) => !unlisted.has(fileOfManifest(manifest)));
+  // Whatever could be applied together counts together when the question is how far rights reach.
+  if (run.forRights) {
+    if (listed.length > 0) yield { install: { ...installOf(name, 'manifests', listed), foundFiles } };
+    return;
+  }
 
-  const { alternatives, rest } = splitAlternatives(listed, foundFiles);
+  const templates = new Set(templatesAmong(listed, foundFiles, run));
+  for (const path of templates) yield { skipped: { path, reason: 'placeholders' } };
+  const filledIn = listed.filter((manifest) => !templates.has(fileOfManifest(manifest)));
+  const { alternatives, rest } = splitAlternatives(filledIn, foundFiles);
   for (const alternative of alternatives) run.shipped.remember(alternative);
   const shared = yield* withoutAdditions(rest, foundFiles, run);
   for (const { name: own, complete } of alternatives)

@@ -123,6 +123,19 @@ export const missingRole: Rule<'rbac/missing-role'> = {
         };
         continue;
       }
+      const creator = other ? undefined : simulation.expanded.install.rolesElsewhere?.get(`${role.kind}/${role.name}`);
+      if (creator) {
+        yield {
+          severity: 'note',
+          title: `${titleOf(refOf(object))} was not judged`,
+          label: `${titleOf(role)} comes with ${creator}, which is judged apart`,
+          help: 'install that first',
+          subject: role.name,
+          place: placeOf(manifest, ['roleRef', 'name']),
+          object: refOf(object),
+        };
+        continue;
+      }
       const write = simulation.refused.get(manifest);
       const elsewhere = other ? undefined : namesakeOf(simulation, role);
       const isPlatforms = !other && !elsewhere && mayBePlatforms(simulation, role);
