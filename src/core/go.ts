@@ -1,4 +1,5 @@
 import type { PolicyRule } from '../k8s/rbac.js';
+import type { PodBuilder } from './go-pods.js';
 
 export interface GoPosition {
   file: string;
@@ -112,6 +113,7 @@ export interface Binary {
   unregistered: UnregisteredType[];
   protobufClients: ProtobufClient[];
   fixedIds: FixedId[];
+  podsFor: PodBuilder;
   unresolved: Unresolved[];
 }
 

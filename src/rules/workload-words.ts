@@ -19,7 +19,8 @@ export function accountPlace(workload: JudgedWorkload): Place {
 }
 
 /** How to let a workload use an SCC. A grant to `default` would reach every pod of the namespace that names no account. */
-export function grantAdvice({ account, ref }: JudgedWorkload, scc: string, inBundle: boolean): string {
+export function grantAdvice({ account, ref, isBuiltInCode }: JudgedWorkload, scc: string, inBundle: boolean): string {
+  if (isBuiltInCode) return `let an account that only this pod has use the SCC ${scc}`;
   if (account === 'default') return `give it a service account of its own, and let that use the SCC ${scc}`;
   if (inBundle)
     return `in the CSV's permissions for ${account}, allow "use" of securitycontextconstraints ${scc} (group security.openshift.io)`;

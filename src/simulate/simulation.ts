@@ -24,6 +24,8 @@ export interface JudgedWorkload extends PodRequest {
   manifest: Manifest;
   ref: Required<ObjectRef>;
   isOperand: boolean;
+  /** Set if the operator's source builds it, so that its name and namespace are stand-ins. */
+  isBuiltInCode?: boolean;
   /** The answer to the request for its pod or, if only the workload itself is refused, to that. */
   answer: AdmissionAnswer;
   /** The SCC that its pod runs under. */

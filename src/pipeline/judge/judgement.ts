@@ -7,6 +7,7 @@ import type { InstallSummary, WorkloadVerdict } from '../../core/report.js';
 import { UID_RANGE_ANNOTATION } from '../../k8s/namespace.js';
 import { type ExpandedInstall, expandInstall, isJudged } from '../../simulate/expand.js';
 import { unresolvedIn } from '../../simulate/go/denials.js';
+import { undecidedPodsIn } from '../../simulate/go/pods.js';
 import { sourceAssumptions } from '../../simulate/go/programs.js';
 import { alikeModesOf, inAlikeMode, modesAreAlike } from '../../simulate/olm/modes-alike.js';
 import { PROJECT_ADMIN } from '../../simulate/people.js';
@@ -162,7 +163,7 @@ export function judge(install: Install, settings: Settings): Judgement {
     summary: summaryOf(newest),
     problems: expanded.operandProblems,
     assumptions: [...assumptionsOf(newest), ...imageAssumptions(newest), ...sourceAssumptions(newest)],
-    unresolved: unresolvedIn(newest),
+    unresolved: [...unresolvedIn(newest), ...undecidedPodsIn(newest)],
     parameters: expanded.parameters,
     hasSubstance:
       expanded.operands.length > 0 ||

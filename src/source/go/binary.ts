@@ -6,6 +6,7 @@ import { Interpreter } from './interpreter.js';
 import { commandName, libraryOf } from './library/library.js';
 import { Run } from './library/record.js';
 import type { Package, Packages } from './packages.js';
+import { podBuilderOf } from './pods/build.js';
 import { unregisteredTypes } from './schemes.js';
 import { type AbstractObject, stored } from './values.js';
 
@@ -77,6 +78,7 @@ export function analyse(
       unregistered: unregisteredTypes(run, linked),
       protobufClients: distinct(run.protobufClients),
       fixedIds: fixedIdsOf(run),
+      podsFor: podBuilderOf(packages, linked, (node) => interpreter.wasCalled(node)),
       unresolved: distinct([...interpreter.heap.budget.unresolved, ...run.unresolved]),
     },
     kinds: linked.flatMap(({ path, types }) =>

@@ -1,14 +1,16 @@
 import { admit } from '../../../admission/admit.js';
-import { unique } from '../../../core/collections.js';
+import { groupBy, unique } from '../../../core/collections.js';
+import type { RuleResult } from '../../../core/finding.js';
 import type { Binary, FixedId } from '../../../core/go.js';
-import { clipped } from '../../../core/phrases.js';
-import { nameOf } from '../../../k8s/object.js';
+import { clipped, listed } from '../../../core/phrases.js';
 import { workloadKindOf } from '../../../k8s/workload.js';
+import { builtPodsOf, grantsAnScc, knownAccounts } from '../../../simulate/go/pods.js';
 import { binariesOf } from '../../../simulate/go/programs.js';
 import { PROJECT_ADMIN } from '../../../simulate/people.js';
 import { podRequestOf } from '../../../simulate/pods.js';
 import type { Simulation } from '../../../simulate/simulation.js';
 import type { Rule } from '../../rule.js';
+import { builtPodFindings, lineKey } from '../../scc/built-pods.js';
 import { goPlace } from '../../workload-words.js';
 
 const DEPLOYMENT = { apiVersion: 'apps/v1', kind: 'Deployment' };
@@ -25,14 +27,44 @@ function isAdmitted({ state, expanded }: Simulation, { field, id, at }: FixedId,
   return admit(state, { user: creator, operation: 'CREATE', object: pod.object }).allowed;
 }
 
-function grantsAnScc({ requests }: Binary): boolean {
-  return requests.some(
-    ({ type, grants, boundClusterRole, verbs }) =>
-      grants?.some(({ rule }) => rule.resources?.includes('securitycontextconstraints')) ||
-      boundClusterRole?.name.startsWith('system:openshift:scc:') ||
-      (/^securitycontextconstraints$/i.test(type.resource ?? type.kind ?? '') &&
-        /create|update|patch/.test(String(verbs))),
-  );
+/** The fixed IDs that no verdict on a whole pod covers, such as those of a pod that no sample leads to. */
+function* looseIds(simulation: Simulation, binary: Binary, reported: ReadonlySet<string>): Generator<RuleResult> {
+  if (grantsAnScc(simulation, binary)) return;
+  const { pods, followedIds } = builtPodsOf(simulation, binary);
+  const followed = new Set(followedIds.map(lineKey));
+  const possible = new Set(pods.flatMap(({ possibleIds }) => possibleIds.map(lineKey)));
+  const accounts = knownAccounts(simulation);
+  const loose = binary.fixedIds.filter((fixed) => {
+    const line = lineKey(fixed.at);
+    if (reported.has(line) || (followed.has(line) && !possible.has(line))) return false;
+    // Which account the pod gets is not known, so one that would admit it is given the benefit of the doubt.
+    return !accounts.some((account) => isAdmitted(simulation, fixed, account));
+  });
+  const labelOf = ({ id }: FixedId): string =>
+    `${id} is outside the namespace's range, and no account of the install may use an SCC that allows it`;
+  for (const same of groupBy(loose, ({ at }) => at.file).values()) {
+    const isUnsure = ({ guard, at }: FixedId): boolean => guard !== undefined || possible.has(lineKey(at));
+    const first = same.find((fixed) => !isUnsure(fixed)) ?? same[0]!;
+    // A test of an error tells the reader nothing.
+    const condition =
+      first.guard && !/\berr\b/.test(first.guard) && clipped(first.guard.replace(/\s+/g, ' '), MOST_CONDITION);
+    const when = condition
+      ? `; it is set only if ${condition}`
+      : isUnsure(first)
+        ? '; it is set only on some paths of the code'
+        : '';
+    yield {
+      ...(isUnsure(first) && { severity: 'warning' }),
+      title: `a pod with ${listed(unique(same.map(({ field, id }) => `${field} ${id}`)))} is refused`,
+      label: labelOf(first),
+      help: `leave ${listed(unique(same.map(({ field }) => field)))} unset, so that OpenShift assigns it${when}`,
+      subject: first.field,
+      place: goPlace(first.at),
+      related: same.flatMap((fixed) =>
+        fixed === first ? [] : { place: goPlace(fixed.at), message: `${fixed.field} ${fixed.id}` },
+      ),
+    };
+  }
 }
 
 export const fixedId: Rule<'go/fixed-id'> = {
@@ -41,25 +73,11 @@ export const fixedId: Rule<'go/fixed-id'> = {
   summary: 'A pod that is built in Go has a fixed UID or fsGroup that its SCCs refuse.',
   isAboutSource: true,
   *check(simulation) {
-    const accounts = simulation.manifests.flatMap(({ object }) =>
-      object.kind === 'ServiceAccount' ? nameOf(object) : [],
-    );
-    for (const binary of binariesOf(simulation)) {
-      // Which account a pod gets is rarely a constant, so one that would admit it is given the benefit of the doubt.
-      if (grantsAnScc(binary)) continue;
-      for (const fixed of binary.fixedIds) {
-        const { field, id, at, guard } = fixed;
-        if (unique(['default', ...accounts]).some((account) => isAdmitted(simulation, fixed, account))) continue;
-        const condition = guard && clipped(guard.replace(/\s+/g, ' '), MOST_CONDITION);
-        yield {
-          ...(guard !== undefined && { severity: 'warning' }),
-          title: `a pod with ${field} ${id} is refused`,
-          label: `${id} is outside the namespace's range, and no account of the install may use an SCC that allows it`,
-          help: `leave ${field} unset, so that OpenShift assigns it${condition ? `; it is set only if ${condition}` : ''}`,
-          subject: field,
-          place: goPlace(at),
-        };
-      }
-    }
+    const binaries = binariesOf(simulation);
+    if (binaries.length === 0) return;
+    const findings = builtPodFindings(simulation).filter(({ isAboutIds, isInstalled }) => isAboutIds || isInstalled);
+    for (const { isAboutIds, result } of findings) if (isAboutIds) yield result;
+    const reported = new Set(findings.flatMap(({ lines }) => lines.map(lineKey)));
+    for (const binary of binaries) yield* looseIds(simulation, binary, reported);
   },
 };

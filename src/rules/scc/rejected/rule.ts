@@ -9,6 +9,7 @@ import { absentWords } from '../../../simulate/cluster/doubts.js';
 import type { JudgedWorkload, Simulation } from '../../../simulate/simulation.js';
 import type { Rule } from '../../rule.js';
 import { accountPlace, grantAdvice, podPlace, refusedTitle } from '../../workload-words.js';
+import { builtPodFindings } from '../built-pods.js';
 import { everybodysScc } from '../default-sccs.js';
 import { wordsFor } from '../violation-words.js';
 import { closestCandidate, distinctViolations, withOverriddenUid } from '../violations.js';
@@ -109,6 +110,9 @@ export const sccRejected: Rule<'scc/rejected'> = {
       if (reason)
         yield { title: refusedTitle(workload), object: workload.ref, serverMessage: answer.message, ...reason };
     }
+    if (!simulation.expanded.settings.source) return;
+    for (const { result, isAboutIds, isInstalled } of builtPodFindings(simulation))
+      if (isInstalled && !isAboutIds) yield result;
   },
   explainedBy: ['scc/grant-misses'],
   chartHint: "sccout fix looks for the chart's own values that get a refused pod admitted.",

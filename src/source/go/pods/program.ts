@@ -1,0 +1,73 @@
+import { ensure } from '../../../core/collections.js';
+import type { Declaration, Package, Packages } from '../packages.js';
+import { child, type Syntax, textOf } from '../syntax.js';
+import type { Type } from './terms.js';
+import { Types } from './types.js';
+
+/** The methods through which a framework hands over a custom resource, or its name. */
+const HANDLER = /^(Reconcile\(.*Request\b|ReconcileKind\(|Handle\(.*(runtime\.Object|Event)\b)/s;
+const ASSIGNED =
+  /(?<![\w.])((?:\w+\.)*\w+)(?:\[[^\]\n]*\])?(?:, *\w+)* *[-+|]?=(?!=)|(?:Var\w?|Unmarshal|Decode)\((?:[^()\n]*, *)?&([\w.]+)/g;
+
+/** What holds of a binary's source whichever resource it is run on. */
+export class BinaryFacts {
+  readonly types: Types;
+  readonly linked: readonly Package[];
+  readonly #methods: (Declaration & { name: string })[];
+  readonly #assigned = new Map<Package, Set<string>>();
+  readonly #defaulters = new Map<Syntax | undefined, Declaration[]>();
+
+  constructor(packages: Packages, linked: readonly Package[]) {
+    this.types = new Types(packages, linked);
+    this.linked = linked;
+    this.#methods = linked.flatMap(({ methods }) =>
+      [...methods.values()].flatMap((named) => [...named].map(([name, method]) => ({ ...method, name }))),
+    );
+  }
+
+  handlers(): Declaration[] {
+    return this.#methods.filter(({ name, unit, node }) => HANDLER.test(name + textOf(unit, child(node, 'parameters'))));
+  }
+
+  isResource(type: Type): boolean {
+    const fields = this.types.fieldsOf(type);
+    return fields !== undefined && fields.has('ObjectMeta') && fields.has('TypeMeta') && fields.has('Spec');
+  }
+
+  /** The `Default` methods that a mutating webhook calls: the type's own, or one that takes it. */
+  defaultersOf(type: Type): Declaration[] {
+    return ensure(this.#defaulters, this.types.underlying(type)?.node, () => {
+      const own = this.types.methodOf(type, 'Default');
+      if (own?.path.length === 0 && child(own.node, 'parameters')?.children.length === 0) return [own];
+      const { package: path = '', name } = this.types.nameOf(type) ?? {};
+      const mention = new RegExp(`\\*(\\w+\\.)?${name}\\)`);
+      return this.#methods.filter(
+        ({ name: method, unit, node }) =>
+          method === 'Default' &&
+          child(node, 'parameters')?.children.length === 2 &&
+          (unit.package.path === path || unit.package.imports.has(path)) &&
+          mention.test(textOf(unit, node)),
+      );
+    });
+  }
+
+  #assignedIn(pack: Package): Set<string> {
+    return ensure(this.#assigned, pack, () => {
+      const names = new Set<string>();
+      for (const unit of pack.units)
+        for (const node of unit.root.children.filter(({ type }) => /^(function|method)_/.test(type)))
+          for (const [, assigned, filled] of textOf(unit, node).matchAll(ASSIGNED)) {
+            const [first = '', second] = (assigned ?? filled ?? '').split('.');
+            const imported = unit.imports.get(first);
+            names.add(imported ? `${imported}.${second}` : `${pack.path}.${first}`);
+          }
+      return names;
+    });
+  }
+
+  /** Whether some function assigns to a package's variable or a part of it, or hands it to a flag or a decoder. */
+  mayChange(pack: Package, name: string): boolean {
+    const users = /^[A-Z]/.test(name) ? this.linked.filter(({ imports }) => imports.has(pack.path)) : [];
+    return [pack, ...users].some((user) => this.#assignedIn(user).has(`${pack.path}.${name}`));
+  }
+}

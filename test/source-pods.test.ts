@@ -1,0 +1,231 @@
+import { describe, expect, test } from 'vitest';
+import { folderWith, sccout } from './support/files.js';
+import { install, operator } from './support/go.js';
+
+const TYPES = `// +groupName=shop.example.com
+package v1alpha1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+type Bakery struct {
+	metav1.TypeMeta \`json:",inline"\`
+	metav1.ObjectMeta \`json:"metadata"\`
+	Spec BakerySpec \`json:"spec"\`
+	Status struct{ Legacy bool } \`json:"status"\`
+}
+
+type BakerySpec struct {
+	SecurityContext *corev1.PodSecurityContext \`json:"securityContext,omitempty"\`
+	HostNetwork bool \`json:"hostNetwork,omitempty"\`
+	// +kubebuilder:default=26
+	UID int64 \`json:"uid,omitempty"\`
+	Account string \`json:"account,omitempty"\`
+}
+`;
+const CRD = {
+  apiVersion: 'apiextensions.k8s.io/v1',
+  kind: 'CustomResourceDefinition',
+  metadata: { name: 'bakeries.shop.example.com' },
+  spec: {
+    group: 'shop.example.com',
+    scope: 'Namespaced',
+    names: { kind: 'Bakery', plural: 'bakeries' },
+    versions: [{ name: 'v1alpha1', served: true, storage: true }],
+  },
+};
+const RIGHTS = ['* shop.example.com:*', '* apps:*', '* pods', '* rbac.authorization.k8s.io:rolebindings'];
+const USES_SCCS = 'use security.openshift.io:securitycontextconstraints';
+
+interface Project {
+  more?: string;
+  /** The spec of the sample; null for none. */
+  spec?: object | null;
+  manifests?: string;
+}
+
+/** An operator that runs `code` on the `pod` and `main` container of a StatefulSet, and then creates that. */
+function project(code: string, { more = '', spec = {}, manifests = install(RIGHTS) }: Project = {}) {
+  const body = `r.Get(ctx, request.NamespacedName, bakery)
+	set := &appsv1.StatefulSet{}
+	set.Spec.Template.Spec = corev1.PodSpec{Containers: []corev1.Container{{Name: "main"}}}
+	pod := &set.Spec.Template.Spec
+	main := &pod.Containers[0]
+	${code}
+	r.Create(ctx, set)`;
+  const sample = { apiVersion: 'shop.example.com/v1alpha1', kind: 'Bakery', metadata: { name: 'corner' }, spec };
+  return folderWith({
+    ...operator(body, { more }),
+    'api/v1alpha1/types.go': TYPES,
+    'deploy/app.yaml': `${manifests}---\n${JSON.stringify(CRD)}\n`,
+    ...(spec && { 'config/samples/bakery.yaml': JSON.stringify(sample) }),
+  });
+}
+
+function check(code: string, options?: Project) {
+  const { stdout } = sccout(['check', '.', '--source', '.', '--format', 'json'], { cwd: project(code, options) });
+  const { findings, unresolved = [] } = JSON.parse(stdout);
+  const own = findings.filter(({ rule }) => /^(go\/fixed-id|scc\/rejected)$/.test(rule));
+  const summary = [
+    ...own.map(({ severity, rule, subject }) => `${severity} ${rule} ${subject}`),
+    ...unresolved.filter(({ message }) => /\bpod\b/.test(message)).map(() => 'unresolved'),
+  ];
+  return { findings: own, summary };
+}
+
+const PRIVILEGED = 'main.SecurityContext = &corev1.SecurityContext{Privileged: ptr.To(true)}';
+const FIXED = 'pod.SecurityContext = &corev1.PodSecurityContext{RunAsUser: ptr.To[int64](999)}';
+const DEFAULTED = `pod.SecurityContext = bakery.Spec.SecurityContext\nif bakery.Spec.SecurityContext == nil { ${FIXED} }`;
+const FIXED_UID = ['error go/fixed-id runAsUser'];
+const HOST_NETWORK = ['error scc/rejected hostNetwork'];
+
+describe('a pod that is refused on every path', () => {
+  test.each([
+    ['pod.HostNetwork = true', 'hostNetwork'],
+    ['pod.HostPID = true', 'hostPID'],
+    [PRIVILEGED, 'privileged'],
+    ['main.Ports = append(main.Ports, corev1.ContainerPort{HostPort: 80})', 'hostPort'],
+    [
+      'pod.Volumes = []corev1.Volume{{VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{}}}}',
+      'volumes',
+    ],
+    [
+      'main.SecurityContext = &corev1.SecurityContext{Capabilities: &corev1.Capabilities{Add: []corev1.Capability{"NET_ADMIN"}}}',
+      'capabilities',
+    ],
+    [
+      'pod.SecurityContext = &corev1.PodSecurityContext{SELinuxOptions: &corev1.SELinuxOptions{Type: "spc_t"}}',
+      'seLinuxOptions',
+    ],
+    [
+      'pod.SecurityContext = &corev1.PodSecurityContext{SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeUnconfined}}',
+      'seccompProfile',
+    ],
+  ])('%s', (code, subject) => {
+    expect(check(code).summary).toEqual([`error scc/rejected ${subject}`]);
+  });
+
+  test('is one finding, at the line of Go, under one rule', () => {
+    const { findings, summary } = check(`${FIXED}\n${PRIVILEGED}`);
+    expect(summary).toEqual(['error scc/rejected privileged']);
+    expect(findings[0]).toMatchObject({ file: 'cmd/reconcile.go', related: [{ line: findings[0].line - 1 }] });
+    expect(findings[0].help).toContain('the SCC privileged');
+  });
+
+  test('is left alone by fix', () => {
+    const { stdout, status } = sccout(['fix', '.', '--source', '.', '--allow-grants', '--format', 'json'], {
+      cwd: project(PRIVILEGED),
+    });
+    expect(status).toBe(1);
+    expect(JSON.parse(stdout).fixes).toEqual([]);
+  });
+});
+
+test.each<[string, string, string[], string?]>([
+  ['nothing', '', []],
+  ['a value that is taken back', `${FIXED}\npod.SecurityContext = nil`, []],
+  ['a change to a copy', 'other := *pod\nother.HostNetwork = true', []],
+  [
+    'a change to the variable of a range',
+    'for _, c := range pod.Containers { c.SecurityContext = &corev1.SecurityContext{Privileged: ptr.To(true)} }',
+    [],
+  ],
+  [
+    'a change by index',
+    'for i := range pod.Containers { pod.Containers[i].SecurityContext = &corev1.SecurityContext{RunAsUser: ptr.To[int64](7)} }',
+    FIXED_UID,
+  ],
+  ['both branches', 'if r.big { pod.HostNetwork = true } else { pod.HostNetwork = true }', HOST_NETWORK],
+  ['one branch', 'if r.big { pod.HostNetwork = true }', ['unresolved']],
+  [
+    'an early return',
+    'open(pod, r.big)',
+    ['unresolved'],
+    'func open(p *corev1.PodSpec, big bool) { if big { return }\np.HostNetwork = true }',
+  ],
+  [
+    'a return with an error',
+    'open(pod)',
+    HOST_NETWORK,
+    'func open(p *corev1.PodSpec) error { if err := probe(); err != nil { return err }\np.HostNetwork = true\nreturn nil }',
+  ],
+  ['a break', 'for _, on := range []bool{true, false} { pod.HostNetwork = on\nbreak }', HOST_NETWORK],
+  [
+    'an option',
+    'for _, apply := range []func(*corev1.PodSpec){host(true)} { apply(pod) }',
+    HOST_NETWORK,
+    'func host(on bool) func(*corev1.PodSpec) { return func(p *corev1.PodSpec) { p.HostNetwork = on } }',
+  ],
+  [
+    'a variable that a flag sets',
+    'pod.HostNetwork = host',
+    ['unresolved'],
+    'var host = true\nfunc init() { flag.BoolVar(&host, "host", true, "") }',
+  ],
+  ['a decoder', 'pod.HostNetwork = true\njson.Unmarshal(patch, pod)', ['unresolved', 'unresolved']],
+  ['the status', 'pod.HostNetwork = !bakery.Status.Legacy', ['unresolved']],
+  ['off OpenShift', `if !r.isOpenShift { ${PRIVILEGED} }`, []],
+  ['on OpenShift', `if r.isOpenShift { ${PRIVILEGED} }`, ['error scc/rejected privileged']],
+  [
+    'unset on OpenShift',
+    `${FIXED}\nif haveSCC() { pod.SecurityContext = nil }`,
+    [],
+    'func haveSCC() bool { return found }',
+  ],
+  [
+    'plain Kubernetes',
+    `if r.platform == PlatformKubernetes { ${FIXED} }`,
+    [],
+    'const PlatformKubernetes = "kubernetes"',
+  ],
+  [
+    'defaults that are written back',
+    'if bakery.Spec.Account == "" { bakery.Spec.Account = "oven"\nr.Update(ctx, bakery)\nreturn ctrl.Result{}, nil }\npod.HostNetwork = true',
+    HOST_NETWORK,
+  ],
+  [
+    'an endless recursion',
+    'pod.HostNetwork = true\nspin(1)',
+    HOST_NETWORK,
+    'func spin(n int) { for i := 0; i < 99; i++ { spin(n); spin(i) } }',
+  ],
+])('follows %s', (_, code, summary, more) => {
+  expect(check(code, { more }).summary).toEqual(summary);
+});
+
+describe('the sample resource', () => {
+  test('leaves a default in place, and the finding names the field that overrides it', () => {
+    const { findings, summary } = check(DEFAULTED);
+    expect(summary).toEqual(FIXED_UID);
+    expect(findings[0].help).toContain('spec.securityContext of a Bakery');
+  });
+
+  test.each<[string, string, object | null, string[]]>([
+    ['overrides a default', DEFAULTED, { securityContext: {} }, []],
+    ['fixes the ID that the code fixes too', DEFAULTED, { securityContext: { runAsUser: 999 } }, FIXED_UID],
+    ['is missing', DEFAULTED, null, ['warning go/fixed-id runAsUser']],
+    ['leaves an option off', 'pod.HostNetwork = bakery.Spec.HostNetwork', {}, []],
+    ['turns an option on', 'pod.HostNetwork = bakery.Spec.HostNetwork', { hostNetwork: true }, HOST_NETWORK],
+    [
+      'gets the default of a marker',
+      'pod.SecurityContext = &corev1.PodSecurityContext{RunAsUser: &bakery.Spec.UID}',
+      {},
+      FIXED_UID,
+    ],
+  ])('%s', (_, code, spec, summary) => {
+    expect(check(code, { spec }).summary).toEqual(summary);
+  });
+});
+
+test.each<[string, string, string[]]>([
+  ['that may use an SCC', 'pod.ServiceAccountName = "operator"', []],
+  ['that may use none', 'pod.ServiceAccountName = bakery.Name + "-oven"', HOST_NETWORK],
+  ['that is not known', 'pod.ServiceAccountName = r.account', ['unresolved']],
+  ['that the operator binds', 'pod.ServiceAccountName = "oven"\nr.Create(ctx, &rbacv1.RoleBinding{})', ['unresolved']],
+])('an account %s', (_, code, summary) => {
+  expect(check(`pod.HostNetwork = true\n${code}`, { manifests: install([...RIGHTS, USES_SCCS]) }).summary).toEqual(
+    summary,
+  );
+});
