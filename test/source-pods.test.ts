@@ -89,7 +89,7 @@ describe('a pod that is refused on every path', () => {
     ['main.Ports = append(main.Ports, corev1.ContainerPort{HostPort: 80})', 'hostPort'],
     [
       'pod.Volumes = []corev1.Volume{{VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{}}}}',
-      'volumes',
+      'hostPath',
     ],
     [
       'main.SecurityContext = &corev1.SecurityContext{Capabilities: &corev1.Capabilities{Add: []corev1.Capability{"NET_ADMIN"}}}',

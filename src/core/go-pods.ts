@@ -40,11 +40,20 @@ export interface BuiltPod {
   possibleIds: GoPosition[];
 }
 
+export interface Lines {
+  file: string;
+  first: number;
+  last: number;
+}
+
+export const isWithin = ({ file, line }: GoPosition, lines: Lines): boolean =>
+  file === lines.file && line >= lines.first && line <= lines.last;
+
 export interface BuiltPods {
   pods: BuiltPod[];
   unresolved: Unresolved[];
-  /** Where an ID is set by code whose pods are all among `pods`. */
-  followedIds: GoPosition[];
+  /** The functions whose pods are all among `pods`. */
+  followed: Lines[];
 }
 
 /** Runs a binary on these custom resources, the first of each kind. */

@@ -5,6 +5,7 @@ export const testsPlatform = (condition: string): boolean => OPENSHIFT.test(cond
 
 /** Whether a condition holds only on another platform. */
 export function isOffOpenShift(condition: string): boolean {
+  if (comparesWithKubernetes(condition.replace(/\)$/, ''))) return (condition.match(/!/g)?.length ?? 0) % 2 === 0;
   if (!testsPlatform(condition)) return false;
   const negations = condition.match(/!|== false/g)?.length ?? 0;
   return negations % 2 === 1 || /&&|\|\|/.test(condition);

@@ -1,6 +1,7 @@
 import { admit } from '../../../admission/admit.js';
 import { groupBy, unique } from '../../../core/collections.js';
 import type { RuleResult } from '../../../core/finding.js';
+import { isWithin } from '../../../core/go-pods.js';
 import type { Binary, FixedId } from '../../../core/go.js';
 import { clipped, listed } from '../../../core/phrases.js';
 import { workloadKindOf } from '../../../k8s/workload.js';
@@ -30,13 +31,14 @@ function isAdmitted({ state, expanded }: Simulation, { field, id, at }: FixedId,
 /** The fixed IDs that no verdict on a whole pod covers, such as those of a pod that no sample leads to. */
 function* looseIds(simulation: Simulation, binary: Binary, reported: ReadonlySet<string>): Generator<RuleResult> {
   if (grantsAnScc(simulation, binary)) return;
-  const { pods, followedIds } = builtPodsOf(simulation, binary);
-  const followed = new Set(followedIds.map(lineKey));
+  const { pods, followed } = builtPodsOf(simulation, binary);
+
   const possible = new Set(pods.flatMap(({ possibleIds }) => possibleIds.map(lineKey)));
   const accounts = knownAccounts(simulation);
   const loose = binary.fixedIds.filter((fixed) => {
     const line = lineKey(fixed.at);
-    if (reported.has(line) || (followed.has(line) && !possible.has(line))) return false;
+    if (reported.has(line) || (!possible.has(line) && followed.some((lines) => isWithin(fixed.at, lines))))
+      return false;
     // Which account the pod gets is not known, so one that would admit it is given the benefit of the doubt.
     return !accounts.some((account) => isAdmitted(simulation, fixed, account));
   });

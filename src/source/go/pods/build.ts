@@ -1,5 +1,5 @@
 import { ensure, unique, uniqueBy } from '../../../core/collections.js';
-import type { BuiltPod, BuiltPods, PodBuilder, ResourceField } from '../../../core/go-pods.js';
+import { type BuiltPod, type BuiltPods, isWithin, type PodBuilder, type ResourceField } from '../../../core/go-pods.js';
 import type { GoPosition } from '../../../core/go.js';
 import type { KubeObject } from '../../../k8s/object.js';
 import { WORKLOAD_KINDS } from '../../../k8s/workload.js';
@@ -37,7 +37,9 @@ function overrideOf({ origin, from, path }: Setting): string | undefined {
 
 /** One run of a binary's entry points on a set of samples. */
 class Build implements Observer {
-  readonly result: BuiltPods = { pods: [], unresolved: [], followedIds: [] };
+  readonly result: Omit<BuiltPods, 'followed'> = { pods: [], unresolved: [] };
+  /** The functions of the entry points whose pods were all seen to be written. */
+  readonly followed: Declaration[] = [];
   readonly called = new Set<Syntax>();
   /** Each literal of a pod's spec that was evaluated, and whether a write was seen to hold it. */
   readonly specs = new Map<Syntax, Declaration & { isWritten?: boolean }>();
@@ -46,7 +48,7 @@ class Build implements Observer {
   readonly #sampled = new Set<string>();
   #evaluator!: Evaluator;
   #taken = new Map<Syntax, Func>();
-  #ids = new Map<Syntax, Declaration>();
+
   #stepsLeft = MOST_STEPS;
 
   constructor(facts: BinaryFacts, samples: readonly KubeObject[]) {
@@ -70,10 +72,6 @@ class Build implements Observer {
 
   built(spec: Declaration): void {
     ensure(this.specs, spec.node, () => ({ ...spec }));
-  }
-
-  idSet(origin: Declaration): void {
-    this.#ids.set(origin.node, origin);
   }
 
   written(object: Term, method: string, call: Declaration, depth = 0): void {
@@ -136,7 +134,7 @@ class Build implements Observer {
       Math.min(this.#stepsLeft, MOST_STEPS_OF_ENTRY),
     ));
     this.#taken = new Map([[entry.node, { is: 'func', unit: entry.unit, node: entry.node }]]);
-    this.#ids = new Map();
+
     const [specs, pods] = [this.specs.size, this.result.pods.length];
     try {
       for (const [node, callee] of this.#taken)
@@ -148,20 +146,20 @@ class Build implements Observer {
       }
       const isComplete = [...this.specs.values()].slice(specs).every(({ isWritten }) => isWritten);
       if (isComplete && this.result.pods.length > pods)
-        this.result.followedIds.push(...[...this.#ids.values()].map(at));
+        for (const each of evaluator.called.values()) this.followed.push(each);
     } catch (error) {
       if (!(error instanceof TooLong || error instanceof RangeError)) throw error;
       this.result.unresolved.push({ at: at(entry), reason: 'this takes too long to follow, and may write more pods' });
     }
     this.#stepsLeft -= evaluator.memory.steps;
-    for (const node of evaluator.called) this.called.add(node);
+    for (const node of evaluator.called.keys()) this.called.add(node);
   }
 }
 
 function podsOf(facts: BinaryFacts, entries: readonly Declaration[], samples: readonly KubeObject[]): BuiltPods {
   const build = new Build(facts, samples);
   for (const entry of entries) build.enter(entry);
-  const { pods, unresolved, followedIds } = build.result;
+  const { pods, unresolved } = build.result;
   const specs = new Map([...build.specs.values()].map((spec) => [`${spec.unit.name}:${spec.node.start}`, spec]));
   for (const unit of facts.linked.flatMap(({ units }) => units))
     for (const { index, 0: text } of unit.text.matchAll(POD_SPEC)) {
@@ -170,7 +168,14 @@ function podsOf(facts: BinaryFacts, entries: readonly Declaration[], samples: re
       const reason = spec ? 'where this pod is written is not known' : 'no sample resource is seen to lead to this pod';
       if (!spec?.isWritten) unresolved.push({ at: positionOf(unit, { ...unit.root, start }), reason });
     }
-  return { pods: uniqueBy(pods, (pod) => JSON.stringify(pod)), unresolved, followedIds };
+  const followed = build.followed
+    .map(({ unit, node }) => ({
+      file: unit.name,
+      first: at({ unit, node }).line,
+      last: positionOf(unit, { ...node, start: node.end }).line,
+    }))
+    .filter((lines) => !unresolved.some((each) => isWithin(each.at, lines)));
+  return { pods: uniqueBy(pods, (pod) => JSON.stringify(pod)), unresolved, followed };
 }
 
 /** `isLive` tells the functions that the binary may call from those that it only links. */
@@ -180,7 +185,7 @@ export function podBuilderOf(
   isLive: (node: Syntax) => boolean,
 ): PodBuilder {
   if (!linked.some(({ units }) => units.some(({ text }) => MENTIONS_POD.test(text))))
-    return () => ({ pods: [], unresolved: [], followedIds: [] });
+    return () => ({ pods: [], unresolved: [], followed: [] });
   const facts = new BinaryFacts(packages, linked);
   const entries = [...facts.handlers(), linked.at(-1)?.functions.get('main') ?? []]
     .flat()

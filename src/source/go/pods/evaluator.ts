@@ -30,7 +30,7 @@ export class TooLong extends Error {}
 export interface Observer {
   written(object: Term, method: string, call: Declaration): void;
   built(spec: Declaration): void;
-  idSet(origin: Origin): void;
+
   /** A function is taken as a value, and may be called from where the source does not show. */
   taken(callee: Func): void;
   sampleOf(type: Type): KubeObject | undefined;
@@ -52,7 +52,7 @@ export class Evaluator {
   /** Calls run statements, which hold expressions, which hold calls. The last step goes through here. */
   readonly calls = { callExpression, callValue, converted, methodValue };
   readonly types: Types;
-  readonly called = new Set<Syntax>();
+  readonly called = new Map<Syntax, Declaration>();
   readonly #facts: BinaryFacts;
   readonly #observer: Observer;
   readonly #mostSteps: number;
@@ -106,7 +106,7 @@ export class Evaluator {
     return result;
   }
 
-  ifWorthRunning({ node }: Func, given: readonly Term[], run: () => Term[]): Term[] | undefined {
+  ifWorthRunning({ unit, node }: Func, given: readonly Term[], run: () => Term[]): Term[] | undefined {
     const cost = ensure(this.#costs, node, () => ({ calls: 0, steps: 0, bearsOnPods: false }));
     const isIdle =
       !cost.bearsOnPods && cost.calls > 2 && cost.steps > Math.max(MOST_IDLE_STEPS, cost.calls * CHEAP_CALL);
@@ -114,7 +114,7 @@ export class Evaluator {
     if (depth > (node.type === 'func_literal' ? 6 : 1) || this.#active.length > MOST_DEPTH) return undefined;
     if (isIdle && !given.some((value) => value.is === 'func' || this.holdsPod(value))) return undefined;
     const [steps, effects] = [this.memory.steps, this.#effects];
-    this.called.add(node);
+    this.called.set(node, { unit, node });
     this.#active.push(node);
     const results = run();
     this.#active.pop();
@@ -195,9 +195,9 @@ export class Evaluator {
     });
   }
 
-  originAt(node: Syntax, { call }: Block, field: string | undefined): Origin {
+  originAt(node: Syntax, { call }: Block): Origin {
     const origin = { unit: call.unit, node, call, guard: this.#guard };
-    if (field === 'RunAsUser' || field === 'FSGroup') this.#observer.idSet(origin);
+
     // A defaulting function must be run on each copy of a resource.
     if (node.type === 'selector_expression' && textOf(call.unit, node).includes('.Spec.')) this.#effects++;
     return origin;

@@ -107,7 +107,7 @@ function literal(evaluator: Evaluator, body: Syntax, block: Block, type: Type | 
   let struct: Term = { is: 'struct', fields: new Map(), type, literal: { unit, node: body } };
   for (const [index, { entry, key, value }] of entries.entries()) {
     const name = key ? textOf(unit, key) : (names[index] ?? '');
-    struct = withField(evaluator, struct, name, value, evaluator.originAt(entry, block, name));
+    struct = withField(evaluator, struct, name, value, evaluator.originAt(entry, block));
   }
   evaluator.noteLiteral(struct);
   return type?.node.type === 'pointer_type' ? pointerTo(evaluator, struct) : struct;

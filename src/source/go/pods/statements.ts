@@ -29,7 +29,7 @@ function assign(evaluator: Evaluator, node: Syntax, value: Term, block: Block): 
     return put(evaluator, evaluate(evaluator, operand, block), evaluate(evaluator, second, block), value);
   const address = addressOf(evaluator, node, block);
   const typed = address.path.length === 0 ? evaluator.typed(value, address.cell.value.type) : value;
-  store(evaluator, address, typed, evaluator.originAt(node, block, address.path.at(-1)));
+  store(evaluator, address, typed, evaluator.originAt(node, block));
 }
 
 function assignAll(evaluator: Evaluator, node: Syntax, block: Block): void {
