@@ -55,12 +55,12 @@ function project(code: string, { more = '', spec = {}, manifests = install(RIGHT
 	main := &pod.Containers[0]
 	${code}
 	r.Create(ctx, set)`;
-  const sample = { apiVersion: 'shop.example.com/v1alpha1', kind: 'Bakery', metadata: { name: 'corner' }, spec };
+  const sample = `apiVersion: shop.example.com/v1alpha1\nkind: Bakery\nmetadata: { name: corner }\nspec: ${JSON.stringify(spec)}\n`;
   return folderWith({
     ...operator(body, { more }),
     'api/v1alpha1/types.go': TYPES,
     'deploy/app.yaml': `${manifests}---\n${JSON.stringify(CRD)}\n`,
-    ...(spec && { 'config/samples/bakery.yaml': JSON.stringify(sample) }),
+    ...(spec && { 'config/samples/bakery.yaml': sample }),
   });
 }
 
@@ -119,7 +119,7 @@ describe('a pod that is refused on every path', () => {
       cwd: project(PRIVILEGED),
     });
     expect(status).toBe(1);
-    expect(JSON.parse(stdout).fixes).toEqual([]);
+    expect(JSON.parse(stdout)).toMatchObject({ fixes: [{ status: 'by-hand' }], patches: [] });
   });
 });
 
