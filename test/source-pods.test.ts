@@ -159,6 +159,12 @@ test.each<[string, string, string[], string?]>([
     'func host(on bool) func(*corev1.PodSpec) { return func(p *corev1.PodSpec) { p.HostNetwork = on } }',
   ],
   [
+    'a result that is one of two types',
+    'if step(r.big).Done() { return ctrl.Result{}, nil }\npod.HostNetwork = true',
+    HOST_NETWORK,
+    'type result interface{ Done() bool }\ntype stop struct{}\ntype next struct{}\nfunc (stop) Done() bool { return true }\nfunc (next) Done() bool { return false }\nfunc step(big bool) result { if big { return stop{} }\nreturn next{} }',
+  ],
+  [
     'a variable that a flag sets',
     'pod.HostNetwork = host',
     ['unresolved'],

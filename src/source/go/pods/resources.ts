@@ -47,7 +47,7 @@ function decodeStruct(evaluator: Evaluator, data: unknown, type: Type, from: str
     let given = !name ? data : isRecord(data) && Object.hasOwn(data, name) ? data[name] : undefined;
     if (fixesId(name, given)) given = undefined;
     const marker = DEFAULT_MARKER.exec(field.markers)?.[1];
-    if (given == null && marker !== undefined) {
+    if ((given === undefined || given === null) && marker !== undefined) {
       const value = decode(evaluator, markerValue(marker), field.type, path, depth + 1);
       // The server fills a default in only once the struct around it has been written.
       fields.set(field.name, data === undefined ? join(value, { is: 'zero', type: field.type }) : value);

@@ -1,5 +1,5 @@
 import type { Declaration } from '../packages.js';
-import type { Syntax } from '../syntax.js';
+import { type Syntax, textOf } from '../syntax.js';
 import type { Join } from './memory.js';
 
 /** A type as some file writes it. */
@@ -115,6 +115,12 @@ function isSame(a: Term, b: Term): boolean {
   return a === b || (a.is === 'zero' && b.is === 'zero');
 }
 
+const typeWord = ({ unit, node }: Type): string | undefined => /\w*$/.exec(textOf(unit, node))?.[0];
+
+/** An interface may hold structs of different types. */
+const areAlike = ({ type: a }: Term, { type: b }: Term): boolean =>
+  !a || !b || a.node === b.node || typeWord(a) === typeWord(b);
+
 function joinStructs(a: Term & Struct, b: Term & Struct, depth: number): Term {
   const fields = new Map<string, Term>();
   const at = ({ fields: own, isOpen }: Struct, key: string): Term => own.get(key) ?? (isOpen ? UNKNOWN : ZERO);
@@ -139,7 +145,7 @@ export function joinLists(a: Term & List, b: List): Term & List {
 export function join(a: Term, b: Term, depth = 0): Term {
   if (isSame(a, b)) return a;
   if (depth > MOST_DEPTH) return UNKNOWN;
-  if (a.is === 'struct' && b.is === 'struct') return joinStructs(a, b, depth);
+  if (a.is === 'struct' && b.is === 'struct' && areAlike(a, b)) return joinStructs(a, b, depth);
   const options = [...optionsOf(a)];
   for (const option of optionsOf(b)) {
     if (options.some((each) => isSame(each, option))) continue;
