@@ -98,6 +98,42 @@ describe.skipIf(!hasProgram('helm'))('the chart of a Helm operator', () => {
     expect(findings.map(({ rule }) => rule)).toEqual(['rbac/owner-ref-finalizers']);
   });
 
+  test.each([
+    [
+      'is bound in the namespace that it is meant for',
+      (text) =>
+        text
+          .replace('kind: RoleBinding', 'kind: ClusterRoleBinding')
+          .replaceAll('kind: Role\n', 'kind: ClusterRole\n')
+          .replace('- kind: ServiceAccount', '- namespace: shop\n    kind: ServiceAccount'),
+      ['shop'],
+    ],
+    [
+      'has no role in the install',
+      (text) =>
+        text
+          .split('---\n')
+          .filter((each) => !each.includes('rbac.'))
+          .join('---\n'),
+      [],
+    ],
+  ])('draws no missing permission if its account %s', async (_, change, namespaces) => {
+    project({ files: { 'deploy/operator.yaml': change(operatorText(ALL)) } });
+    const { workloads, findings } = await checkHere();
+    expect(workloads.filter(({ operand }) => operand).map(({ namespace }) => namespace)).toEqual(namespaces);
+    expect(findings).toEqual([]);
+  });
+
+  test('is rendered whatever the names in the sample and the overrides', async () => {
+    const overrideValues = { 'a[0]': 'x\0', [`${'a.'.repeat(20_000)}b`]: 'x' };
+    const files = {
+      'watches.yaml': JSON.stringify([{ ...WATCH, overrideValues }]),
+      'config/samples/store.yaml': yamlOf(store({}, '<name>')),
+    };
+    project({ files });
+    expect((await checkHere()).workloads.map(({ name }) => name)).toEqual(['app', 'sample-db']);
+  });
+
   test('that no install runs is unjudged', async () => {
     project({ watch: { group: 'example.org' } });
     expect((await checkHere()).unjudged).toMatchObject([{ file: 'helm-charts/store' }]);

@@ -4,7 +4,7 @@ import { unique, uniqueBy } from '../core/collections.js';
 import type { Place } from '../core/manifest.js';
 import type { ObjectRef } from '../k8s/object.js';
 import { accountUser, isBinding, type User } from '../k8s/rbac.js';
-import { lastingWorkloads } from './own-kinds.js';
+import { lastingWorkloads, meantAccountOf } from './own-kinds.js';
 import type { JudgedWorkload, Simulation } from './simulation.js';
 
 /** Rights that an operator's framework uses, whatever the operator's own code does. */
@@ -39,8 +39,9 @@ export function unmetNeeds(simulation: Simulation, neededFor: FrameworkNeed['nee
       ({ ref }) => ref.kind === need.workload.kind && ref.name === need.workload.name,
     );
     if (!workload) return [];
-    const user = accountUser(workload.ref.namespace, workload.account);
-    const namespaces = need.namespaced ? [workload.ref.namespace, ...bound] : [undefined];
+    const { namespace: home, name } = meantAccountOf(simulation, workload);
+    const user = accountUser(home, name);
+    const namespaces = need.namespaced ? [home, ...bound] : [undefined];
     const missing = need.verbs
       .map((verb) => ({ ...need.target, verb, namespace: namespaces[0] }))
       .filter((each) => !namespaces.some((namespace) => isAllowed(state.rbac, { ...each, namespace, user })));

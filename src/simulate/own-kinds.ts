@@ -1,10 +1,12 @@
 import { heldRules } from '../admission/rbac/authorize.js';
 import { isDefinition } from '../admission/state/cluster-state.js';
-import { memoize, uniqueBy } from '../core/collections.js';
+import { memoize, unique, uniqueBy } from '../core/collections.js';
 import { valueAt } from '../k8s/field-path.js';
 import { groupOf, type KubeObject } from '../k8s/object.js';
-import { accountUser, type PolicyRule } from '../k8s/rbac.js';
+import { accountUser, isBinding, type PolicyRule } from '../k8s/rbac.js';
 import type { ExpandedInstall } from './expand.js';
+import type { Account } from './operator.js';
+import { DEFAULT_NAMESPACE } from './settings.js';
 import type { JudgedWorkload, Simulation } from './simulation.js';
 
 /** A kind of custom resource, in whichever version. */
@@ -45,26 +47,43 @@ export function lastingWorkloads({ workloads }: Simulation): JudgedWorkload[] {
   );
 }
 
+/** The namespaces in which the install's bindings name an account. */
+function boundIn({ manifests }: Simulation, account: string): string[] {
+  return manifests.flatMap(({ object }) =>
+    (isBinding(object) ? (object.subjects ?? []) : []).flatMap(({ kind, name, namespace }) =>
+      kind === 'ServiceAccount' && name === account ? namespace || (object.metadata.namespace ?? []) : [],
+    ),
+  );
+}
+
+/** A workload that states no namespace is meant for the one in which its account is bound. */
+export function meantAccountOf(simulation: Simulation, { ref, account }: JudgedWorkload): Account {
+  const bound = unique(boundIn(simulation, account));
+  const isElsewhere = bound.length === 1 && ref.namespace === DEFAULT_NAMESPACE;
+  return { namespace: isElsewhere ? bound[0]! : ref.namespace, name: account };
+}
+
 function watchersOf(simulation: Simulation, kind: CustomKind, groups: readonly string[]): JudgedWorkload[] {
   const lists = (entries: readonly string[] | undefined, entry: string): boolean =>
     entries?.some((each) => each === entry || each === '*') ?? false;
   const watches = ({ apiGroups = [], resources, verbs }: PolicyRule): boolean =>
     apiGroups.some((group) => groups.includes(group)) && lists(resources, kind.resource) && lists(verbs, 'watch');
-  return lastingWorkloads(simulation).filter(
-    ({ ref: { namespace }, account }) =>
-      heldRules(simulation.state.rbac, accountUser(namespace, account), namespace, watches, 1).length > 0,
-  );
+  return lastingWorkloads(simulation).filter((workload) => {
+    const { namespace, name } = meantAccountOf(simulation, workload);
+    return heldRules(simulation.state.rbac, accountUser(namespace, name), namespace, watches, 1).length > 0;
+  });
 }
 
 /**
  * The workload that reconciles a kind: the one whose account may watch it. Where the install has the CRD, a wildcard
- * counts too, and so does being the only workload. Nothing if that leaves several accounts.
+ * counts too, and so does being the only one with a role. Nothing if that leaves several accounts.
  */
 export function controllerOfKind(simulation: Simulation, kind: CustomKind): JudgedWorkload | undefined {
   const isOwn = ownKindsOf(simulation.expanded).some((own) => own.kind === kind.kind && own.group === kind.group);
+  const bound = lastingWorkloads(simulation).filter(({ account }) => boundIn(simulation, account).length > 0);
   const candidates = [
     watchersOf(simulation, kind, [kind.group]),
-    ...(isOwn ? [watchersOf(simulation, kind, ['*']), lastingWorkloads(simulation)] : []),
+    ...(isOwn ? [watchersOf(simulation, kind, ['*']), bound] : []),
   ].find((workloads) => workloads.length > 0);
   const accounts = uniqueBy(candidates ?? [], ({ ref, account }) => `${ref.namespace}/${account}`);
   return accounts.length === 1 ? accounts[0] : undefined;

@@ -9,6 +9,7 @@ import { readStandardInput } from '../../host/file-text.js';
 import { undoneIfInterrupted } from '../../host/interruption.js';
 import { nameOfPath, realPathOf, STDIN_NAME, STDIN_PATH } from '../../host/paths.js';
 import { asOnDisk, writeChanges } from '../../host/write-files.js';
+import { withForeignTraces } from '../../pipeline/judge/discover/discover.js';
 import { configuredForImages, type JudgedInstall, judgeInstalls } from '../../pipeline/judge/judged-installs.js';
 import { type RunOptions, settingsOf } from '../../pipeline/options/options.js';
 import { detached } from '../../pipeline/results/detached.js';
@@ -93,7 +94,7 @@ async function fixAll(options: FixOptions & RunOptions, policy: Policy, known: G
     const { editor, judgement } = fixed;
     await builder.addInstall({
       ...judged,
-      install: { unjudged: judged.install.unjudged, ...editor.install },
+      install: withForeignTraces({ unjudged: judged.install.unjudged, ...editor.install }),
       judgement,
     });
     listings.add(judged, judgement);

@@ -6,6 +6,8 @@ import { isRecord, type KubeObject } from '../../k8s/object.js';
 import type { ValuesFile } from '../helm/values.js';
 import type { Watch } from './watches.js';
 
+/** Short, and with no zero byte, so that it can be nested or be an argument of Helm. */
+const IS_PLAIN = /^[^\0]{1,1000}$/;
 const VARIABLE = /\$(?:\{(\w+)\}|(\w+))/g;
 
 /** Nothing if it takes a variable that the pod does not spell out, or is a template. The chart's value then stays. */
@@ -29,7 +31,7 @@ export function valuesOf(
   const set: string[] = [];
   for (const [key, written] of Object.entries(watch.overrideValues)) {
     const value = expanded(written, variables);
-    if (value === undefined) continue;
+    if (value === undefined || !IS_PLAIN.test(`${key}=${value}`)) continue;
     // Only Helm's own parser can put a value into a list, or read an escape.
     if (/[[\\]/.test(key)) set.push(`${key}=${value}`);
     else {

@@ -27,6 +27,7 @@ const STATEMENT = /^(?=[@\w])/m;
 const DECORATOR = /^@kopf\.(?:on\.(?:create|update|resume|field|event|timer|daemon)|timer|daemon)\(([^]*)\)/;
 const CONSTANT = /^(\w+) *(?::[^=\n]*)?= *(["'])([\w./-]+)\2\s*$/;
 const ADOPT = /(?<![\w.])(kopf\.)?(adopt|append_owner_reference)\(/g;
+const MOST_FOLLOWED = 500;
 const MOST_ARGUMENT_TEXT = 2000;
 
 /** Blanks comments and docstrings, and keeps every position. */
@@ -107,7 +108,8 @@ export async function readAdoptions(project: Project): Promise<Adoption[]> {
     if (handler.decorators.length === 0) return [];
     const reached = new Set([handler]);
     for (const { calls } of reached)
-      for (const name of calls) if (byName.get(name)?.length === 1) reached.add(byName.get(name)![0]!);
+      for (const name of calls)
+        if (byName.get(name)?.length === 1 && reached.size < MOST_FOLLOWED) reached.add(byName.get(name)![0]!);
     const adoption = [...reached].find((each) => each.adoption)?.adoption;
     return adoption ? handler.decorators.map((each) => ({ ...adoption, selector: selectorOf(each, constants) })) : [];
   });

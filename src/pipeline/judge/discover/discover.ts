@@ -34,7 +34,7 @@ function joined(earlier: Settings['operandsIn'], later: Settings['operandsIn']):
 }
 
 /** Operands and samples may come of other charts, which the install's own trace does not know. */
-function withForeignTraces(install: Install): Install {
+export function withForeignTraces(install: Install): Install {
   const trace: Install['trace'] = async (places) => {
     const sources = new Map<Place, FieldSource | undefined>();
     for (const [traceOf, own] of groupBy(places, ({ document }) => document.trace ?? install.trace))

@@ -9,11 +9,12 @@ import { type ChartOperands, chartOperands, hooksOf } from '../../../inputs/oper
 import { ownedBy, valuesOf } from '../../../inputs/operands/helm-operator.js';
 import { chartOf, type Watch } from '../../../inputs/operands/watches.js';
 import { valueAt } from '../../../k8s/field-path.js';
-import { hasForm, LABEL, nameOf, objectKey } from '../../../k8s/object.js';
+import { hasForm, LABEL, nameOf, objectKey, SUBDOMAIN } from '../../../k8s/object.js';
 import { accountUser } from '../../../k8s/rbac.js';
 import type { FrameworkNeed } from '../../../simulate/framework-needs.js';
 import { withNamespace } from '../../../simulate/namespaces.js';
-import { isOfKind } from '../../../simulate/own-kinds.js';
+import { accountKey } from '../../../simulate/operator.js';
+import { isOfKind, meantAccountOf } from '../../../simulate/own-kinds.js';
 import type { JudgedWorkload, Simulation } from '../../../simulate/simulation.js';
 import type { Finds } from './finder.js';
 import type { RunWatch } from './reconciled-kinds.js';
@@ -26,7 +27,7 @@ interface Release {
   unjudged: UnjudgedDraft[];
 }
 
-const MAX_RELEASE_NAME = 53;
+const RELEASE_NAME = { ...SUBDOMAIN, longest: 53 };
 
 function variablesOf({ pod }: JudgedWorkload): Map<string, string> {
   const entries = pod.object.spec.containers?.flatMap((container) => valueAt(container, ['env']) ?? []) ?? [];
@@ -35,14 +36,17 @@ function variablesOf({ pod }: JudgedWorkload): Map<string, string> {
 }
 
 /** The sample's namespace, if the operator watches all. Otherwise its own, where it has the most rights. */
-function homeOf({ state }: Simulation, { kind, workload }: RunWatch, sample: Manifest | undefined): string {
-  const { namespace } = workload.ref;
+function homeOf(simulation: Simulation, { kind, workload }: RunWatch, sample: Manifest | undefined): string {
+  const { namespace, name } = meantAccountOf(simulation, workload);
   const wanted: unknown = sample?.object.metadata.namespace;
-  const user = accountUser(namespace, workload.account);
+  const user = accountUser(namespace, name);
+  // A binding may hold a placeholder for it.
+  const own = hasForm(namespace, LABEL) ? namespace : workload.ref.namespace;
   const isValid = typeof wanted === 'string' && hasForm(wanted, LABEL) && wanted !== 'default';
-  return isValid && isAllowed(state.rbac, { user, verb: 'watch', group: kind.group, resource: kind.resource })
+  return isValid &&
+    isAllowed(simulation.state.rbac, { user, verb: 'watch', group: kind.group, resource: kind.resource })
     ? wanted
-    : namespace;
+    : own;
 }
 
 /** An entry of `alm-examples` is no document of its own. */
@@ -63,7 +67,8 @@ async function releaseOf(simulation: Simulation, run: RunWatch, found: FoundFile
   const { watch, kind, workload } = run;
   const { settings, namespace: installNamespace } = simulation.expanded;
   const sample = settings.samples?.find(({ object }) => isOfKind(object, kind));
-  const name = (sample ? nameOf(sample.object) : 'sample').slice(0, MAX_RELEASE_NAME);
+  const written = sample ? nameOf(sample.object) : '';
+  const name = hasForm(written, RELEASE_NAME) ? written : 'sample';
   const home = homeOf(simulation, run, sample);
   const given = valuesOf(watch, sample, variablesOf(workload));
   const request = {
@@ -80,8 +85,8 @@ async function releaseOf(simulation: Simulation, run: RunWatch, found: FoundFile
   const manifestsIn = (asked: string): Manifest[] => {
     const namespace = home === installNamespace ? asked : home;
     const owner = { watch, name, namespace: kind.namespaced ? namespace : undefined };
-    return chart.manifestsIn(namespace).map((written) => {
-      const manifest = withNamespace(written, kinds, namespace, false);
+    return chart.manifestsIn(namespace).map((rendered) => {
+      const manifest = withNamespace(rendered, kinds, namespace, false);
       return { ...manifest, object: ownedBy(owner, manifest.object) };
     });
   };
@@ -144,7 +149,6 @@ export async function helmOperands(
     releases.push(release);
     frameworkNeeds.push(...needsOf(simulation, run, release.manifestsIn(namespace)));
   }
-  const { ref, account } = runs[0]!.workload;
   const manifestsIn = (asked: string): Manifest[] =>
     // Releases of different kinds need not share a namespace, so objects of one name are no conflict.
     uniqueBy(
@@ -154,7 +158,7 @@ export async function helmOperands(
   return {
     settings: {
       frameworkNeeds,
-      operator: settings.operator ?? `${ref.namespace}/${account}`,
+      operator: settings.operator ?? accountKey(meantAccountOf(simulation, runs[0]!.workload)),
       judgedSamples: releases.flatMap(({ sample }) => sample ?? []),
     },
     operandsIn: (asked) => ({ manifests: manifestsIn(asked), problems: [], parameters: [], assumptions: [] }),

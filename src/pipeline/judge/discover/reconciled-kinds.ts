@@ -48,10 +48,11 @@ export async function watchesRunBy(judgement: Judgement, project: Project): Prom
     (a, b) => distanceTo(judgement, a.folder.name) - distanceTo(judgement, b.folder.name) || depthOf(a) - depthOf(b),
   );
   return watches.flatMap((watch) => {
+    const kind = kinds.find((each) => each.kind === watch.kind && each.group === watch.group);
+    if (!kind) return [];
     const nearest = nearestFirst.find((each) => each.kind === watch.kind && each.group === watch.group)!;
     if (nearest.folder.path !== watch.folder.path) return [];
-    const kind = kinds.find((each) => each.kind === watch.kind && each.group === watch.group);
-    const workload = kind && controllerOfKind(judgement.distinctSimulations.at(-1)!, kind);
+    const workload = controllerOfKind(judgement.distinctSimulations.at(-1)!, kind);
     return workload ? { watch, kind, workload } : [];
   });
 }
