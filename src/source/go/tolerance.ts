@@ -10,6 +10,8 @@ export interface Tolerance {
 
 /** How many statements after a call are searched for the handling of its error. */
 const MOST_STATEMENTS = 4;
+/** And for any other use of it. */
+const MOST_AFTER = 20;
 const FAILURE = /\b\w*[eE]rr(or)?\b|\.(Errorf|New\w*|Wrap\w*)\(|Requeue/;
 const STOP = /^(panic|os\.Exit|\w+\.(Fatal|Exit|Panic)\w*)\(/;
 
@@ -94,6 +96,16 @@ function targetsOf(unit: Unit, node: Syntax | undefined): string[] {
   return isCall ? expressionsOf(child(node, 'left')).map((target) => textOf(unit, target)) : [];
 }
 
+/** As in `labels, err := read(); if err == nil { use(labels) }`, with no other word of the error. */
+function isBestEffort(unit: Unit, error: string, [test, ...rest]: readonly Syntax[]): boolean {
+  if (textOf(unit, child(test, 'condition')) !== `${error} == nil` || child(test, 'alternative')) return false;
+  const words = (node: Syntax | undefined): string[] => textOf(unit, node).split(/\W+/);
+  // Leaving early on success is a test of whether an object exists, which a refusal would fool.
+  if (words(child(test, 'consequence')).some((word) => word === 'return' || word === 'continue')) return false;
+  const next = rest.find((each) => words(each).includes(error));
+  return !next || targetsOf(unit, child(next, 'initializer') ?? next).includes(error);
+}
+
 function toleranceAt(unit: Unit, statements: readonly Syntax[], index: number): [Syntax, Tolerance][] {
   const statement = statements[index]!;
   const assignment = child(statement, 'initializer') ?? statement;
@@ -102,6 +114,13 @@ function toleranceAt(unit: Unit, statements: readonly Syntax[], index: number): 
   if (error === undefined) return [];
   if (error === '_')
     return targets.every((name) => name === '_') ? [[assignment, { excuse: 'dropped', reach: 0 }]] : [];
+  const from = assignment === statement ? index + 1 : index;
+  const isOwn = assignment.type === 'short_var_declaration';
+  if (
+    isOwn &&
+    isBestEffort(unit, error, statements.slice(from, assignment === statement ? from + MOST_AFTER : from + 1))
+  )
+    return [[assignment, { excuse: 'dropped', reach: 1 }]];
   const after = assignment === statement ? statements.slice(index + 1, index + 1 + MOST_STATEMENTS) : [];
   const end = after.findIndex((each) => targetsOf(unit, child(each, 'initializer') ?? each).includes(error));
   const refusal = new Refusal(unit, error);
@@ -122,7 +141,7 @@ export function toleranceOf(unit: Unit, assignment: Syntax): Tolerance | undefin
         visit(node);
       }
     };
-    if (/Forbidden|_ = /.test(unit.text)) visit(unit.root);
+    if (/Forbidden|_ = | == nil/.test(unit.text)) visit(unit.root);
     byUnit.set(unit, found);
   }
   return found.get(assignment);
