@@ -25,6 +25,10 @@ test('the Dockerfile of an image gives the findings of --image', () => {
 test.each([
   ['no recipe builds it', { Makefile: '' }],
   ["the image is somebody else's of the same name", app('pot:1')],
+  [
+    'an argument gives it another user',
+    { Dockerfile: `${OWN_DATA}ARG ID=1000\nUSER $ID\n`, Makefile: building('--build-arg ID=2 -t acme/pot .') },
+  ],
   ['another stage is built', { Makefile: building('--target tests -t r.example/acme/pot .') }],
   [
     'two may build it',

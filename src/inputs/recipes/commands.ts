@@ -21,6 +21,8 @@ export interface ImageBuild {
   dockerfiles: string[];
   /** The stage that is built, if it need not be the last. */
   target?: string;
+  /** Its build arguments, as `NAME=VALUE`. */
+  args?: string[];
 }
 
 /** Two names of one image, as kustomize replaces one with the other. */
@@ -76,6 +78,7 @@ function imageBuild(words: readonly string[], folder: string): ImageBuild {
     images: valuesOf(words, '-t', '--tag'),
     dockerfiles: dockerfilesAt(folder, words.findLast(isContext) ?? '.', valuesOf(words, '-f', '--file')[0]),
     target: valuesOf(words, '--target')[0],
+    args: valuesOf(words, '--build-arg'),
   };
 }
 

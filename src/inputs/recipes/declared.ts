@@ -21,9 +21,9 @@ export function addDeclared(
       .flat()
       .flatMap((each) => (typeof each === 'string' ? each.split(/[\n,]/) : []))
       .map((each) => fill(each).trim());
-  const addImage = (images: unknown, context: unknown, dockerfile: unknown, target: unknown): void => {
+  const addImage = (images: unknown, context: unknown, dockerfile: unknown, target: unknown, args?: unknown): void => {
     const dockerfiles = dockerfilesAt(folder, text(context) ?? '.', text(dockerfile));
-    builds.images.push({ folder, images: names(images), dockerfiles, target: text(target) });
+    builds.images.push({ folder, images: names(images), dockerfiles, target: text(target), args: names(args) });
   };
   const addGo = ({ dir, main, binary }: Fields, images: unknown): void => {
     const output = text(binary);
@@ -60,7 +60,7 @@ export function addDeclared(
     // The tags of a build are often the output of the step before it.
     let described: unknown;
     for (const { uses, with: given } of itemsOf(fieldsOf(job).steps)) {
-      const { images, tags, context, file: dockerfile, target } = fieldsOf(given);
+      const { images, tags, context, file: dockerfile, target, 'build-args': args } = fieldsOf(given);
       if (text(uses)?.startsWith('docker/metadata-action')) described = images;
       if (text(uses)?.startsWith('docker/build-push-action'))
         addImage(
@@ -68,6 +68,7 @@ export function addDeclared(
           context,
           dockerfile,
           target,
+          args,
         );
     }
   }

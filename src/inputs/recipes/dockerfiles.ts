@@ -14,8 +14,22 @@ export interface DockerfileOutline {
   runs: string[];
   /** What COPY and ADD bring into the last stage. */
   copies: { source: string; target: string; isFromStage: boolean }[];
+  /** The arguments that choose its program or its user, with their defaults. */
+  choices: Map<string, string>;
   /** The images that are built from it. */
   images: string[];
+}
+
+function choicesIn(lines: readonly string[], variables: Variables): Map<string, string> {
+  const deciding = lines.flatMap((line) =>
+    /^\s*(ENTRYPOINT|CMD|USER)\s/i.test(line)
+      ? line
+      : line.includes('go build')
+        ? line.trim().split(/\s+/).slice(-1)
+        : [],
+  );
+  const names = [...deciding.join(' ').matchAll(/\$\{?(\w+)/g)].map(([, name = '']) => name);
+  return new Map(names.flatMap((name) => (variables.has(name) ? [[name, filled(`$${name}`, variables)]] : [])));
 }
 
 export function outlineOf(
@@ -43,13 +57,6 @@ export function outlineOf(
     }
   }
   const { stage, ENTRYPOINT = [], CMD = [], copies = [] } = stages.at(-1) ?? {};
-  return {
-    name,
-    path,
-    stage,
-    isFromGo,
-    runs: [...ENTRYPOINT, ...CMD].map((word) => posix.basename(word)),
-    copies,
-    images: [],
-  };
+  const runs = [...ENTRYPOINT, ...CMD].map((word) => posix.basename(word));
+  return { name, path, stage, isFromGo, runs, copies, choices: choicesIn(lines, variables), images: [] };
 }

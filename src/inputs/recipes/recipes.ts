@@ -67,6 +67,12 @@ function namesOf(build: ImageBuild, { images, aliases }: Builds): string[] {
   return [...build.images, ...others.flatMap(({ names }) => names)];
 }
 
+/** Whether it makes the image that the Dockerfile describes as it stands. */
+function isPlainBuild({ target, args = [] }: ImageBuild, { stage, choices }: DockerfileOutline): boolean {
+  const isDefault = ([name = '', value]: string[]): boolean => !choices.has(name) || choices.get(name) === value;
+  return (target === undefined || target === stage) && args.every((each) => isDefault(each.split(/=(.*)/s)));
+}
+
 export async function readRecipes(project: Project): Promise<Recipes> {
   const recipes = await recipesIn(project);
   const builds: Builds = { go: [], images: [], aliases: [] };
@@ -90,7 +96,7 @@ export async function readRecipes(project: Project): Promise<Recipes> {
   }
   for (const build of builds.images) {
     const dockerfile = build.dockerfiles.map((name) => dockerfiles.get(name)).find(Boolean);
-    if (!dockerfile || (build.target !== undefined && build.target !== dockerfile.stage)) continue;
+    if (!dockerfile || !isPlainBuild(build, dockerfile)) continue;
     const names = namesOf(build, builds).map((name) => repositoryOf(name).join('/'));
     dockerfile.images = unique([...dockerfile.images, ...names]);
   }
