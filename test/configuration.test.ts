@@ -33,7 +33,7 @@ test('the JSON Schema is the one that the validator gives', () => {
 test('every flag of check is a key', () => {
   const program = new Command();
   addCheckCommand(program);
-  const flags = program.commands[0].options.map(({ long }) => long.slice(2));
+  const flags = program.commands[0].options.map(({ long }) => long.slice(2).replace(/^no-(?!config)/, ''));
   expect(flags.filter((flag) => !(flag in TOP_KEYS)).sort()).toEqual(['config', 'no-config', 'write-baseline']);
 });
 
