@@ -265,6 +265,17 @@ describe.skipIf(!hasProgram('kustomize') || !hasProgram('helm'))('beside kustomi
     ]);
   });
 
+  test('an account that the Makefile applies separately is no error', async () => {
+    const files = {
+      'app/kustomization.yaml': 'resources: [app.yaml]',
+      'app/app.yaml': yamlOf(deployment({ serviceAccountName: 'app' })),
+      'rbac/kustomization.yaml': 'resources: [account.yaml]',
+      'rbac/account.yaml': yamlOf(account()),
+    };
+    expect((await checked(files)).findings).toEqual(['rbac/missing-service-account']);
+    expect((await checked({ ...files, Makefile: 'deploy:\n\tkubectl apply -k rbac\n' })).findings).toEqual([]);
+  });
+
   test('an overlay for tests does not keep its base from being fixed', async () => {
     enterFolderWith({
       ...PRODUCT,

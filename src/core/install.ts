@@ -74,8 +74,8 @@ export interface Install {
   unjudgedNearby?: readonly UnjudgedDraft[];
   /** For loose manifests: the files that were only come upon below a folder, and need not all be applied together. */
   foundFiles?: ReadonlySet<string>;
-  /** For the roles that it binds and lacks, as `Kind/name`: the other install of the repository that creates each. */
-  rolesElsewhere?: ReadonlyMap<string, string>;
+  /** By `Kind/name`, the other part of the repository that is applied along with it and creates that account or role. */
+  createdElsewhere?: ReadonlyMap<string, string>;
   /** Sentences for the report, on how it was read. */
   assumptions?: string[];
   /** What of its project it was judged with, though nobody named that. */

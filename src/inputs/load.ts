@@ -61,10 +61,10 @@ async function* loadFound(options: LoadOptions, walked: WalkResult): AsyncGenera
   for (const kind of walked.kinds) {
     for await (const loaded of loadKind(kind, run)) {
       if (kind.claims && 'install' in loaded) {
-        const rolesElsewhere = kind.ownedFolder && run.shipped.rolesElsewhere(loaded.install);
+        const createdElsewhere = kind.ownedFolder && run.shipped.rolesElsewhere(loaded.install);
         run.copies.remember(loaded.install);
         run.shipped.remember(loaded.install);
-        yield rolesElsewhere?.size ? { install: { ...loaded.install, rolesElsewhere } } : loaded;
+        yield createdElsewhere?.size ? { install: { ...loaded.install, createdElsewhere } } : loaded;
       } else yield loaded;
     }
   }

@@ -36,7 +36,7 @@ const SIDE_FOLDERS: readonly SideFolder[] = [
   { name: /[-_](?:tests|e2e)$|^(?:systemtests?|testsuites?|benchmarks?|mocks)$/i, reason: 'development' },
   // Beside `prod`, such a folder is one of the environments that a team deploys to.
   {
-    name: /^(?:dev|devel|develop|development|debug|testing|ci|local[-_](?:run|dev))$/i,
+    name: /^(?:dev|devel|develop|development|debug|testing|ci|kind|local[-_](?:run|dev))$/i,
     reason: 'development',
     when: (parent) => !holdsAny(parent, STAGES),
   },

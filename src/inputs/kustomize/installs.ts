@@ -1,4 +1,4 @@
-import { basename, dirname, posix } from 'node:path';
+import { basename, dirname, join, posix } from 'node:path';
 import { contentsOf, grantsRights, heldByText } from '../../core/contents.js';
 import { type FoundFile, type Loaded, problemsAmong, type RenderOptions } from '../../core/input.js';
 import type { Install } from '../../core/install.js';
@@ -7,13 +7,13 @@ import type { Holds, UnjudgedDraft } from '../../core/unjudged.js';
 import { decode } from '../../host/file-text.js';
 import { inParallel } from '../../host/parallel.js';
 import { realPathOf, selfAndAncestors } from '../../host/paths.js';
+import { nameOf } from '../../k8s/object.js';
 import { SCC_KIND } from '../../k8s/scc.js';
 import { sideFolderReason } from '../discovery/side-folders.js';
 import { readChart } from '../helm/chart.js';
 import { unknownsOf } from '../helm/unknowns.js';
-import { isSelfContained } from '../manifests/alternatives.js';
 import { extractManifests } from '../parsing/extract.js';
-import { isStubCsv, isWorkload } from '../parsing/object-tests.js';
+import { isSelfContained, isStubCsv, isWorkload } from '../parsing/object-tests.js';
 import { renderedManifests, type RenderResult } from '../parsing/rendered.js';
 import { heldByManifests, mentionsRbac, unjudgedFile } from '../parsing/unjudged.js';
 import { buildKustomization, installsOf, isBaseCsv } from './build.js';
@@ -34,6 +34,7 @@ interface Given extends RenderOptions {
 interface Options extends RenderOptions {
   /** Whether the run found the kustomization in this folder. */
   isAsked: (folder: string) => boolean;
+  createdElsewhere?: Install['createdElsewhere'];
 }
 
 const FRAGMENT = {
@@ -128,9 +129,10 @@ async function loadKustomization(sources: Sources, options: Options, isNamed = f
     if (output.failure === 'missing') return [{ unrendered: top.name }];
     loaded.push({ problem: buildProblem(output, top) });
     // What only wraps an operator for OLM must not take the operator down with it.
-    const wrapped = top.references.some(isGeneratedCsv)
-      ? top.includes.filter((each) => !layersOf(each).includes(top))
-      : [];
+    const wrapped =
+      top.references.some(isGeneratedCsv) || top.folder.endsWith(join('config', 'manifests'))
+        ? top.includes.filter((each) => !layersOf(each).includes(top))
+        : [];
     const isSamples = ({ folder }: Kustomization): boolean =>
       sideFolderReason(basename(folder), dirname(folder)) === 'example';
     // Without the base of its CSV, no bundle was ever made of it, so nobody has needed its samples to build.
@@ -156,6 +158,7 @@ async function loadKustomization(sources: Sources, options: Options, isNamed = f
     const install: Install = {
       ...built,
       isPartial,
+      createdElsewhere: options.createdElsewhere,
       problems: problemsAmong(loaded),
       unjudged,
       openEditor: async (session) => (await import('./fix/editor.js')).kustomizeEditor(install, recipe, session),
@@ -179,6 +182,19 @@ function includedIn(tree: KustomizeTree): Set<Kustomization> {
   return new Set(tree.all.flatMap((outer) => outer.includes.filter((inner) => !layersOf(inner).includes(outer))));
 }
 
+/** The accounts and roles of the kustomizations without workloads that the README or Makefile applies on their own. */
+function createdByDeployedParts(tree: KustomizeTree, deployed: ReadonlySet<string>): Map<string, string> {
+  const parts = tree.all.filter(({ folder }) => deployed.has(folder) && basename(folder) !== 'crd');
+  return new Map(
+    parts.flatMap((part) => {
+      const objects = resourcesOf(readSources(part)).map(({ object }) => object);
+      return objects.some(isWorkload)
+        ? []
+        : objects.map((object) => [`${object.kind}/${nameOf(object)}`, part.name] as const);
+    }),
+  );
+}
+
 /** Renders the kustomizations that were named, and of the others those that stand for an install. */
 export async function* loadKustomizations(
   folders: readonly FoundFile[],
@@ -189,7 +205,7 @@ export async function* loadKustomizations(
   const isAsked = (folder: string): boolean =>
     folders.some(({ path }) => path === folder) ||
     selfAndAncestors(folder).some((each) => given.sideFolders.includes(each));
-  const options: Options = { ...given, isAsked };
+  const options: Options = { ...given, isAsked, createdElsewhere: createdByDeployedParts(tree, given.deployed) };
   const included = includedIn(tree);
   // An overlay that builds on a kustomization is an install, whatever that one's comments say of it.
   const isOptionalPart = (part: Kustomization): boolean =>

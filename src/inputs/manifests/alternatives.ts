@@ -3,11 +3,8 @@ import { posix } from 'node:path';
 import { groupBy } from '../../core/collections.js';
 import { grantsRights } from '../../core/contents.js';
 import { fileOfManifest, type Manifest } from '../../core/manifest.js';
-import { valueAt } from '../../k8s/field-path.js';
-import { type KubeObject, refKey, refOf } from '../../k8s/object.js';
-import { isBinding } from '../../k8s/rbac.js';
-import { templatePathOf } from '../../k8s/workload.js';
-import { isWorkload } from '../parsing/object-tests.js';
+import { refKey, refOf } from '../../k8s/object.js';
+import { isSelfContained } from '../parsing/object-tests.js';
 
 /** Each is judged with the files that they share, so their number is bounded. */
 const MAX_ALTERNATIVES = 16;
@@ -21,23 +18,6 @@ interface Alternative {
 }
 
 const keyOf = ({ object }: Manifest): string => refKey(refOf(object));
-
-/** The account that a workload names, or the role that a binding does. */
-export function needOf(object: KubeObject): { kind: string; name: string } | undefined {
-  const pod = templatePathOf(object);
-  const [kind, name] = pod
-    ? ['ServiceAccount', valueAt(object, [...pod, 'spec', 'serviceAccountName'])]
-    : ['kind', 'name'].map((field) => isBinding(object) && valueAt(object, ['roleRef', field]));
-  return typeof kind === 'string' && typeof name === 'string' && name !== 'default' ? { kind, name } : undefined;
-}
-
-/** Whether these make a whole install: a workload, its account, and a binding. */
-export function isSelfContained(manifests: readonly Manifest[]): boolean {
-  const objects = manifests.map(({ object }) => object);
-  const accounts = new Set(objects.flatMap(({ kind, metadata }) => (kind === 'ServiceAccount' ? metadata.name : [])));
-  const needs = objects.filter(isWorkload).flatMap((object) => needOf(object) ?? []);
-  return needs.length > 0 && needs.every(({ name }) => accounts.has(name)) && objects.some(isBinding);
-}
 
 /** The grants that another file or folder defines differently. Of those, only one would count. */
 function contested(manifests: readonly Manifest[], placeOf: (manifest: Manifest) => string): Set<Manifest> {

@@ -9,9 +9,9 @@ import { nameOf, refOf } from '../../k8s/object.js';
 import { templatePathOf } from '../../k8s/workload.js';
 import type { LoadRun } from '../discovery/kind.js';
 import { runsPods } from '../discovery/shipped.js';
-import { isWorkload } from '../parsing/object-tests.js';
+import { isSelfContained, isWorkload, needOf } from '../parsing/object-tests.js';
 import { unjudgedFile } from '../parsing/unjudged.js';
-import { isSelfContained, needOf, splitAlternatives } from './alternatives.js';
+import { splitAlternatives } from './alternatives.js';
 
 const folderOf = (manifest: Manifest): string => posix.dirname(fileOfManifest(manifest));
 

@@ -1,7 +1,8 @@
 import type { Manifest } from '../../core/manifest.js';
 import { valueAt } from '../../k8s/field-path.js';
 import { groupOf, isKind, isRecord, type KubeObject, refOf } from '../../k8s/object.js';
-import { workloadKindOf } from '../../k8s/workload.js';
+import { isBinding } from '../../k8s/rbac.js';
+import { templatePathOf, workloadKindOf } from '../../k8s/workload.js';
 import { isCsv } from '../../simulate/olm/csv.js';
 
 /** Groups of files that only look like objects: programs read them, and no API server serves them. */
@@ -72,4 +73,21 @@ function hasPlaceholder({ object }: Manifest): boolean {
 /** Whether the manifests of one folder are templates in effect, which a program completes before it applies them. */
 export function isFilledInLater(manifests: readonly Manifest[]): boolean {
   return manifests.some(hasPlaceholder) && manifests.filter(({ object }) => isWorkload(object)).every(hasPlaceholder);
+}
+
+/** The account that a workload names, or the role that a binding does. */
+export function needOf(object: KubeObject): { kind: string; name: string } | undefined {
+  const pod = templatePathOf(object);
+  const [kind, name] = pod
+    ? ['ServiceAccount', valueAt(object, [...pod, 'spec', 'serviceAccountName'])]
+    : ['kind', 'name'].map((field) => isBinding(object) && valueAt(object, ['roleRef', field]));
+  return typeof kind === 'string' && typeof name === 'string' && name !== 'default' ? { kind, name } : undefined;
+}
+
+/** Whether these make a whole install: a workload, its account, and a binding. */
+export function isSelfContained(manifests: readonly Manifest[]): boolean {
+  const objects = manifests.map(({ object }) => object);
+  const accounts = new Set(objects.flatMap(({ kind, metadata }) => (kind === 'ServiceAccount' ? metadata.name : [])));
+  const needs = objects.filter(isWorkload).flatMap((object) => needOf(object) ?? []);
+  return needs.length > 0 && needs.every(({ name }) => accounts.has(name)) && objects.some(isBinding);
 }

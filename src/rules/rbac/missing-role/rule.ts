@@ -123,7 +123,9 @@ export const missingRole: Rule<'rbac/missing-role'> = {
         };
         continue;
       }
-      const creator = other ? undefined : simulation.expanded.install.rolesElsewhere?.get(`${role.kind}/${role.name}`);
+      const creator = other
+        ? undefined
+        : simulation.expanded.install.createdElsewhere?.get(`${role.kind}/${role.name}`);
       if (creator) {
         yield {
           severity: 'note',

@@ -67,12 +67,15 @@ export const missingServiceAccount: Rule<'rbac/missing-service-account'> = {
       const mayExist =
         cluster?.lacks('ServiceAccount') &&
         (cluster.saved.type === 'snapshot' || cluster.find({ kind: 'Namespace', name: ref.namespace }));
-      const doubt = expanded.install.isPartial
-        ? 'the part that was not fetched creates its account'
-        : mayExist && `the cluster has its account, which the ${cluster?.saved.type} does not tell`;
+      const creator = expanded.install.createdElsewhere?.get(`ServiceAccount/${account}`);
+      const doubt = creator
+        ? `${creator} is applied too`
+        : expanded.install.isPartial
+          ? 'the part that was not fetched creates its account'
+          : mayExist && `the cluster has its account, which the ${cluster?.saved.type} does not tell`;
       const isUndecided = doubt && !elsewhere;
       yield {
-        severity: isUndecided ? 'warning' : 'error',
+        severity: isUndecided ? (creator ? 'note' : 'warning') : 'error',
         title: isUndecided ? `${refusedTitle(workload)}, unless ${doubt}` : refusedTitle(workload),
         label: `nothing creates the service account ${account} in namespace ${ref.namespace}`,
         help: elsewhere ? adviceToMeet(simulation, workload, elsewhere) : create,

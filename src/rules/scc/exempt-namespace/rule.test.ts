@@ -25,3 +25,9 @@ test('advises -n only where that would move the workload', async () => {
   expect(await helpFor({}, { namespace: 'default' })).toMatch(/check it there with -n$/);
   expect(await helpFor({ namespace: 'default' }, {})).toMatch(/^-n does not move .* remove default here/);
 });
+
+test('is a note where a manifest names the namespace and would pass in any other', async () => {
+  const levelOf = async (spec) =>
+    (await checkObjects([deployment(spec, {}, { namespace: 'default' })])).findings[0].severity;
+  expect([await levelOf({}), await levelOf({ hostPID: true })]).toEqual(['note', 'warning']);
+});

@@ -35,6 +35,8 @@ export const exemptNamespace: Rule<'scc/exempt-namespace'> = {
         !byLabel && statedNamespace(simulation, first.manifest) && simulation.expanded.namespace !== name;
       const verb = (one: string, many: string): string => (concerned.length === 1 ? one : many);
       yield {
+        // Many projects name `default` only as a place to start from, and such pods run wherever they are put.
+        ...(isHardCoded && failing.length === 0 && { severity: 'note' as const }),
         title:
           failing.length > 0
             ? `${names} ${verb('passes', 'pass')} only because SCCs do not apply in ${name}`
