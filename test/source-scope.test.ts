@@ -197,3 +197,19 @@ it("the other commands of a urfave/cli program are not the container's", () => {
   const files = { 'go.mod': 'module example.com/shop\n', 'main.go': goFile(code) };
   expect(sourceFindings(files, install([], 'operator', { args: ['serve'] }))).toEqual([missing('pods')]);
 });
+
+it('nested commands of one name are told apart', () => {
+  const group = (name: string, resource: string) => `${name} := &cobra.Command{Use: "${name}"}
+    ${name}.AddCommand(&cobra.Command{Use: "start", Run: func() { typed.CoreV1().${resource}(ns).Get(ctx, a) }})
+    ${name}.AddCommand(&cobra.Command{Use: "purge", Run: func() { typed.CoreV1().Services(ns).Get(ctx, a) }})
+    root.AddCommand(${name})`;
+  const code = `import "github.com/spf13/cobra"
+  var typed kubernetes.Interface
+  func main() {
+    root := &cobra.Command{Use: "operator"}
+    ${group('controller', 'Pods')}
+    ${group('webhook', 'Secrets')}
+  }`;
+  const files = { 'go.mod': 'module example.com/shop\n', 'main.go': goFile(code) };
+  expect(sourceFindings(files, install([], 'operator', { args: ['controller', 'start'] }))).toEqual([missing('pods')]);
+});

@@ -36,6 +36,8 @@ export interface Site {
   at: GoPosition;
   /** The subcommand that leads here, in a binary that has them. */
   command?: string;
+  /** The subcommands of that one, if they are nested. */
+  nestedCommands?: string[];
   /** The condition at start-up on which this depends, such as a flag that turns a controller on. */
   onlyIf?: string;
   /** The flags that `onlyIf` tests. */

@@ -8,8 +8,8 @@ import type { KubeObject } from '../../k8s/object.js';
 import { RBAC_API_VERSION, RBAC_GROUP } from '../../k8s/rbac.js';
 import { perSimulation, type Simulation } from '../simulation.js';
 import { holds, lackOfRoles, misplacedBinding, namespacesOf } from './bindings.js';
-import { isRemoteFor, type Outlook, outlookOf } from './conditions.js';
-import { isReached, type Program, programsOf } from './programs.js';
+import { isOfCommand, isRemoteFor, type Outlook, outlookOf } from './conditions.js';
+import { type Program, programsOf } from './programs.js';
 import { type Resource, resourceOf } from './resources.js';
 
 /** A request in the source that its account may not make. */
@@ -210,7 +210,7 @@ export function sourceDenials(simulation: Simulation): Denial[][] {
     const denials = programsOf(simulation).flatMap((program) => {
       const checker = new RequestChecker(simulation, program);
       const own = program.binary.requests.flatMap((request) => {
-        const target = isReached(program, request) ? resourceOf(simulation, request.type) : undefined;
+        const target = isOfCommand(program, request) ? resourceOf(simulation, request.type) : undefined;
         return target ? [...checker.denialsOf(request, target)] : [];
       });
       const lack = lackOfRoles(simulation, program);
@@ -234,15 +234,14 @@ export function sourceDenials(simulation: Simulation): Denial[][] {
 export function unresolvedIn(simulation: Simulation): Unresolved[] {
   return programsOf(simulation).flatMap((program) => [
     ...program.binary.unresolved,
-    ...program.binary.requests.flatMap(({ type, at, owners = [], ...site }) =>
-      (isReached(program, { ...site, at })
-        ? [type, ...owners.flatMap((owner) => (owner.blocks && owner.type) || [])]
-        : []
-      ).flatMap((each) =>
-        resourceOf(simulation, each)
-          ? []
-          : { at, reason: `the API group of ${each.kind ?? each.resource} is not known` },
+    ...program.binary.requests
+      .filter((request) => isOfCommand(program, request))
+      .flatMap(({ type, at, owners = [] }) =>
+        [type, ...owners.flatMap((owner) => (owner.blocks && owner.type) || [])].flatMap((each) =>
+          resourceOf(simulation, each)
+            ? []
+            : { at, reason: `the API group of ${each.kind ?? each.resource} is not known` },
+        ),
       ),
-    ),
   ]);
 }

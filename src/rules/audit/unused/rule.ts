@@ -8,8 +8,9 @@ import { placeOf } from '../../../core/manifest.js';
 import { listed } from '../../../core/phrases.js';
 import { type KubeObject, refKey, refOf } from '../../../k8s/object.js';
 import { isBinding, type PolicyRule, RBAC_GROUP } from '../../../k8s/rbac.js';
+import { isOfCommand } from '../../../simulate/go/conditions.js';
 import { unresolvedIn } from '../../../simulate/go/denials.js';
-import { isReached, type Program, programsOf } from '../../../simulate/go/programs.js';
+import { type Program, programsOf } from '../../../simulate/go/programs.js';
 import { resourceOf } from '../../../simulate/go/resources.js';
 import type { Simulation } from '../../../simulate/simulation.js';
 import { userName } from '../../rbac/refused-writes.js';
@@ -89,8 +90,10 @@ function servesOthers({ manifests }: Simulation, role: KubeObject, account: stri
 function* unusedBy(simulation: Simulation, programs: readonly Program[]): Generator<RuleResult> {
   const { user, workload } = programs[0]!;
   const requests = programs.flatMap((program) =>
-    program.binary.requests.filter((request) => isReached(program, request)),
+    program.binary.requests.filter((request) => isOfCommand(program, request)),
   );
+  // The command that the container runs was not recognised.
+  if (requests.length === 0 && programs.some(({ binary }) => binary.requests.length > 0)) return;
   if (isShared(simulation, programs) || requests.some((request) => grantsUnseen(simulation, request))) return;
   const needs = requests.flatMap((request) => needsOf(simulation, request));
   const isUnused = (permission: Permission): boolean =>

@@ -64,8 +64,14 @@ const functionsIn = (value: Value): Callable[] => value.filter((atom) => atom.is
 const isCommand = ({ type }: AbstractObject): boolean =>
   type?.name === 'Command' && /\/(cobra|cli(\/v\d+)?)$/.test(type.package);
 
-export const commandName = (command: AbstractObject): string | undefined =>
-  onlyString(stored([command], command.fields.has('Use') ? 'Use' : 'Name'))?.split(' ')[0];
+const MOST_NESTING = 8;
+
+/** The words that select a subcommand, such as `controller start`. */
+export function commandName(command: AbstractObject, depth = 0): string | undefined {
+  const name = onlyString(stored([command], command.fields.has('Use') ? 'Use' : 'Name'))?.split(' ')[0];
+  const outer = command.parent?.parent && depth < MOST_NESTING ? commandName(command.parent, depth + 1) : undefined;
+  return outer && name ? `${outer} ${name}` : name;
+}
 
 /** What the code of other modules does with what it is handed. Commands are gathered in `commands`. */
 export function libraryOf(run: Run, commands: AbstractObject[]): Library {
@@ -86,10 +92,17 @@ export function libraryOf(run: Run, commands: AbstractObject[]): Library {
     }
   }
 
+  function addCommands(outer: AbstractObject | undefined, added: readonly AbstractObject[]): void {
+    for (const command of added) {
+      run.subcommands.add(command);
+      if (isCommand(command)) command.parent = outer;
+    }
+  }
+
   function unknownCall(call: Call): Value {
     const { name, receiver, values, callSite } = call;
     noteHandOver(call, run);
-    if (name === 'AddCommand') for (const command of thingsIn(values.flat())) run.subcommands.add(command);
+    if (name === 'AddCommand') addCommands(receiver, thingsIn(values.flat()));
     if (name.startsWith('AddKnownType'))
       for (const { type } of thingsIn(values.flat()))
         if (type) run.registrations.push({ ...run.site(callSite), package: type.package, isRunning: run.isRunning });
@@ -139,8 +152,8 @@ export function libraryOf(run: Run, commands: AbstractObject[]): Library {
       watchSource(abstractObject, run);
       lockLiteral(abstractObject, run);
       noteHeldClients(abstractObject, run);
-      for (const command of thingsIn(stored([abstractObject], 'Commands', ITEMS)).filter(isCommand))
-        run.subcommands.add(command);
+      for (const field of ['Commands', 'Subcommands'])
+        addCommands(abstractObject, thingsIn(stored([abstractObject], field, ITEMS)).filter(isCommand));
       if (isCommand(abstractObject)) commands.push(abstractObject);
       else if (abstractObject.callSite && abstractObject.type && !heap.packages.get(abstractObject.type.package))
         for (const callback of functionsIn([...abstractObject.fields.values()].flat())) {

@@ -55,6 +55,7 @@ export class Run {
   readonly later: (() => void)[] = [];
   /** Calls of the functions that were taken as values, for those that nothing is seen to call. */
   readonly last = new Map<Syntax, () => void>();
+  /** The words that select the running subcommand. */
   command?: string;
   onlyIf?: string;
   /** Whether start-up is over, and controllers run. */
@@ -76,7 +77,15 @@ export class Run {
     const onlyIf = conditions.filter(Boolean).join(' && ') || undefined;
     const flags = onlyIf === undefined ? [] : ensure(this.#flagsIn, onlyIf, () => flagsIn(this.flags, onlyIf));
     const excuse = this.interpreter.tolerance ?? this.interpreter.guard ?? this.#guard;
-    return { at: at(callSite), command: this.command, onlyIf, excuse, ...(flags.length > 0 && { flags }) };
+    const [command, ...nestedCommands] = this.command?.split(' ') ?? [];
+    return {
+      at: at(callSite),
+      command,
+      ...(nestedCommands.length > 0 && { nestedCommands }),
+      onlyIf,
+      excuse,
+      ...(flags.length > 0 && { flags }),
+    };
   }
 
   #isUpToInstall(condition: string): boolean {
@@ -85,7 +94,8 @@ export class Run {
 
   /** A task for after start-up, which stays with the subcommand and the condition that led to it. */
   asRunning(callSite: CallSite, task: () => unknown): () => void {
-    const { command, onlyIf } = this.site(callSite);
+    const { command } = this;
+    const { onlyIf } = this.site(callSite);
     const guard = this.interpreter.guard ?? this.#guard;
     return () => {
       if (command !== this.command || guard !== this.#guard) this.interpreter.forgetSummaries();
