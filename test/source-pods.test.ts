@@ -151,6 +151,7 @@ test.each<[string, string, string[], string?]>([
     HOST_NETWORK,
     'func open(p *corev1.PodSpec) error { if err := probe(); err != nil { return err }\np.HostNetwork = true\nreturn nil }',
   ],
+  ['a chain of steps', 'err := probe()\nif err == nil { pod.HostNetwork = true\nerr = probe() }', HOST_NETWORK],
   ['a break', 'for _, on := range []bool{true, false} { pod.HostNetwork = on\nbreak }', HOST_NETWORK],
   [
     'an option',

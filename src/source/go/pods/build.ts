@@ -86,7 +86,9 @@ class Build implements Observer {
         (part, key) => fieldOf(evaluator, part, String(key)),
         held,
       );
-      const isCreated = !/^(Update|Patch)/.test(method);
+      // A patch of an object that was never read is an apply.
+      const isRead = held.is !== 'struct' || held.isOpen || !held.fields.has('spec');
+      const isCreated = !method.startsWith('Update') && !(method.startsWith('Patch') && isRead);
       for (const each of optionsOf(target(evaluator, spec)))
         if (isCreated || (each.is === 'struct' && each.literal)) this.#add(name, each, isCreated, call);
     }

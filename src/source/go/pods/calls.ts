@@ -97,7 +97,8 @@ function callEach(evaluator: Evaluator, callees: readonly Callee[], values: Term
 export function callValue(evaluator: Evaluator, callee: Term, values: Term[], isSpread = false): Term[] {
   const callees = optionsOf(callee).flatMap((option): Callee[] => {
     if (option.is === 'func') return [() => callFunction(evaluator, option, values, isSpread)];
-    return option.is === 'zero' ? [] : [() => callForeign(evaluator, { name: '', values })];
+    const { package: path, name = '' } = option.is === 'unknown' ? option : {};
+    return option.is === 'zero' ? [] : [() => callForeign(evaluator, { package: path, name, values })];
   });
   return callees.length > 0 ? callEach(evaluator, callees, values, isSpread) : [];
 }

@@ -39,6 +39,8 @@ export interface Observer {
 const POD_PARTS =
   /^(Pod|Deployment|(Stateful|Daemon|Replica)Set|(Cron)?Job|PodTemplate)(Spec)?$|^(Container|(Pod)?SecurityContext)$/;
 const MOST_DEPTH = 48;
+/** What the next read shows of an update. */
+const KEPT = ['Spec', 'Labels', 'Annotations'];
 /** A function that took this many steps in all, and had no bearing on a pod, is not run again. */
 const MOST_IDLE_STEPS = 4000;
 const CHEAP_CALL = 120;
@@ -56,7 +58,7 @@ export class Evaluator {
   readonly #facts: BinaryFacts;
   readonly #observer: Observer;
   readonly #mostSteps: number;
-  /** The specs that the code has written back to its resources, by their types. */
+  /** The resources that the code has written back, by their types. */
   readonly updated = new Map<unknown, Term>();
   isSecondPass = false;
   readonly #globals = new Map<Declaration, Cell>();
@@ -145,8 +147,12 @@ export class Evaluator {
   resourceOf(type: Type | undefined): Term | undefined {
     if (!type || !this.#facts.isResource(type)) return undefined;
     const decoded = decodeResource(this, type, this.#observer.sampleOf(type));
-    const spec = this.isSecondPass && this.updated.get(this.types.underlying(type)?.node);
-    if (spec) return withField(this, decoded, 'Spec', deepCopy(this, spec));
+    const written = this.isSecondPass && this.updated.get(this.types.underlying(type)?.node);
+    if (written)
+      return KEPT.reduce(
+        (resource, name) => withField(this, resource, name, deepCopy(this, fieldOf(this, written, name))),
+        decoded,
+      );
     const resource = pointerTo(this, decoded);
     for (const defaulter of this.#facts.defaultersOf(type)) {
       const isOwn = child(defaulter.node, 'parameters')?.children.length === 0;
@@ -222,7 +228,7 @@ export class Evaluator {
     if (this.holdsPod(object)) this.#effects++;
     const { type } = target(this, object);
     if (type && this.#facts.isResource(type) && /^(Update|Patch)/.test(method))
-      this.updated.set(this.types.underlying(type)?.node, deepCopy(this, fieldOf(this, object, 'Spec')));
+      this.updated.set(this.types.underlying(type)?.node, deepCopy(this, object));
     this.#observer.written(object, method, call);
   }
 }

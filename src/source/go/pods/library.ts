@@ -26,7 +26,7 @@ const HARMLESS_PACKAGE = /^[^.]+$|^(sigs\.)?k8s\.io\/|log|errors|\/go-cmp\/|\/go
 
 export function foreignMember(path: string, name: string): Term {
   const constant = path === 'k8s.io/api/core/v1' && /^(?:SeccompProfileType|Protocol)(\w+)$/.exec(name)?.[1];
-  return constant ? scalar(constant) : { is: 'unknown', name };
+  return constant ? scalar(constant) : { is: 'unknown', package: path, name };
 }
 
 /** Code that is not read may have put anything there. */

@@ -1,5 +1,5 @@
 import { ensure } from '../../../core/collections.js';
-import type { Declaration, Package, Packages } from '../packages.js';
+import type { Declaration, Package, Packages, Unit } from '../packages.js';
 import { child, type Syntax, textOf } from '../syntax.js';
 import type { Type } from './terms.js';
 import { Types } from './types.js';
@@ -26,7 +26,13 @@ export class BinaryFacts {
   }
 
   handlers(): Declaration[] {
-    return this.#methods.filter(({ name, unit, node }) => HANDLER.test(name + textOf(unit, child(node, 'parameters'))));
+    // The method that `reconcile.AsReconciler` wraps takes the resource itself, as a controller's own helpers do.
+    const isWrapped = ({ package: { units } }: Unit): boolean =>
+      units.some(({ text }) => text.includes('.AsReconciler'));
+    return this.#methods.filter(
+      ({ name, unit, node }) =>
+        HANDLER.test(name + textOf(unit, child(node, 'parameters'))) || (name === 'Reconcile' && isWrapped(unit)),
+    );
   }
 
   isResource(type: Type): boolean {

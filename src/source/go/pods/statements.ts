@@ -9,6 +9,7 @@ import { type Block, scalar, type Term, typeAt, UNKNOWN, ZERO } from './terms.js
 
 const MOST_ROUNDS = 24;
 const TESTS_ERROR = /err\w* != nil|Is\w+\(\w*err\w*[,)]/i;
+const NEXT_STEP = /^if err == nil \{(?![^]*\b(return|continue|break)\b)[^]*\berr = /;
 const MAKES_ERROR = /^(&?\w*\.?\w*Err\w*|\w*errors\.\w+\()/;
 
 const inner = (parent: Block, more?: Partial<Block>): Block => ({
@@ -57,6 +58,9 @@ function executeIf(evaluator: Evaluator, node: Syntax, outer: Block): boolean {
   execute(evaluator, child(node, 'initializer'), block);
   const condition = child(node, 'condition')!;
   const isHandlingError = TESTS_ERROR.test(textOf(block.call.unit, condition));
+  // As with a return on an error, only the path on which each step succeeds builds a pod.
+  if (!child(node, 'alternative') && NEXT_STEP.test(textOf(block.call.unit, node)))
+    return execute(evaluator, child(node, 'consequence'), block);
   return branch(
     evaluator,
     evaluate(evaluator, condition, block),

@@ -53,8 +53,9 @@ export interface Func extends Declaration {
 }
 
 /** What an expression is. A term never changes, so a struct is copied as Go copies it. */
-export type Term = (
-  | { is: 'unknown'; name?: string; isOpenShift?: boolean }
+export type Term = /** `package` and `name` are set for a member of another module. */
+(
+  | { is: 'unknown'; package?: string; name?: string; isOpenShift?: boolean }
   /** Nil, or the zero value of any type. */
   | { is: 'zero' }
   | { is: 'scalar'; value: string | number | boolean }
