@@ -236,3 +236,19 @@ test.each<[string, string, string[]]>([
     summary,
   );
 });
+
+test('a grant to its account in another namespace leaves a pod undecided', () => {
+  const rbac = 'rbac.authorization.k8s.io';
+  const binding = {
+    apiVersion: `${rbac}/v1`,
+    kind: 'ClusterRoleBinding',
+    metadata: { name: 'oven' },
+    roleRef: { apiGroup: rbac, kind: 'ClusterRole', name: 'system:openshift:scc:privileged' },
+    subjects: [{ kind: 'ServiceAccount', name: 'oven', namespace: 'ovens' }],
+  };
+  const manifests = `${install(RIGHTS)}---\n${JSON.stringify(binding)}\n`;
+  const summaryFor = (account: string) =>
+    check(`pod.HostNetwork = true\npod.ServiceAccountName = "${account}"`, { manifests }).summary;
+  expect(summaryFor('oven')).toEqual(['unresolved']);
+  expect(summaryFor('mixer')).toEqual(HOST_NETWORK);
+});

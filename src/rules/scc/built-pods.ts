@@ -52,7 +52,7 @@ function findingOn(simulation: Simulation, refused: RefusedPod): (BuiltPodFindin
     faults.flatMap(({ override }) => override ?? []),
     ({ path }) => path,
   );
-  const [override] = overrides;
+  const { override } = first;
   const advice =
     isAboutIds && !violations.some(isRoot)
       ? `leave ${listed(unique(ids.map(({ field }) => field)))} unset on OpenShift, which assigns the IDs`

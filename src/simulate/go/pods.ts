@@ -8,7 +8,8 @@ import { listed } from '../../core/phrases.js';
 import { valueAt } from '../../k8s/field-path.js';
 import { type KubeObject, nameOf } from '../../k8s/object.js';
 import type { Container, Pod } from '../../k8s/pod.js';
-import { accountUser, parseAccountUsername, type User } from '../../k8s/rbac.js';
+import { accountUser, isBinding, isRole, parseAccountUsername, type User } from '../../k8s/rbac.js';
+import { isScc, SCC_RESOURCE } from '../../k8s/scc.js';
 import { WORKLOAD_KINDS } from '../../k8s/workload.js';
 import { PROJECT_ADMIN } from '../people.js';
 import { type JudgedWorkload, perSimulation, type Simulation } from '../simulation.js';
@@ -41,20 +42,40 @@ export function knownAccounts({ manifests }: Simulation): string[] {
   );
 }
 
+const namesSccs = (rule: unknown): boolean => String(valueAt(rule, ['resources'])).includes(SCC_RESOURCE);
+
+function isSccRole({ manifests }: Simulation, name: string): boolean {
+  return (
+    name.startsWith('system:openshift:scc:') ||
+    manifests.some(({ object }) => isRole(object) && nameOf(object) === name && object.rules?.some(namesSccs))
+  );
+}
+
 /** Whether the code makes an SCC or hands one out, so that what its pods may use is not in the manifests. */
-export function grantsAnScc({ manifestOf }: Simulation, { requests }: Binary): boolean {
-  const namesSccs = (rule: unknown): boolean =>
-    String(valueAt(rule, ['resources'])).includes('securitycontextconstraints');
-  const rulesOf = (name: string): unknown[] =>
-    [manifestOf({ kind: 'ClusterRole', name })?.object['rules'] ?? []].flat();
+export function grantsAnScc(simulation: Simulation, { requests }: Binary): boolean {
   return requests.some(
     ({ type, grants, boundClusterRole, verbs }) =>
       grants?.some(({ rule }) => namesSccs(rule)) ||
-      boundClusterRole?.name.startsWith('system:openshift:scc:') ||
-      (boundClusterRole && rulesOf(boundClusterRole.name).some(namesSccs)) ||
-      (/^securitycontextconstraints$/i.test(type.resource ?? type.kind ?? '') &&
-        /create|update|patch/.test(String(verbs))),
+      (boundClusterRole && isSccRole(simulation, boundClusterRole.name)) ||
+      ((type.resource ?? type.kind)?.toLowerCase() === SCC_RESOURCE && /create|update|patch/.test(String(verbs))),
   );
+}
+
+/** A pod lives in its resource's namespace, which may be the one that such a grant was meant for. */
+function isGrantedElsewhere(simulation: Simulation, account: string | undefined): boolean {
+  const isOther = (namespace: string | undefined, name: string | undefined): boolean =>
+    namespace !== undefined && namespace !== simulation.expanded.namespace && (!account || !name || name === account);
+  const isOtherUser = (user: string): boolean => {
+    const [, namespace, name] = /^system:serviceaccounts?:([^:]+)(?::(.+))?$/.exec(user) ?? [];
+    return isOther(namespace, name);
+  };
+  return simulation.manifests.some(({ object }) => {
+    if (isScc(object)) return [...(object.users ?? []), ...(object.groups ?? [])].some(isOtherUser);
+    if (!isBinding(object) || !isSccRole(simulation, object.roleRef?.name ?? '')) return false;
+    return object.subjects?.some(({ kind, name = '', namespace = object.metadata.namespace }) =>
+      kind === 'ServiceAccount' ? isOther(namespace, name) : isOtherUser(name),
+    );
+  });
 }
 
 const writesBindings = ({ requests }: Binary): boolean =>
@@ -129,6 +150,8 @@ function verdictOn(simulation: Simulation, binary: Binary, built: BuiltPod): Ver
   if (grantsAnScc(simulation, binary)) return undecided('needs an SCC, which the code may grant');
   if (built.account === undefined && knownAccounts(simulation).some((each) => select(built.sure, each)?.chosen))
     return undecided('needs an SCC, and its account is not known');
+  if (isGrantedElsewhere(simulation, built.account))
+    return undecided('needs an SCC, which the install grants in another namespace');
   // An operator can hand on what it holds.
   if (account !== 'default' || built.account === undefined)
     if (writesBindings(binary) && operators.some(({ user }) => select(built.sure, account, user)?.chosen))

@@ -6,6 +6,7 @@ import { decode } from '../../../k8s/decode.js';
 import { nameOf } from '../../../k8s/object.js';
 import { accountUsername, isRole, parseAccountUsername } from '../../../k8s/rbac.js';
 import { isScc, SCC_KIND, SCC_RESOURCE } from '../../../k8s/scc.js';
+import { refusedPodsIn } from '../../../simulate/go/pods.js';
 import type { Finder } from './finder.js';
 
 /**
@@ -14,8 +15,10 @@ import type { Finder } from './finder.js';
  */
 export const separateSccsFinder: Finder = {
   async find({ distinctSimulations }, project: Project) {
-    const { manifests, workloads, state } = distinctSimulations.at(-1)!;
-    const operands = workloads.filter(({ isOperand }) => isOperand);
+    const simulation = distinctSimulations.at(-1)!;
+    const { manifests, workloads, state } = simulation;
+    const built = refusedPodsIn(simulation).map(({ workload }) => workload);
+    const operands = [...workloads.filter(({ isOperand }) => isOperand), ...built];
     if (operands.every(({ answer }) => answer.allowed)) return undefined;
     const named = manifests
       .flatMap(({ object }) => (isRole(object) ? (object.rules ?? []) : []))

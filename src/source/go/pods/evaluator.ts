@@ -138,7 +138,9 @@ export class Evaluator {
     const written = initialiserOf(declaration);
     if (!written) return cell;
     const value = this.typed(evaluate(this, written, { variables: new Map(), call: this.activate(declaration) }), type);
-    const mayChange = declaration.node.type === 'var_spec' && this.#facts.mayChange(pack, name);
+    // A function is held in a variable so that tests can replace it.
+    const isFunction = value.is === 'func' || (value.is === 'unknown' && value.name !== undefined);
+    const mayChange = !isFunction && declaration.node.type === 'var_spec' && this.#facts.mayChange(pack, name);
     cell.value = mayChange ? { is: 'unknown', type: target(this, value).type } : value;
     return cell;
   }
