@@ -18,6 +18,7 @@ type Bakery struct {
 }
 
 type BakerySpec struct {
+	Loaves int \`json:"loaves"\`
 	SecurityContext *corev1.PodSecurityContext \`json:"securityContext,omitempty"\`
 	HostNetwork bool \`json:"hostNetwork,omitempty"\`
 	// +kubebuilder:default=26
@@ -213,6 +214,12 @@ describe('the sample resource', () => {
     ['overrides a default', DEFAULTED, { securityContext: {} }, []],
     ['fixes the ID that the code fixes too', DEFAULTED, { securityContext: { runAsUser: 999 } }, FIXED_UID],
     ['is missing', DEFAULTED, null, ['warning go/fixed-id runAsUser']],
+    [
+      'leads to no pod',
+      'if bakery.Spec.Loaves < 1 { return ctrl.Result{}, nil }\npod.HostNetwork = true',
+      {},
+      HOST_NETWORK,
+    ],
     ['leaves an option off', 'pod.HostNetwork = bakery.Spec.HostNetwork', {}, []],
     ['turns an option on', 'pod.HostNetwork = bakery.Spec.HostNetwork', { hostNetwork: true }, HOST_NETWORK],
     [

@@ -195,6 +195,10 @@ export function podBuilderOf(
   const known = new Map<string, BuiltPods>();
   return (samples) => {
     const firsts = uniqueBy(samples, ({ apiVersion, kind }) => `${apiVersion} ${kind}`);
-    return ensure(known, JSON.stringify(firsts), () => podsOf(facts, entries, firsts));
+    return ensure(known, JSON.stringify(firsts), () => {
+      const built = podsOf(facts, entries, firsts);
+      // A sample that is still the scaffold's leads nowhere.
+      return built.pods.length === 0 && firsts.length > 0 ? podsOf(facts, entries, []) : built;
+    });
   };
 }

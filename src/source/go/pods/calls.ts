@@ -25,6 +25,7 @@ import {
 
 const BASIC_TYPE = /^(string|bool|u?int(8|16|32|64)?|float(32|64)|any)$/;
 const GENERATED = /\/(clientset|listers|informers)\b/;
+const CLIENT_METHOD = /^(Get|List|Create|Update|Patch)\(.*client\.\1Option/s;
 const MOST_IMPLEMENTERS = 12;
 
 type Callee = (values: Term[], isSpread: boolean) => Term[];
@@ -119,7 +120,9 @@ function methodsOf(evaluator: Evaluator, holder: Term, name: string, address?: A
     return [{ is: 'func', unit, node, receiver: isAddressed ? { is: 'pointer', ...own } : part }];
   }
   if (path.length > 0) return optionsOf(part).flatMap((each) => methodsOf(evaluator, each, name, own, depth + 1));
-  const implementers = GENERATED.test(unit.package.path) ? [] : types.implementersOf(type);
+  // An interface that is cut down from controller-runtime's client holds that client.
+  const isClient = GENERATED.test(unit.package.path) || CLIENT_METHOD.test(textOf(unit, node));
+  const implementers = isClient ? [] : types.implementersOf(type);
   const found = (implementers.length > MOST_IMPLEMENTERS ? [] : implementers).flatMap((each) =>
     methodsOf(evaluator, evaluator.typed(UNKNOWN, each), name, undefined, depth + 2),
   );
