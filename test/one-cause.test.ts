@@ -99,3 +99,12 @@ withTools("an audit of a repository shows its operator's findings below the rank
     expect(stdout).not.toContain('audit/cluster-configmaps');
   }
 });
+
+withTools('one value of a chart is one finding, however many workloads it sets', () => {
+  const template = (name: string) =>
+    yamlOf(deployment({ securityContext: { runAsUser: 'UID' } }, {}, { name })).replace('UID', '{{ .Values.uid }}');
+  const files = { 'templates/a.yaml': template('a'), 'templates/b.yaml': template('b'), 'values.yaml': 'uid: 5' };
+  expect(reportOf(folderWith(chartFiles('chart', 'pot', files))).findings).toMatchObject([
+    { valuesKey: 'uid', object: { name: 'a' }, repeats: [{ object: { name: 'b' } }] },
+  ]);
+});

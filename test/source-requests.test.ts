@@ -143,6 +143,10 @@ test('a type that is registered only from Reconcile is too late for a watch', ()
 
 test.each([
   ['id := int64(999)\npod.FSGroup = &id', ['error go/fixed-id fsGroup']],
+  [
+    '_ = new(map[string]bool{}); _ = new([]struct{}); pod.RunAsUser = new(int64(1001))',
+    ['error go/fixed-id runAsUser'],
+  ],
   ['pod.RunAsUser = new(int64(1001))', ['error go/fixed-id runAsUser']],
   ['if !bakery.Spec.SkipGroup { pod.FSGroup = ptr.To[int64](999) }', ['warning go/fixed-id fsGroup']],
   ['if !r.isOpenShift { pod.FSGroup = ptr.To[int64](999) }', []],

@@ -100,6 +100,8 @@ export interface InstallSummary {
   namespaces: NamespaceSummary[];
   installModes?: string[];
   workloadCreators: WorkloadCreator[];
+  /** The folder of the Go source that its workloads run, if that was read. */
+  source?: string;
   /** The source, Dockerfiles, operands and samples that were found for it, in words. */
   discovered?: string[];
 }

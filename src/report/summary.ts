@@ -124,8 +124,12 @@ function notJudged({ installs, workloads }: Report, pointer?: string): string | 
       ? `${creators.length} service accounts may create workloads${pointer ? ` (${pointer})` : ''}`
       : `account ${distinct.join('; account ')}`;
   const withOperands = new Set(workloads.filter(({ operand }) => operand).map(({ install }) => install));
-  return creating.some(({ name }) => withOperands.has(name))
-    ? `Not judged: anything else that is created at run time, besides the operands given; ${who}.`
+  const seen = [
+    ...(creating.some(({ name }) => withOperands.has(name)) ? ['the operands above'] : []),
+    ...(creating.some(({ source }) => source !== undefined) ? ['what the Go source shows'] : []),
+  ];
+  return seen.length > 0
+    ? `Not judged: anything else that is created at run time, besides ${listed(seen)}; ${who}.`
     : `Not judged: what is created at run time, which is where most operators fail; ${who}. Pass those objects with --operands to judge them.`;
 }
 

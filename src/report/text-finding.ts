@@ -46,7 +46,7 @@ export function repeatsSentence(finding: Finding, verbose: boolean): string | un
   const { repeats = [], install, file, line } = finding;
   const others = repeats.map((repeat) => {
     if (repeat.file !== file || repeat.line !== line) return formatPosition({ file: repeat.file, line: repeat.line });
-    if (repeat.install !== install) return repeat.install === '.' ? 'this folder' : (repeat.install ?? '');
+    if (repeat.install !== install) return repeat.install === '.' ? 'this folder' : (repeat.install ?? []);
     return repeat.object ? titleOf(repeat.object) : [];
   });
   const names = unique(others.flat());

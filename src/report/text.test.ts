@@ -39,7 +39,7 @@ test('marks operands, and offers --operands only until some are given', async ()
   report.workloads.push({ ...report.workloads[0], name: 'agent', operand: true });
   const text = renderText(report);
   expect(text).toContain('Deployment/agent (operand)');
-  expect(text).toContain('besides the operands given');
+  expect(text).toContain('besides the operands above');
   expect(text).not.toContain('--operands');
 });
 

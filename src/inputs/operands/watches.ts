@@ -1,4 +1,5 @@
 import { dirname, join, posix } from 'node:path';
+import { groupBy } from '../../core/collections.js';
 import type { FoundFile } from '../../core/input.js';
 import type { Place } from '../../core/manifest.js';
 import { readText } from '../../host/file-text.js';
@@ -32,7 +33,8 @@ export interface Watch extends AnsibleRun {
   place: Place;
 }
 
-export const WATCHES_FILE = /^watches\.ya?ml$/;
+export const WATCHES_FILE = /^watches(?:[-_][\w-]+)?\.ya?ml$/;
+const FOR_OPENSHIFT = /[-_](?:openshift|ocp|os)\b[^/]*$/;
 
 const recordOf = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
 
@@ -64,7 +66,12 @@ function watchOf(entry: Record<string, unknown>, folder: FoundFile, place: Place
 /** The entries of each `watches.yaml` of a project. Ask through `project.once`. */
 export async function readWatches(project: Project): Promise<Watch[]> {
   const watches: Watch[] = [];
-  for (const { name, path, reach } of project.named(WATCHES_FILE)) {
+  // A project may have one for each platform.
+  const rankOf = ({ name }: FoundFile): number => name.length + (FOR_OPENSHIFT.test(name) ? 0 : 1000);
+  const files = [...groupBy(project.named(WATCHES_FILE), ({ path }) => dirname(path)).values()].map((same) =>
+    same.reduce((best, each) => (rankOf(each) < rankOf(best) ? each : best)),
+  );
+  for (const { name, path, reach } of files) {
     const [document] = documentsIn(name, await readText(name, path)).documents;
     if (!Array.isArray(document?.value)) continue;
     const folder = { name: posix.dirname(name), path: dirname(path), reach };

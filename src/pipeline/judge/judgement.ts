@@ -8,7 +8,7 @@ import { UID_RANGE_ANNOTATION } from '../../k8s/namespace.js';
 import { type ExpandedInstall, expandInstall, isJudged } from '../../simulate/expand.js';
 import { unresolvedIn } from '../../simulate/go/denials.js';
 import { undecidedPodsIn } from '../../simulate/go/pods.js';
-import { sourceAssumptions } from '../../simulate/go/programs.js';
+import { programsOf, sourceAssumptions } from '../../simulate/go/programs.js';
 import { alikeModesOf, inAlikeMode, modesAreAlike } from '../../simulate/olm/modes-alike.js';
 import { PROJECT_ADMIN } from '../../simulate/people.js';
 import { imageAssumptions } from '../../simulate/processes.js';
@@ -82,7 +82,7 @@ function assumptionsOf({ expanded, operator, workloads }: Simulation): string[] 
 }
 
 function summaryOf(simulation: Simulation): InstallSummary {
-  const { install, namespace, bundle } = simulation.expanded;
+  const { install, namespace, bundle, settings } = simulation.expanded;
   const inUse = new Set(simulation.workloads.map(({ ref }) => ref.namespace));
   return {
     name: install.name,
@@ -99,6 +99,7 @@ function summaryOf(simulation: Simulation): InstallSummary {
       })),
     ...(bundle && { installModes: bundle.modes }),
     workloadCreators: workloadCreatorsOf(simulation),
+    ...(programsOf(simulation).length > 0 && { source: settings.source?.name }),
     ...(install.discovered?.length && { discovered: install.discovered }),
   };
 }

@@ -73,9 +73,12 @@ export function mergeRepeats(
   const causes = new Map<string, Cause>();
   const merged = new Set<Finding>();
   for (const finding of findings.toSorted((a, b) => rankOf(a) - rankOf(b))) {
-    const { file, line, column, install } = finding;
+    const { file, line, column, install, valuesKey } = finding;
     const fault = faultOf(finding);
-    const atPlace = line === undefined ? [] : [`${fault} at ${file}:${line}:${column}`];
+    const atPlace = [
+      ...(line === undefined ? [] : [`${fault} at ${file}:${line}:${column}`]),
+      ...(valuesKey === undefined ? [] : [`${fault} value ${install} ${valuesKey}`]),
+    ];
     const alike = likenessesOf(finding, products.get(install)).map((key) => `${fault} ${key}`);
     const [samePlace] = atPlace.flatMap((key) => causes.get(key) ?? []);
     const copy = alike.map((key) => causes.get(key)).find((cause) => cause && mayRepeat(finding, cause));

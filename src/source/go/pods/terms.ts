@@ -53,24 +53,25 @@ export interface Func extends Declaration {
 }
 
 /** What an expression is. A term never changes, so a struct is copied as Go copies it. */
-export type Term = /** `package` and `name` are set for a member of another module. */
-(
-  | { is: 'unknown'; package?: string; name?: string; isOpenShift?: boolean }
-  /** Nil, or the zero value of any type. */
-  | { is: 'zero' }
-  | { is: 'scalar'; value: string | number | boolean }
-  | ({ is: 'pointer' } & Address)
-  /** Its cell holds a struct, with a field for each key. */
-  | { is: 'map'; cell: Cell }
-  | { is: 'choice'; options: readonly Term[] }
-  | Struct
-  | List
-  | Func
-) & {
-  type?: Type;
-  /** The field of a custom resource that it was read from. */
-  from?: string;
-};
+export type Term =
+  /** `package` and `name` are set for a member of another module. */
+  (
+    | { is: 'unknown'; package?: string; name?: string; isOpenShift?: boolean }
+    /** Nil, or the zero value of any type. */
+    | { is: 'zero' }
+    | { is: 'scalar'; value: string | number | boolean }
+    | ({ is: 'pointer' } & Address)
+    /** Its cell holds a struct, with a field for each key. */
+    | { is: 'map'; cell: Cell }
+    | { is: 'choice'; options: readonly Term[] }
+    | Struct
+    | List
+    | Func
+  ) & {
+    type?: Type;
+    /** The field of a custom resource that it was read from. */
+    from?: string;
+  };
 
 /** One call of a function. */
 export interface Activation extends Declaration {

@@ -109,6 +109,10 @@ function firstFault(root: Node): Node {
   return node;
 }
 
+/** Any `new(` but that of a type which no expression resembles. A brace after such a type makes it a literal. */
+const NEW_OF_EXPRESSION =
+  /\bnew\((?!\**(?:\[|map\[|<-|(?:struct|chan|func|interface)\b)(?:(?<=(?:struct|interface) ?)\{|[^{)]){0,200}\))/g;
+
 let language: Promise<Language> | undefined;
 
 export async function goParser(): Promise<GoParser> {
@@ -119,7 +123,7 @@ export async function goParser(): Promise<GoParser> {
     parse(name, text) {
       if (endsLinesInReturns(text)) return { file: name, ...BARE_RETURNS };
       // The grammar takes only a type after `new`, and Go 1.26 an expression too. The text itself keeps the name.
-      const tree = parser.parse(text.replace(/\bnew\((?![[*]|map\[|struct\b|chan\b)/g, 'neW('))!;
+      const tree = parser.parse(text.replace(NEW_OF_EXPRESSION, 'neW('))!;
       const { rootNode } = tree;
       const cursor = tree.walk();
       try {
