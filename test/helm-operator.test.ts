@@ -42,6 +42,12 @@ describe.skipIf(!hasProgram('helm'))('the chart of a Helm operator', () => {
     expect([findings, unjudged]).toEqual([[], []]);
   });
 
+  test("is that of OpenShift's watches, where each platform has its own", async () => {
+    project({ watch: { chart: 'gone' }, files: { 'watches-openshift.yaml': yamlOf([WATCH]) } });
+    const { workloads, unjudged } = await checkHere();
+    expect([workloads.map(({ name }) => name), unjudged]).toEqual([['app', 'main-db'], []]);
+  });
+
   test('takes its values from the sample, and a finding points at both', async () => {
     project({ spec: { user: 7 } });
     const { findings, rejected } = await checkHere();
