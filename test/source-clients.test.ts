@@ -30,7 +30,10 @@ function outcomesOf(calls: string[]) {
     ...(finding.related ?? []).map(({ line, message }) => ({ line, takes: /(.*) is needed here/.exec(message)?.[1] })),
   ]);
   return calls.map((call, index) => {
-    const isListed = unresolved.some(({ line }) => line === first + index);
+    // What a pod holds is listed apart from what its request takes.
+    const isListed = unresolved.some(
+      ({ line, message }) => line === first + index && message !== 'this pod is not known',
+    );
     return [
       call,
       isListed ? 'unresolved' : (places.find(({ line, takes }) => takes && line === first + index)?.takes ?? 'nothing'),
