@@ -244,6 +244,17 @@ describe.skipIf(!hasProgram('kustomize') || !hasProgram('helm'))('beside kustomi
     expect((await checked({ ...files, '.gitignore': 'config/crd/made/' })).findings).toEqual([]);
   });
 
+  test('a folder whose kustomization the build writes is no error, and its workload still finds its account', async () => {
+    const { findings, unjudged } = await checked({
+      'config/default/kustomization.yaml': 'resources: [account.yaml, ../manager]',
+      'config/default/account.yaml': yamlOf(account()),
+      'config/manager/app.yaml': yamlOf(deployment({ serviceAccountName: 'app' })),
+      '.gitignore': 'config/manager/kustomization.yaml',
+    });
+    expect(findings).toEqual([]);
+    expect(unjudged).toContain('config/default/kustomization.yaml');
+  });
+
   test('an install that awaits such a file is judged without it, and named', async () => {
     const { installs, findings, unjudged } = await checked({
       ...PRODUCT,

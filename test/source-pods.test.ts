@@ -124,9 +124,30 @@ describe('a pod that is refused on every path', () => {
   });
 });
 
+const SHAPERS = `type shaper interface{ shape(*corev1.PodSpec) }
+type holder struct{ shaper }
+type plain struct{}
+func (plain) shape(pod *corev1.PodSpec) { ${FIXED} }
+type assigned struct{}
+func (assigned) shape(pod *corev1.PodSpec) {}
+func pick(kind string) *holder {
+	if kind == "web" { return &holder{assigned{}} }
+	return &holder{}
+}`;
+
+test('a call through an interface that is nil on one path reaches only what the other paths hold', () => {
+  expect(check('pick(request.Name).shape(pod)', { more: SHAPERS }).summary).toEqual([]);
+});
+
+test('a field for host paths is not offered as the way to override an ID', () => {
+  const { findings } = check(`if bakery.Spec.HostNetwork { pod.HostNetwork = true }\n${FIXED}`);
+  expect(findings).toMatchObject([{ rule: 'go/fixed-id', help: expect.not.stringContaining('hostNetwork') }]);
+});
+
 test.each<[string, string, string[], string?]>([
   ['nothing', '', []],
   ['a value that is taken back', `${FIXED}\npod.SecurityContext = nil`, []],
+  ['a dry run', `${FIXED}\nr.Create(ctx, set, client.DryRunAll)\npod.SecurityContext = nil`, []],
   ['a change to a copy', 'other := *pod\nother.HostNetwork = true', []],
   [
     'a change to the variable of a range',

@@ -1,5 +1,5 @@
 // A fresh checkout lacks the files that its build writes, and its kustomizations list them all the same.
-import { dirname, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { checkedTreeOf, isWithin } from '../../host/checked-tree.js';
 import { host } from '../../host/host.js';
 import { selfAndAncestors, withForwardSlashes } from '../../host/paths.js';
@@ -19,9 +19,9 @@ function isIgnoredByGit(folder: string, path: string): boolean {
     .some((each) => isIgnored(withRulesOf(each, []), withForwardSlashes(relative(each, path)), false));
 }
 
-/** Whether a missing resource is no slip: git ignores it, or the folder holds nothing but the list of its files. */
+/** Whether a missing resource is no slip: git ignores it or its kustomization, or the folder holds nothing but the list of its files. */
 export function isGenerated({ folder }: Kustomization, { role, found, path, isOutside }: Reference): boolean {
   if (role !== 'resource' || found !== 'missing' || isOutside) return false;
   const isAwaited = dirname(path) === folder && isCandidateFile(path) && host().list(folder).length === 1;
-  return isAwaited || isIgnoredByGit(folder, path);
+  return isAwaited || [path, join(path, 'kustomization.yaml')].some((each) => isIgnoredByGit(folder, each));
 }

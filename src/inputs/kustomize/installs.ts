@@ -5,6 +5,7 @@ import type { Install } from '../../core/install.js';
 import type { Manifest } from '../../core/manifest.js';
 import type { Holds, UnjudgedDraft } from '../../core/unjudged.js';
 import { decode } from '../../host/file-text.js';
+import { host } from '../../host/host.js';
 import { inParallel } from '../../host/parallel.js';
 import { realPathOf, selfAndAncestors } from '../../host/paths.js';
 import { nameOf } from '../../k8s/object.js';
@@ -74,7 +75,9 @@ function mayHoldWorkloads(sources: Sources): boolean {
   const isUnseen = (layer: Kustomization, reference: Reference): boolean => {
     const { role, found, field } = reference;
     if (role !== 'resource') return role === 'chart' || field[0] === 'generators';
-    return found === 'remote' || (found === 'missing' && !isGenerated(layer, reference));
+    // A folder whose kustomization is still to be written may hold anything.
+    const isAwaitedFile = isGenerated(layer, reference) && !host().exists(reference.path);
+    return found === 'remote' || (found === 'missing' && !isAwaitedFile);
   };
   return (
     problems.length > 0 ||

@@ -64,7 +64,7 @@ function outcomeOf(program: Program, flags: readonly Flag[], part: string): bool
 
 const EXCUSES: Readonly<Record<Excuse, string>> = {
   forbidden: 'it is to succeed; the code tolerates Forbidden',
-  dropped: 'it is to succeed; the code drops its error',
+  dropped: 'it is to succeed; the code goes on without it',
   review: 'it is to be made; the code first asks whether it may',
   discovery: 'the cluster serves its API',
 };

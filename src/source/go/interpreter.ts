@@ -81,7 +81,8 @@ export class Interpreter {
   readonly #calls = new Map<Syntax, number>();
   readonly #active: { callee: Callable; values: Value[]; probe?: Probe }[] = [];
   /** With the depth of calls down to which it holds. */
-  #tolerance: Tolerance | undefined;
+  /** It reaches through one wrapper, since a handler far above a request is there for any error. */
+  #tolerance: (Tolerance & { reach: number }) | undefined;
   #splits = 0;
 
   constructor(heap: Heap) {
@@ -133,7 +134,7 @@ export class Interpreter {
 
   tolerating(tolerance: Tolerance | undefined, run: () => void): void {
     const outer = this.#tolerance;
-    if (tolerance) this.#tolerance = { ...tolerance, reach: this.#active.length + tolerance.reach };
+    if (tolerance) this.#tolerance = { ...tolerance, reach: this.#active.length + 1 };
     run();
     this.#tolerance = outer;
   }

@@ -4,8 +4,6 @@ import { child, expressionsOf, operatorOf, type Syntax, textOf } from './syntax.
 /** How the code around a call lives with a refusal of it. */
 export interface Tolerance {
   excuse: 'forbidden' | 'dropped';
-  /** Through how many wrappers it reaches. A handler far above a request is there for any error. */
-  reach: number;
 }
 
 /** How many statements after a call are searched for the handling of its error. */
@@ -111,21 +109,20 @@ function toleranceAt(unit: Unit, statements: readonly Syntax[], index: number): 
   const assignment = child(statement, 'initializer') ?? statement;
   const targets = targetsOf(unit, assignment);
   const error = targets.at(-1);
-  if (error === undefined) return [];
-  if (error === '_')
-    return targets.every((name) => name === '_') ? [[assignment, { excuse: 'dropped', reach: 0 }]] : [];
+  // A request whose error goes to `_` is still meant to succeed, and fails unseen.
+  if (error === undefined || error === '_') return [];
   const from = assignment === statement ? index + 1 : index;
   const isOwn = assignment.type === 'short_var_declaration';
   if (
     isOwn &&
     isBestEffort(unit, error, statements.slice(from, assignment === statement ? from + MOST_AFTER : from + 1))
   )
-    return [[assignment, { excuse: 'dropped', reach: 1 }]];
+    return [[assignment, { excuse: 'dropped' }]];
   const after = assignment === statement ? statements.slice(index + 1, index + 1 + MOST_STATEMENTS) : [];
   const end = after.findIndex((each) => targetsOf(unit, child(each, 'initializer') ?? each).includes(error));
   const refusal = new Refusal(unit, error);
   const fate = refusal.fateInAll([statement, ...(end < 0 ? after : after.slice(0, end))]);
-  return refusal.isRecognised && fate !== 'fails' ? [[assignment, { excuse: 'forbidden', reach: 1 }]] : [];
+  return refusal.isRecognised && fate !== 'fails' ? [[assignment, { excuse: 'forbidden' }]] : [];
 }
 
 const byUnit = new WeakMap<Unit, Map<Syntax, Tolerance>>();
@@ -141,7 +138,7 @@ export function toleranceOf(unit: Unit, assignment: Syntax): Tolerance | undefin
         visit(node);
       }
     };
-    if (/Forbidden|_ = | == nil/.test(unit.text)) visit(unit.root);
+    if (/Forbidden| == nil/.test(unit.text)) visit(unit.root);
     byUnit.set(unit, found);
   }
   return found.get(assignment);

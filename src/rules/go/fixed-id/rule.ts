@@ -6,7 +6,8 @@ import type { Binary, FixedId } from '../../../core/go.js';
 import { clipped, listed } from '../../../core/phrases.js';
 import { workloadKindOf } from '../../../k8s/workload.js';
 import { builtPodsOf, grantsAnScc, knownAccounts } from '../../../simulate/go/pods.js';
-import { binariesOf } from '../../../simulate/go/programs.js';
+import { binariesOf, programsOf } from '../../../simulate/go/programs.js';
+import type { Account } from '../../../simulate/operator.js';
 import { PROJECT_ADMIN } from '../../../simulate/people.js';
 import { podRequestOf } from '../../../simulate/pods.js';
 import type { Simulation } from '../../../simulate/simulation.js';
@@ -17,11 +18,15 @@ import { goPlace } from '../../workload-words.js';
 const DEPLOYMENT = { apiVersion: 'apps/v1', kind: 'Deployment' };
 const MOST_CONDITION = 80;
 
-function isAdmitted({ state, expanded }: Simulation, { field, id, at }: FixedId, serviceAccountName: string): boolean {
-  const spec = { serviceAccountName, securityContext: { [field]: id }, containers: [{ name: 'main', image: 'main' }] };
+function isAdmitted({ state }: Simulation, { field, id, at }: FixedId, { namespace, name }: Account): boolean {
+  const spec = {
+    serviceAccountName: name,
+    securityContext: { [field]: id },
+    containers: [{ name: 'main', image: 'main' }],
+  };
   const object = {
     ...DEPLOYMENT,
-    metadata: { name: 'operand', namespace: expanded.namespace },
+    metadata: { name: 'operand', namespace },
     spec: { template: { spec } },
   };
   const { pod, creator } = podRequestOf({ object, origin: goPlace(at) }, workloadKindOf(DEPLOYMENT)!, PROJECT_ADMIN);
@@ -34,7 +39,13 @@ function* looseIds(simulation: Simulation, binary: Binary, reported: ReadonlySet
   const { pods, followed } = builtPodsOf(simulation, binary);
 
   const possible = new Set(pods.flatMap(({ possibleIds }) => possibleIds.map(lineKey)));
-  const accounts = knownAccounts(simulation);
+  const accounts = knownAccounts(simulation).map((name) => ({ namespace: simulation.expanded.namespace, name }));
+  // What an operator may use in its own namespace, it may hand on. Where no SCC applies, any ID would pass.
+  const mayBeHandedOn = (fixed: FixedId): boolean =>
+    programsOf(simulation).some(
+      ({ workload: { ref, account, scc } }) =>
+        scc && isAdmitted(simulation, fixed, { namespace: ref.namespace, name: account }),
+    );
   const loose = binary.fixedIds.filter((fixed) => {
     const line = lineKey(fixed.at);
     if (reported.has(line) || (!possible.has(line) && followed.some((lines) => isWithin(fixed.at, lines))))
@@ -59,6 +70,10 @@ function* looseIds(simulation: Simulation, binary: Binary, reported: ReadonlySet
       ...(isUnsure(first) && { severity: 'warning' }),
       title: `a pod with ${listed(unique(same.map(({ field, id }) => `${field} ${id}`)))} is refused`,
       label: labelOf(first),
+      ...(mayBeHandedOn(first) && {
+        severity: 'note',
+        label: `${first.id} is outside the namespace's range, unless the operator hands its own SCC on`,
+      }),
       help: `leave ${listed(unique(same.map(({ field }) => field)))} unset, so that OpenShift assigns it${when}`,
       subject: first.field,
       place: goPlace(first.at),

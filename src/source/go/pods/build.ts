@@ -18,7 +18,8 @@ const MOST_STEPS = 12_000_000;
 const MENTIONS_POD = /\b(PodSpec|PodTemplateSpec|Template\.Spec|SecurityContext)\b/;
 const POD_SPEC = /\.PodSpec\{(?!\})/g;
 /** The names of fields by which a user replaces a default, the likeliest first. */
-const OVERRIDES = [/securitycontext|runas|fsgroup|[ug]id$|privileged|host(net|p|ipc)|sysctl/i, /override|podtemplate/i];
+const ID_OVERRIDES = [/securitycontext|runas|fsgroup|[ug]id$/i, /override|podtemplate/i];
+const OVERRIDES = [/securitycontext|privileged|host(net|p|ipc)|sysctl/i, /override|podtemplate/i];
 
 const at = ({ unit, node }: Declaration): GoPosition => positionOf(unit, node);
 
@@ -30,9 +31,9 @@ function overrideOf({ origin, from, path }: Setting): string | undefined {
   const fitting = tested.filter((field) => path[1] !== 'securityContext' || !/containersecurity/i.test(field));
   const isId = /^(runAsUser|fsGroup)$/.test(String(path.at(-1)));
   if (origin.guard && !isId) return origin.guard;
-  return OVERRIDES.map((pattern) => fitting.find((field) => pattern.test(field.split('.').slice(2).join('.')))).find(
-    Boolean,
-  );
+  return (isId ? ID_OVERRIDES : OVERRIDES)
+    .map((pattern) => fitting.find((field) => pattern.test(field.split('.').slice(2).join('.'))))
+    .find(Boolean);
 }
 
 /** One run of a binary's entry points on a set of samples. */

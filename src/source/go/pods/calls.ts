@@ -129,15 +129,27 @@ function methodsOf(evaluator: Evaluator, holder: Term, name: string, address?: A
   return found.length > 0 ? found : [{ is: 'func', unit, node }];
 }
 
+/** What a method may be called on. A path on which the call would go through a nil interface ends there. */
+function receiversOf(evaluator: Evaluator, holder: Term, name: string): readonly Term[] {
+  const all = optionsOf(withoutNil(holder));
+  const isNil = (option: Term): boolean => {
+    const method = evaluator.types.methodOf(target(evaluator, option).type, name);
+    if (!method || method.node.type === 'method_declaration') return false;
+    return method.path.reduce((at, field) => fieldOf(evaluator, at, field), option).is === 'zero';
+  };
+  const set = all.length > 1 ? all.filter((option) => !isNil(option)) : all;
+  return set.length > 0 ? set : all;
+}
+
 export function methodValue(evaluator: Evaluator, holder: Term, name: string): Term | undefined {
-  const methods = optionsOf(withoutNil(holder)).flatMap((option) => methodsOf(evaluator, option, name));
+  const methods = receiversOf(evaluator, holder, name).flatMap((option) => methodsOf(evaluator, option, name));
   return methods.length > 0 ? joinAll(methods) : undefined;
 }
 
 function methodCallees(evaluator: Evaluator, node: Syntax, block: Block): Callee[] {
   const name = textOf(block.call.unit, node.children[1]);
   const address = addressOf(evaluator, node.children[0]!, block);
-  return optionsOf(withoutNil(load(evaluator, address))).flatMap((holder): Callee[] => {
+  return receiversOf(evaluator, load(evaluator, address), name).flatMap((holder): Callee[] => {
     const receiver: Term = holder.is === 'struct' ? { is: 'pointer', ...address } : holder;
     const foreign: Callee = (values) =>
       callForeign(evaluator, { name, receiver, values, at: typeAt(block.call, node) });

@@ -138,9 +138,10 @@ export function callForeign(evaluator: Evaluator, call: Call): Term[] {
   }
   const { package: path, name, receiver, values, at } = call;
   for (const value of values) if (value.is === 'func') evaluator.calls.callValue(evaluator, value, []);
+  // An object that is to be absent, or is only tried out, makes no pod.
   const isWanted = values
     .flatMap(optionsOf)
-    .every((value) => value.is !== 'unknown' || !value.name?.includes('Absent'));
+    .every((value) => value.is !== 'unknown' || !/Absent|DryRun/.test(value.name ?? ''));
   if (at && WRITES.test(name) && isWanted) for (const value of values) evaluator.noteWrite(value, name, at);
   else if (FILLS.test(name)) for (const value of values.slice(0, 2)) forget(evaluator, value);
   // Reflection fills in settings, and only looks at objects.
