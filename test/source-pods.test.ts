@@ -127,7 +127,7 @@ describe('a pod that is refused on every path', () => {
 const SHAPERS = `type shaper interface{ shape(*corev1.PodSpec) }
 type holder struct{ shaper }
 type plain struct{}
-func (plain) shape(pod *corev1.PodSpec) { ${FIXED} }
+func (plain) shape(pod *corev1.PodSpec) { pod.HostPID = true }
 type assigned struct{}
 func (assigned) shape(pod *corev1.PodSpec) {}
 func pick(kind string) *holder {
