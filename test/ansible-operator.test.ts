@@ -253,6 +253,47 @@ it('takes no patch, deletion or kind of another operator for a fault', () => {
   expect(check({ [TASKS]: tasks })).toMatchObject({ places: [], named: [], operands: ['tea-web restricted-v2'] });
 });
 
+const [INCLUDE, HOST_PID] = ['{% include "part.j2" %}', '      hostPID: true'];
+const when = (condition: string, body: string) => `{% if ${condition} %}\n${body}\n{% endif %}\n`;
+
+it.each([
+  ['an unknown branch in it', INCLUDE, when('probe', HOST_PID), 'probe has no value'],
+  ['an unknown branch around it', when('probe', INCLUDE), HOST_PID, 'probe has no value'],
+  ['a switch in it', INCLUDE, when('as_root', HOST_PID), 'hostPID: true is off'],
+  ['a switch around it', when('as_root', INCLUDE), HOST_PID, 'hostPID: true is off'],
+])('names what an included template holds behind %s', (_, more, part, reason) => {
+  const { named } = check({ [TEMPLATE]: deployment(more), 'roles/pot/templates/part.j2': part });
+  expect(named).toEqual([expect.stringMatching(`^${TEMPLATE}:14 .*${reason}`)]);
+});
+
+it('judges a pod though an included template has an unknown branch that bears on nothing', () => {
+  const part = when('probe', '      nodeSelector: {a: b}');
+  const { named, operands } = check({ [TEMPLATE]: deployment(INCLUDE), 'roles/pot/templates/part.j2': part });
+  expect([named, operands]).toEqual([[], ['tea-web restricted-v2']]);
+});
+
+it.each(['', 'apiVersion: v1\nkind: Secret\nmetadata: {name: key}\ndata: {}\n---\n'])(
+  'names a document that is wholly unknown',
+  (before) => {
+    const { named } = check({
+      [TASKS]: '- k8s: {template: web.yaml.j2}\n',
+      [TEMPLATE]: `${before}{{ extra | to_nice_yaml }}\n`,
+    });
+    expect(named).toEqual([expect.stringContaining('extra has no value')]);
+  },
+);
+
+const POD_PATCH =
+  '{apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: {template: {spec: {hostPID: true}}}}';
+
+it.each([
+  `k8s: {definition: ${POD_PATCH}}`,
+  `k8s: {state: patched, definition: ${POD_PATCH}}`,
+  'k8s_json_patch: {kind: Deployment, name: a, patch: [{op: add, path: /spec/template/spec/hostPID, value: true}]}',
+])("names a patch of a pod's security settings: %s", (task) => {
+  expect(check({ [TASKS]: `${APPLY}- ${task}\n` }).named).toEqual([expect.stringMatching(`^${TASKS}:3 .*patches`)]);
+});
+
 it('reads nothing outside the project, by a path or by a link', () => {
   const outside = join(folderWith({ uid: '4242' }), 'uid');
   for (const name of [outside, `../../../../../../../..${outside}`, 'link']) {

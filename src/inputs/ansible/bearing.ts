@@ -2,7 +2,7 @@
 import { memoize } from '../../core/collections.js';
 import { VOLUME_SOURCES } from '../../k8s/pod.js';
 import { ADMISSION_KEY } from '../operands/operand-template.js';
-import type { Lines } from './jinja/template.js';
+import type { Lines, Span } from './jinja/template.js';
 
 const words = (text: string): string[] => text.split(/\s+/);
 
@@ -61,17 +61,19 @@ function bears(line: Line | undefined): boolean {
 
 const outlineOf = memoize(({ text }: { text: string }) => linesOf(text));
 
-export function bearsAt(template: { text: string }, { line, end }: Lines): boolean {
-  return outlineOf(template)
-    .slice(line - 1, end)
-    .some(bears);
+export function bearsAt(template: { text: string }, { line, end, included = [] }: Span): boolean {
+  const own = outlineOf(template).slice(line - 1, end);
+  return own.some(bears) || included.some((part) => bearsAt(part.template, part));
 }
 
-/** The settings that the default SCCs refuse, with the values for which they do. */
+/** The settings that the default SCCs refuse, with the values for which they do. A fragment may lack the outer keys. */
 const REFUSED: readonly [keys: RegExp, value: RegExp][] = [
-  [/securityContext\.(?:runAsUser|fsGroup)$/, /./],
-  [/securityContext\.(?:privileged|allowPrivilegeEscalation)$|\.host(?:Network|PID|IPC)$/, /^(?!["']?(?:false|no))./i],
-  [/securityContext\.capabilities\.add$|\.hostPath$|\.hostPort$/, /^/],
+  [/(?:^|securityContext)\.(?:runAsUser|fsGroup)$/, /./],
+  [
+    /(?:^|securityContext)\.(?:privileged|allowPrivilegeEscalation)$|\.host(?:Network|PID|IPC)$/,
+    /^(?!["']?(?:false|no))./i,
+  ],
+  [/(?:^|securityContext)\.capabilities\.add$|\.hostPath$|\.hostPort$/, /^/],
 ];
 
 /** The first setting among these lines that needs more than a restricted SCC. A value is given only if it is plain. */

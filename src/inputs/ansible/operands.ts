@@ -23,6 +23,9 @@ const TIMEOUT_MS = 20_000;
 
 const ACCOUNT = /kind"?: *["']?ServiceAccount/;
 const GRANT = /"kind":"(?:SecurityContextConstraints|(?:Cluster)?Role(?:Binding)?)"/;
+const PLAIN_KIND = /kind"?: *["']?\w/;
+const POD_SETTING = /["/](?:securityContext|host(?:Network|PID|IPC|Path|Port))["/]/;
+const PATCHES_POD = 'it patches the security settings of a pod';
 const WRITING_COMMAND = /\b(?:oc|kubectl)\b[^|;&]{0,200}\s(?:apply|create|replace|policy|run|new-app)\s/;
 
 export interface Operand {
@@ -63,6 +66,14 @@ const positionOf = (place: Place): Pick<Gap, 'file' | 'line'> => ({
 
 const gapAt = (place: Place, cause: string): Gap => ({ ...positionOf(place), cause, holds: 'rights', mayAdmit: true });
 
+/** What a text may bring, if it is not known at this line. A document without a kind may be anything. */
+function heldAround(text: string, line?: number): Holds | undefined {
+  const lines = text.split('\n');
+  const start = lines.slice(0, line ?? 0).findLastIndex((each) => each.startsWith('---')) + 1;
+  const rest = lines.slice(start).join('\n');
+  return heldByText(text) ?? (PLAIN_KIND.test(line ? rest.split('\n---')[0]! : text) ? undefined : 'rights');
+}
+
 function addDefinition(
   outcome: Outcome,
   { manifests, reading, fault }: Definition,
@@ -74,17 +85,20 @@ function addDefinition(
     outcome.gaps.push({ ...position, cause, holds, mayAdmit: holds === 'rights' || ACCOUNT.test(text) });
   };
   const written = reading?.file.text ?? JSON.stringify(args);
-  if (fault) {
-    // Without a kind, it may be anything.
-    const holds = heldByText(written) ?? (reading || /"kind":"\w+"/.test(written) ? undefined : 'rights');
-    return addGap(fault.cause, written, holds, fault.line);
-  }
+  if (fault) return addGap(fault.cause, written, heldAround(written), fault.line);
   const gap = reading?.gaps.find((each) => bearsAt(reading.file, each));
-  if (gap) addGap(gap.cause, written, heldByText(written), gap.line);
+  if (gap)
+    addGap(
+      gap.cause,
+      written,
+      heldByText(written) ?? heldByText(reading!.text) ?? heldAround(written, gap.line),
+      gap.line,
+    );
   for (const manifest of manifests) {
     const { kind } = manifest.object;
     if (isPatch(manifest.object)) {
       if (grantsRights(manifest.object)) addGap(`it patches a ${kind}`, '', 'rights');
+      else if (POD_SETTING.test(JSON.stringify(manifest.object))) addGap(PATCHES_POD, '', 'pods');
       continue;
     }
     const object = withoutUnknowns(manifest.object) as KubeObject;
@@ -99,20 +113,22 @@ function addDefinition(
   return undefined;
 }
 
-/** Why a task that applies no definition may still bring pods or rights. */
-function otherWrite({ module, args }: Task): string | undefined {
+/** How a task that applies no definition may still bring pods or rights. */
+function otherWrite({ module, args, frame: { place } }: Task): Gap | undefined {
   const written = JSON.stringify(args);
-  if (module === 'helm') return 'the task installs a chart';
+  if (module === 'helm') return gapAt(place, 'the task installs a chart');
   if (/^(?:shell|command)$/.test(module))
-    return WRITING_COMMAND.test(written) ? 'the task runs oc or kubectl' : undefined;
+    return WRITING_COMMAND.test(written) ? gapAt(place, 'the task runs oc or kubectl') : undefined;
   const isPatching = module === 'k8s_json_patch' || (module === 'k8s' && childOf(args, 'state') === 'patched');
-  return isPatching && GRANT.test(written) ? 'the task patches a role, binding or SCC' : undefined;
+  if (!isPatching) return undefined;
+  if (GRANT.test(written)) return gapAt(place, 'the task patches a role, binding or SCC');
+  return POD_SETTING.test(written) ? { ...gapAt(place, PATCHES_POD), holds: 'pods', mayAdmit: false } : undefined;
 }
 
 function addTask(outcome: Outcome, task: Task, lookups: Lookups): void {
   const { module, args, fields, frame, context } = task;
-  const cause = otherWrite(task);
-  if (cause) outcome.gaps.push(gapAt(frame.place, cause));
+  const gap = otherWrite(task);
+  if (gap) outcome.gaps.push(gap);
   if (module !== 'k8s') return;
   const state = textOf(fill(childOf(args, 'state') ?? 'present', context));
   if (state === 'absent' || state === 'patched') return;

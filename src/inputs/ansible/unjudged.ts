@@ -46,7 +46,9 @@ export function untakenBranches(outcomes: readonly Outcome[]): UnjudgedDraft[] {
     untaken.flatMap((branch) => {
       const found = refusedSettingAt(file, branch);
       // Another pass of a loop may have taken it.
-      return found && !lines.includes(found.line) ? switchedOff(file.name, found, branch.variables) : [];
+      if (found) return lines.includes(found.line) ? [] : switchedOff(file.name, found, branch.variables);
+      const included = branch.included?.map((part) => refusedSettingAt(part.template, part)).find(Boolean);
+      return included ? switchedOff(file.name, { ...included, line: branch.line }, branch.variables) : [];
     }),
   );
 }

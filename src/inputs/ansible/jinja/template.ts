@@ -7,11 +7,17 @@ import { causeIn, childOf, isUnknown, MAX_LENGTH, textOf, unknown } from './valu
 const MAX_INCLUDES = 100;
 const CHARACTERS_PER_STEP = 100;
 const MUTATION = /(\w+)[\w.[\]'"]{0,200}\.(?:append|extend|insert|pop|remove|setdefault|update)\(/;
+const INCLUDE = /\{%[-+]?\s*include\s+["']([^"']+)["']/g;
 
 /** Lines of a template, from and to. */
 export interface Lines {
   line: number;
   end: number;
+}
+
+/** Lines of a template, with the lines of included templates that they stand for. */
+export interface Span extends Lines {
+  included?: (Lines & { template: { text: string } })[];
 }
 
 export interface Rendered {
@@ -21,9 +27,9 @@ export interface Rendered {
   /** What each `{{ }}` gave. */
   values: unknown[];
   /** Where the text may lack something, or have too much, because of what is unknown. */
-  gaps: (Lines & { cause: string })[];
+  gaps: (Span & { cause: string })[];
   /** The branches that were not taken, with the variables that decided it. */
-  untaken: (Lines & { variables: string[] })[];
+  untaken: (Span & { variables: string[] })[];
   /** Set if the text is of no use. */
   fault?: { line: number; cause: string };
 }
@@ -53,16 +59,19 @@ class Renderer {
   #includes = 0;
   /** The line of the `include` that is being rendered. */
   #includedAt: number | undefined;
+  /** The template that is being rendered, which may be an included one. */
+  #template: { text: string };
   readonly #context: Context;
   readonly #isFile: boolean;
 
-  constructor(outer: Context, isFile: boolean) {
+  constructor(text: string, outer: Context, isFile: boolean) {
     const variable = (name: string): unknown => {
       const scope = this.#scopes.find((each) => each.has(name));
       return scope ? scope.get(name) : outer.variable(name);
     };
     this.#context = { ...outer, variable };
     this.#isFile = isFile;
+    this.#template = { text };
   }
 
   render(nodes: readonly Node[]): void {
@@ -88,8 +97,27 @@ class Renderer {
     }
   }
 
-  #span(line: number, end: number): Lines {
-    return { line: this.#includedAt ?? line, end: this.#includedAt ?? end };
+  #span(line: number, end: number): Span {
+    const template = this.#template;
+    const included = this.#includedAt === undefined ? [] : [{ template, line, end }];
+    if (template.text.includes('include')) {
+      const own = template.text
+        .split('\n')
+        .slice(line - 1, end)
+        .join('\n');
+      included.push(...this.#includedBy(own).map((text) => ({ template: { text }, line: 1, end: Infinity })));
+    }
+    return { line: this.#includedAt ?? line, end: this.#includedAt ?? end, ...(included.length > 0 && { included }) };
+  }
+
+  /** What a text would include if it were rendered, however deeply. */
+  #includedBy(text: string): string[] {
+    const texts = new Set([text]);
+    for (const each of texts) {
+      this.#context.spend(each.length / CHARACTERS_PER_STEP);
+      for (const [, name] of each.matchAll(INCLUDE)) texts.add(this.#context.source(name!) ?? text);
+    }
+    return [...texts].slice(1);
   }
 
   #evaluate(expression: string): unknown {
@@ -199,22 +227,24 @@ class Renderer {
   }
 
   #include(expression: string, line: number): void {
-    const outer = this.#includedAt;
+    const [outer, template] = [this.#includedAt, this.#template];
     const name = this.#evaluate(expression.replace(/(?:\signore missing)?(?:\swith context)?$/, ''));
     if (causeIn(name)) throw new TemplateFault(causeIn(name)!, outer ?? line);
     const text = this.#context.source(textOf(name)) ?? (/\signore missing\b/.test(expression) ? '' : undefined);
     if (text === undefined) throw new TemplateFault('an included template is not found', outer ?? line);
     if (++this.#includes > MAX_INCLUDES) throw new TemplateFault('it includes too many templates', outer ?? line);
     this.#includedAt ??= line;
+    this.#template = { text };
     this.render(parseTemplate(text.replace(/\n$/, '')));
     this.#includedAt = outer;
+    this.#template = template;
   }
 }
 
 /** Renders a template file, or else a string among variables and tasks, as far as it is known. */
 export function renderTemplate(text: string, context: Context, isFile: boolean): Rendered {
   context.spend(text.length / CHARACTERS_PER_STEP);
-  const renderer = new Renderer(context, isFile);
+  const renderer = new Renderer(text, context, isFile);
   try {
     renderer.render(parseTemplate(text));
     context.spend(renderer.result.text.length / CHARACTERS_PER_STEP);
