@@ -67,6 +67,15 @@ test('what is not resolved is counted, listed and keeps the audit from calling a
   expect(unused(operator(''))).toMatchObject([{ subject: 'pods', file: 'app.yaml' }]);
 });
 
+test('a file need not end in a line break', () => {
+  const { stdout } = withSource(
+    { 'main.go': 'package main\n\nfunc main() {}\n\nvar files embed.FS' },
+    install(),
+    'check',
+  );
+  expect(stdout).not.toContain('not valid Go');
+});
+
 test.each([
   [{ 'main.go': 'package main\n\nfunc main() {\n\tif {{\n' }, /main\.go:\d+[^]*not valid Go/],
   [{ 'lib.go': 'package lib\n' }, /no Go package named main/],

@@ -123,7 +123,9 @@ export async function goParser(): Promise<GoParser> {
     parse(name, text) {
       if (endsLinesInReturns(text)) return { file: name, ...BARE_RETURNS };
       // The grammar takes only a type after `new`, and Go 1.26 an expression too. The text itself keeps the name.
-      const tree = parser.parse(text.replace(NEW_OF_EXPRESSION, 'neW('))!;
+      const known = text.replace(NEW_OF_EXPRESSION, 'neW(');
+      // Unlike Go, the grammar does not take the end of the file for the end of every declaration.
+      const tree = parser.parse(`${known}\n`)!;
       const { rootNode } = tree;
       const cursor = tree.walk();
       try {
