@@ -2,6 +2,7 @@ import { basename, dirname, join, posix, resolve } from 'node:path';
 import { ensure } from '../../core/collections.js';
 import type { FoundFile } from '../../core/input.js';
 import type { InputError, Skipped, SkipReason } from '../../core/install.js';
+import { isWithin, mayRead, OUTSIDE_TREE, repositoryOf } from '../../host/checked-tree.js';
 import { diskProblem } from '../../host/file-text.js';
 import { type FileStats, type FolderEntry, host } from '../../host/host.js';
 import { byName, nameOfPath, realPathOf, selfAndAncestors, STDIN_NAME, STDIN_PATH } from '../../host/paths.js';
@@ -242,6 +243,13 @@ class Walk {
     }
   }
 
+  /** A link is the author's, and may lead to the user's own files. What the user named is read in any case. */
+  #leadsOut({ path }: Entry, target: string): boolean {
+    const root = path === target ? undefined : repositoryOf(dirname(path));
+    if (!root || mayRead({ root }, target)) return false;
+    return ![...this.#named].some((named) => !isWithin(named, root) && mayRead({ root: named }, target));
+  }
+
   #visit(entry: Entry, realPath: string, type: FolderEntry | FileStats, folder: Folder, scope: Scope): void {
     const name = basename(entry.path);
     const isFolder = type.isDirectory();
@@ -253,7 +261,10 @@ class Walk {
     }
     if (this.#passesOver(entry, realPath, isFolder, scope)) return;
 
-    if (isFolder) {
+    if (this.#leadsOut(entry, realPath)) {
+      const help = 'keep a copy in the repository, name what it leads to, or leave it out with --exclude';
+      this.#problems.push({ file: entry.name, message: OUTSIDE_TREE.message, help });
+    } else if (isFolder) {
       this.#enter(entry, realPath, { ...scope, ignoreRules: descend(scope.ignoreRules, name) });
     } else if (type.isFile() && claim?.what === 'folder') {
       if (!this.#named.has(realPath)) this.#addInput(claim.kind, parentOf(entry));
