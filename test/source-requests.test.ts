@@ -148,6 +148,7 @@ test.each([
     ['error go/fixed-id runAsUser'],
   ],
   ['pod.RunAsUser = new(int64(1001))', ['error go/fixed-id runAsUser']],
+  ['if bakery.Spec.Hardened { pod.FSGroup = ptr.To[int64](999) }', ['note go/fixed-id fsGroup']],
   ['if !bakery.Spec.SkipGroup { pod.FSGroup = ptr.To[int64](999) }', ['warning go/fixed-id fsGroup']],
   ['if !r.isOpenShift { pod.FSGroup = ptr.To[int64](999) }', []],
   ['id := int64(999)\nif found { id = rangeStart() }\npod.FSGroup = &id', []],

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isDefinition } from '../../admission/state/cluster-state.js';
 import { sortedSet } from '../../core/collections.js';
+import { SEVERITIES } from '../../core/finding.js';
 import type { Finding, InstallSummary } from '../../core/report.js';
 import { nameOf, type ObjectRef, refKey } from '../../k8s/object.js';
 import type { JudgedInstall } from '../judge/judged-installs.js';
@@ -32,9 +33,9 @@ export function productOf({ judgement: { expanded, distinctSimulations }, target
 /** The forms that people edit come before those that are generated from them. */
 const SOURCES_FIRST: readonly InstallSummary['type'][] = ['kustomization', 'chart', 'manifests', 'bundle'];
 
-function faultOf({ rule, severity, subject, label, releases, object }: Finding): string {
+function faultOf({ rule, subject, label, releases, object }: Finding): string {
   const words = object?.namespace ? label.replaceAll(object.namespace, '') : label;
-  return [rule, severity, subject, words, ...releases].join('\0');
+  return [rule, subject, words, ...releases].join('\0');
 }
 
 /** The keys that a copy of the finding's object would have in another install. */
@@ -60,7 +61,7 @@ function mayRepeat({ install, file, object }: Finding, { byInstall }: Cause): bo
   return !known || (known.file !== file && isDeepStrictEqual(known.object, object));
 }
 
-/** Moves each finding that has the cause of another into that one's `repeats`. The order stays. */
+/** Moves each finding that has the cause of another into the `repeats` of the gravest. The order stays. */
 export function mergeRepeats(
   findings: readonly Finding[],
   installs: readonly InstallSummary[],
@@ -69,7 +70,8 @@ export function mergeRepeats(
   const ranks = new Map<string | undefined, number>(
     installs.map(({ name, type }) => [name, SOURCES_FIRST.indexOf(type)]),
   );
-  const rankOf = ({ install }: Finding): number => ranks.get(install) ?? 0;
+  const rankOf = ({ severity, install }: Finding): number =>
+    SEVERITIES.indexOf(severity) * SOURCES_FIRST.length + (ranks.get(install) ?? 0);
   const causes = new Map<string, Cause>();
   const merged = new Set<Finding>();
   for (const finding of findings.toSorted((a, b) => rankOf(a) - rankOf(b))) {

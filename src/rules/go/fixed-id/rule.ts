@@ -2,6 +2,7 @@ import { admit } from '../../../admission/admit.js';
 import { groupBy, unique } from '../../../core/collections.js';
 import type { RuleResult } from '../../../core/finding.js';
 import { isWithin } from '../../../core/go-pods.js';
+import { partsOf } from '../../../core/go-conditions.js';
 import type { Binary, FixedId } from '../../../core/go.js';
 import { clipped, listed } from '../../../core/phrases.js';
 import { workloadKindOf } from '../../../k8s/workload.js';
@@ -32,6 +33,10 @@ function isAdmitted({ state }: Simulation, { field, id, at }: FixedId, { namespa
   const { pod, creator } = podRequestOf({ object, origin: goPlace(at) }, workloadKindOf(DEPLOYMENT)!, PROJECT_ADMIN);
   return admit(state, { user: creator, operation: 'CREATE', object: pod.object }).allowed;
 }
+
+/** Whether the ID is set only for a resource that asks for it, as by `spec.runAsNonRoot: true` or `spec.metrics: {}`. */
+const isOptIn = ({ guard }: FixedId): boolean =>
+  partsOf(guard).some((part) => /^\*?[\w.()]*Spec\.[\w.()]+(?: != nil| == true| == "[^"]+")?$/.test(part));
 
 /** The fixed IDs that no verdict on a whole pod covers, such as those of a pod that no sample leads to. */
 function* looseIds(simulation: Simulation, binary: Binary, reported: ReadonlySet<string>): Generator<RuleResult> {
@@ -67,7 +72,7 @@ function* looseIds(simulation: Simulation, binary: Binary, reported: ReadonlySet
         ? '; it is set only on some paths of the code'
         : '';
     yield {
-      ...(isUnsure(first) && { severity: 'warning' }),
+      ...(isUnsure(first) && { severity: same.every(isOptIn) ? 'note' : 'warning' }),
       title: `a pod with ${listed(unique(same.map(({ field, id }) => `${field} ${id}`)))} is refused`,
       label: labelOf(first),
       ...(mayBeHandedOn(first) && {
