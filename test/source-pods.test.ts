@@ -136,7 +136,7 @@ func pick(kind string) *holder {
 }`;
 
 test('a call through an interface that is nil on one path reaches only what the other paths hold', () => {
-  expect(check('pick(request.Name).shape(pod)', { more: SHAPERS }).summary).toEqual([]);
+  expect(check('pick(request.Name).shape(pod)', { more: SHAPERS }).findings).toEqual([]);
 });
 
 test('a field for host paths is not offered as the way to override an ID', () => {
@@ -195,6 +195,17 @@ test.each<[string, string, string[], string?]>([
   ],
   ['a decoder', 'pod.HostNetwork = true\njson.Unmarshal(patch, pod)', ['unresolved', 'unresolved']],
   ['the status', 'pod.HostNetwork = !bakery.Status.Legacy', ['unresolved']],
+  ['an option that the sample leaves off', `if bakery.Spec.Loaves > 5 { ${PRIVILEGED} }`, ['unresolved']],
+  ['a deferred change', 'func() { defer func() { pod.HostPID = true }() }()', ['unresolved']],
+  [
+    'an update of another object',
+    'old := &appsv1.Deployment{}\nr.Get(ctx, request.NamespacedName, old)\nold.Spec.Template.Spec.HostPID = true\nr.Update(ctx, old)',
+    ['unresolved'],
+  ],
+  ['a raw patch', 'r.Patch(ctx, old, client.RawPatch(kind, []byte(`{"hostPID": true}`)))', ['unresolved']],
+  ['a comment', '// pod.HostPID = true', []],
+  ['a function that nothing calls', '', [], 'func open(pod *corev1.PodSpec) { pod.HostPID = true }'],
+  ['the other branch on OpenShift', `if r.isOpenShift { pod.HostPID = false } else { ${PRIVILEGED} }`, []],
   ['off OpenShift', `if !r.isOpenShift { ${PRIVILEGED} }`, []],
   ['on OpenShift', `if r.isOpenShift { ${PRIVILEGED} }`, ['error scc/rejected privileged']],
   [

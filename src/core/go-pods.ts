@@ -52,6 +52,8 @@ export const isWithin = ({ file, line }: GoPosition, lines: Lines): boolean =>
 export interface BuiltPods {
   pods: BuiltPod[];
   unresolved: Unresolved[];
+  /** The settings that need an SCC, and that no run put into a new pod. */
+  unseen: Unresolved[];
   /** The functions whose pods are all among `pods`. */
   followed: Lines[];
 }

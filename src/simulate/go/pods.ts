@@ -171,13 +171,13 @@ function verdictOn(simulation: Simulation, binary: Binary, built: BuiltPod): Ver
 function verdictsIn(simulation: Simulation): NonNullable<Verdict>[] {
   return perSimulation(simulation, ['pods built in Go'], () =>
     binariesOf(simulation).flatMap((binary) => {
-      const { pods, unresolved } = builtPodsOf(simulation, binary);
+      const { pods, unresolved, unseen } = builtPodsOf(simulation, binary);
       const writes = groupBy(pods, ({ at }) => JSON.stringify(at));
       const judged = [...writes.values()].flatMap((same) => {
         const created = same.filter(({ isCreated }) => isCreated);
         return (created.length > 0 ? created : same).flatMap((built) => verdictOn(simulation, binary, built) ?? []);
       });
-      return [...judged, ...(unresolved.length > 0 ? unresolved : unbuilt(binary, pods))];
+      return [...judged, ...unseen, ...(unresolved.length > 0 ? unresolved : unbuilt(binary, pods))];
     }),
   );
 }

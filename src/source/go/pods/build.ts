@@ -12,6 +12,7 @@ import { fieldOf, target } from './fields.js';
 import { isUidInherited, PodReader, type Setting } from './pod.js';
 import { BinaryFacts } from './program.js';
 import { type Activation, type Func, optionsOf, stringOf, type Term, type Type } from './terms.js';
+import { unseenSettings } from './unseen.js';
 
 const MOST_STEPS_OF_ENTRY = 3_000_000;
 const MOST_STEPS = 12_000_000;
@@ -38,12 +39,16 @@ function overrideOf({ origin, from, path }: Setting): string | undefined {
 
 /** One run of a binary's entry points on a set of samples. */
 class Build implements Observer {
-  readonly result: Omit<BuiltPods, 'followed'> = { pods: [], unresolved: [] };
+  readonly result: Pick<BuiltPods, 'pods' | 'unresolved'> = { pods: [], unresolved: [] };
   /** The functions of the entry points whose pods were all seen to be written. */
   readonly followed: Declaration[] = [];
   readonly called = new Set<Syntax>();
   /** Each literal of a pod's spec that was evaluated, and whether a write was seen to hold it. */
   readonly specs = new Map<Syntax, Declaration & { isWritten?: boolean }>();
+  readonly #set = new Set<Syntax>();
+  /** The settings that were written onto an object of the cluster, whose other fields are not known. */
+  readonly #patched = new Set<Syntax>();
+  readonly #judged = new Set<Syntax>();
   readonly #facts: BinaryFacts;
   readonly #samples: readonly KubeObject[];
   readonly #sampled = new Set<string>();
@@ -75,6 +80,21 @@ class Build implements Observer {
     ensure(this.specs, spec.node, () => ({ ...spec }));
   }
 
+  set(field: Syntax): void {
+    this.#set.add(field);
+  }
+
+  /** The settings whose effect on the pods is known, even if it is none. */
+  seen(): Set<Syntax> {
+    return new Set([...this.#set].filter((node) => this.#judged.has(node) || !this.#patched.has(node)));
+  }
+
+  #notePatch(spec: Term): void {
+    const reader = new PodReader(this.#evaluator, 'possible');
+    reader.read(spec);
+    for (const { origin } of reader.settings) this.#patched.add(origin.node);
+  }
+
   written(object: Term, method: string, call: Declaration, depth = 0): void {
     const evaluator = this.#evaluator;
     for (const held of optionsOf(object).flatMap((option) => optionsOf(target(evaluator, option)))) {
@@ -92,6 +112,7 @@ class Build implements Observer {
       const isCreated = !method.startsWith('Update') && !(method.startsWith('Patch') && isRead);
       for (const each of optionsOf(target(evaluator, spec)))
         if (isCreated || (each.is === 'struct' && each.literal)) this.#add(name, each, isCreated, call);
+        else this.#notePatch(each);
     }
   }
 
@@ -106,6 +127,7 @@ class Build implements Observer {
     if (literal) this.specs.set(literal.node, { ...literal, isWritten: true });
     const [least, most] = [new PodReader(evaluator, 'sure'), new PodReader(evaluator, 'possible')];
     const [sure, possible] = [least.read(spec), most.read(spec)];
+    for (const { origin } of most.settings) this.#judged.add(origin.node);
     if (!isUidInherited(sure, least, most)) delete sure.securityContext?.runAsUser;
     const account = stringOf(target(evaluator, fieldOf(evaluator, spec, 'ServiceAccountName')));
     const pod: BuiltPod = {
@@ -159,12 +181,18 @@ class Build implements Observer {
   }
 }
 
-function podsOf(facts: BinaryFacts, entries: readonly Declaration[], samples: readonly KubeObject[]): BuiltPods {
+function podsOf(
+  facts: BinaryFacts,
+  entries: readonly Declaration[],
+  samples: readonly KubeObject[],
+  isLive: (node: Syntax) => boolean,
+): BuiltPods {
   const build = new Build(facts, samples);
   for (const entry of entries) build.enter(entry);
   const { pods, unresolved } = build.result;
   const specs = new Map([...build.specs.values()].map((spec) => [`${spec.unit.name}:${spec.node.start}`, spec]));
-  for (const unit of facts.linked.flatMap(({ units }) => units))
+  const units = facts.linked.flatMap((pack) => pack.units);
+  for (const unit of units)
     for (const { index, 0: text } of unit.text.matchAll(POD_SPEC)) {
       const start = index + text.length - 1;
       const spec = specs.get(`${unit.name}:${start}`);
@@ -178,7 +206,12 @@ function podsOf(facts: BinaryFacts, entries: readonly Declaration[], samples: re
       last: positionOf(unit, { ...node, start: node.end }).line,
     }))
     .filter((lines) => !unresolved.some((each) => isWithin(each.at, lines)));
-  return { pods: uniqueBy(pods, (pod) => JSON.stringify(pod)), unresolved, followed };
+  return {
+    pods: uniqueBy(pods, (pod) => JSON.stringify(pod)),
+    unresolved,
+    unseen: unseenSettings(units, build.seen(), isLive),
+    followed,
+  };
 }
 
 /** `isLive` tells the functions that the binary may call from those that it only links. */
@@ -187,8 +220,11 @@ export function podBuilderOf(
   linked: readonly Package[],
   isLive: (node: Syntax) => boolean,
 ): PodBuilder {
-  if (!linked.some(({ units }) => units.some(({ text }) => MENTIONS_POD.test(text))))
-    return () => ({ pods: [], unresolved: [], followed: [] });
+  const units = linked.flatMap((pack) => pack.units);
+  if (!units.some(({ text }) => MENTIONS_POD.test(text))) {
+    const unseen = unseenSettings(units, new Set(), isLive);
+    return () => ({ pods: [], unresolved: [], unseen, followed: [] });
+  }
   const facts = new BinaryFacts(packages, linked);
   const entries = [...facts.handlers(), linked.at(-1)?.functions.get('main') ?? []]
     .flat()
@@ -197,9 +233,9 @@ export function podBuilderOf(
   return (samples) => {
     const firsts = uniqueBy(samples, ({ apiVersion, kind }) => `${apiVersion} ${kind}`);
     return ensure(known, JSON.stringify(firsts), () => {
-      const built = podsOf(facts, entries, firsts);
+      const built = podsOf(facts, entries, firsts, isLive);
       // A sample that is still the scaffold's leads nowhere.
-      return built.pods.length === 0 && firsts.length > 0 ? podsOf(facts, entries, []) : built;
+      return built.pods.length === 0 && firsts.length > 0 ? podsOf(facts, entries, [], isLive) : built;
     });
   };
 }

@@ -30,6 +30,8 @@ export class TooLong extends Error {}
 export interface Observer {
   written(object: Term, method: string, call: Declaration): void;
   built(spec: Declaration): void;
+  /** A field is given a value, in a literal or by an assignment. */
+  set(field: Syntax): void;
 
   /** A function is taken as a value, and may be called from where the source does not show. */
   taken(callee: Func): void;
@@ -205,6 +207,7 @@ export class Evaluator {
 
   originAt(node: Syntax, { call }: Block): Origin {
     const origin = { unit: call.unit, node, call, guard: this.#guard };
+    this.#observer.set(node);
 
     // A defaulting function must be run on each copy of a resource.
     if (node.type === 'selector_expression' && textOf(call.unit, node).includes('.Spec.')) this.#effects++;
