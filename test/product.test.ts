@@ -329,6 +329,141 @@ describe.skipIf(!hasProgram('kustomize') || !hasProgram('helm'))('beside kustomi
   });
 });
 
+describe.skipIf(!hasProgram('kustomize'))('kustomizations that nobody asked for', () => {
+  const SHIPPED = {
+    'base/kustomization.yaml': 'resources: [app.yaml]',
+    'base/app.yaml': whole(),
+    'prod/kustomization.yaml': 'namespace: shop\nresources: [../base]',
+  };
+  const OLD = 'extra/kustomization.yaml';
+  const STALE = { ...SHIPPED, [OLD]: 'resources: [../base]\npatches: [{path: gone.yaml}]' };
+  const clusterBinding = (name: string) =>
+    yamlOf({ ...adminBinding(), subjects: [{ kind: 'ServiceAccount', name }] }).replace('cluster-admin', 'view');
+
+  test.each([
+    ['lacks a patch', STALE],
+    ['is refused', { [OLD]: 'resources: [../base]\nnosuch: 1' }],
+    [
+      'patches no workload',
+      { [OLD]: 'resources: [../gone]\npatches: [{path: a.yaml}]', 'extra/a.yaml': yamlOf(account()) },
+    ],
+    ['is a scaffold for OLM', { [OLD]: 'resources: [bases/a.clusterserviceversion.yaml, ../gone]' }],
+  ])('one that %s is only named beside the product', async (_, files) => {
+    expect(await checked({ ...SHIPPED, ...files })).toMatchObject({
+      installs: ['prod'],
+      findings: [],
+      unjudged: [OLD],
+    });
+  });
+
+  test.each([
+    ['it is named', STALE, ['prod', 'extra']],
+    ['no other builds', { ...STALE, 'prod/kustomization.yaml': 'resources: [../base]\nnosuch: 1' }, ['.']],
+    ['the README applies it', { ...STALE, 'README.md': 'kubectl apply -k extra' }, ['.']],
+    ['nothing tells what it holds', { ...SHIPPED, [OLD]: 'resources: [../gone]' }, ['.']],
+    [
+      'it has a workload of its own',
+      { ...SHIPPED, [OLD]: 'resources: [../base, a.yaml, gone.yaml]', 'extra/a.yaml': app('a') },
+      ['.'],
+    ],
+  ])('one that does not build is an error if %s', async (_, files, paths) => {
+    const { report } = await checked(files, paths);
+    expect(report.findings).toContainEqual(
+      expect.objectContaining({ rule: 'input/unreadable', severity: 'error', file: OLD }),
+    );
+  });
+
+  test('an audit does not do without one', async () => {
+    enterFolderWith(STALE);
+    const { findings } = await audit({ paths: ['.'] });
+    expect(findings).toContainEqual(expect.objectContaining({ rule: 'input/unreadable', file: OLD }));
+  });
+
+  test('one that writes templates for a chart is no install', async () => {
+    const helper = "namespace: '{{ .Release.Namespace }}'\nresources: [../gone]";
+    expect(await checked({ ...SHIPPED, [OLD]: helper })).toMatchObject({
+      findings: [],
+      skipped: { extra: 'kustomize-fragment' },
+    });
+  });
+
+  test('one without a namespace is taken for a base, unless it is named or alone', async () => {
+    const part = {
+      'part/kustomization.yaml': 'resources: [a.yaml]',
+      'part/a.yaml': `${whole()}---\n${clusterBinding('app')}`,
+    };
+    const severities = async (files: Files, paths?: string[]) =>
+      (await checked(files, paths)).report.findings.flatMap(({ rule, severity }) =>
+        rule === 'rbac/invalid-subject' ? severity : [],
+      );
+    expect(await severities({ ...SHIPPED, ...part })).toEqual(['note']);
+    expect(await severities({ ...SHIPPED, ...part }, ['part', 'prod'])).toEqual(['error']);
+    expect(await severities(part)).toEqual(['error']);
+    const stranger = { 'part/a.yaml': `${whole()}---\n${clusterBinding('other')}` };
+    expect(await severities({ ...SHIPPED, ...part, ...stranger })).toEqual(['error']);
+  });
+
+  test.each([
+    ['proxy', 'unlisted'],
+    ['app', undefined],
+  ])('an unlisted binding for %s counts only if a loose workload runs as that', async (name, reason) => {
+    const { skipped } = await checked({
+      'deploy/app.yaml': whole(),
+      'rbac/kustomization.yaml': 'resources: []',
+      'rbac/extra.yaml': clusterBinding(name),
+    });
+    expect(skipped['rbac/extra.yaml']).toBe(reason);
+  });
+
+  test('an account that the Makefile builds into a file of its own is no error', async () => {
+    const { findings } = await checked({
+      Makefile: 'all:\n\tkustomize build rbac/ > out/rbac.yaml\n',
+      'rbac/kustomization.yaml': 'resources: [a.yaml]',
+      'rbac/a.yaml': yamlOf(account()),
+      'manager/kustomization.yaml': 'resources: [a.yaml]',
+      'manager/a.yaml': yamlOf(deployment({ serviceAccountName: 'app' })),
+    });
+    expect(findings).toEqual([]);
+  });
+
+  test('a .gitignore hides the kustomization beside it, and none below unless it hides their files too', async () => {
+    const { installs } = await checked({
+      ...SHIPPED,
+      '.gitignore': 'kustomization.yaml\nout/*\n',
+      'kustomization.yaml': 'resources: [prod]',
+      'out/kustomization.yaml': 'resources: [../prod]',
+    });
+    expect(installs).toEqual(['prod']);
+  });
+
+  test.each([
+    ['app.yaml, crds.yaml', ['deploy/examples', 'prod']],
+    ['app.yaml', ['prod']],
+  ])('one in deploy/examples that lists %s is an install only with CRDs', async (listed, expected) => {
+    const { installs } = await checked({
+      ...SHIPPED,
+      'deploy/examples/kustomization.yaml': `resources: [${listed}]`,
+      'deploy/examples/app.yaml': whole(),
+      'deploy/examples/crds.yaml':
+        'apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a.example.com}\n',
+    });
+    expect(installs.sort()).toEqual(expected);
+  });
+});
+
+test.each([
+  ['placeholder', {}, false],
+  ['shop', {}, true],
+  ['placeholder', { securityContext: { runAsUser: 7 } }, true],
+])('a grant for the namespace %s to a container with %j: %s', async (namespace, container, misses) => {
+  const grant = stockGrant('nonroot-v2', { subject: { name: 'app', namespace } });
+  const { findings } = await checked({
+    'deploy/app.yaml': whole(['get'], container),
+    'deploy/grant.yaml': yamlOf(grant),
+  });
+  expect(findings.includes('scc/grant-misses')).toBe(misses);
+});
+
 describe('audit', () => {
   const GRANT = yamlOf(adminBinding());
   const audited = (files: Files) => {

@@ -66,6 +66,8 @@ export interface Install {
   renderings?: Rendering[];
   /** Set if a dependency or base is missing from it, which may hold what the rest refers to. */
   isPartial?: boolean;
+  /** Set on a kustomization that seems to leave its namespace to an overlay. */
+  mayBeBase?: boolean;
   /** What of it could not be read. */
   problems?: readonly InputError[];
   /** What of it was read, and left out of `manifests`. */

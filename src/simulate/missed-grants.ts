@@ -13,6 +13,9 @@ export interface MissedGrant {
   wrong: 'binding-namespace' | 'account-namespace' | 'account-name';
 }
 
+/** Words that a script replaces with the namespace before it applies the file. */
+const STAND_IN = /^(?:placeholder|(?:change|replace)[-_]?(?:me|this|namespace))$/i;
+
 /** Whether an account can make use of an SCC for others: in pods that it creates, or by granting it on. */
 export function mayPassOn(simulation: Simulation, { namespace: home, name }: Account, namespace: string): boolean {
   const writes = [
@@ -69,6 +72,7 @@ export function missedGrantsOf(simulation: Simulation): MissedGrant[] {
     const namesake = perSimulation(simulation, ['namesake', grant.scc, name, exists], () =>
       byName.get(name)?.find((workload) => lacks(workload) && (!exists || !workload.answer.allowed)),
     );
+    if (namesake?.answer.allowed && STAND_IN.test(namespace)) return [];
     if (namesake) return missed(namesake, 'account-namespace');
     // What an operator grants at run time is not for the workloads that are installed along with it.
     return simulation.operands.has(grant.manifest) && !inNeed()?.isOperand ? [] : missed(inNeed(), 'account-name');

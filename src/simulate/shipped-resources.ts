@@ -21,17 +21,17 @@ function isAmong(manifests: readonly Manifest[] | undefined, manifest: Manifest)
   return manifests?.some((each) => keyOf(each) === keyOf(manifest)) ?? false;
 }
 
-/**
- * The custom resources whose IDs are judged with an install: its samples, and those that it renders as a chart. A sample
- * from another chart is judged with that chart, which may grant an SCC.
- */
+/** The first of a kind is its default. A sample from a chart is judged with that chart, which may grant an SCC. */
+export function samplesOf({ expanded: { install, settings } }: Simulation): Manifest[] {
+  return (settings.samples ?? []).filter(
+    ({ origin: { document } }) => !document.trace && !(install.type === 'chart' && document.isRendered),
+  );
+}
+
+/** The custom resources whose IDs are judged with an install: its samples, and those that it renders as a chart. */
 export function shippedResources(simulation: Simulation): Manifest[] {
   const { install, settings, manifests } = simulation.expanded;
-  const isChart = install.type === 'chart';
-  const samples = (settings.samples ?? []).filter(
-    ({ origin: { document } }) => !document.trace && !(isChart && document.isRendered),
-  );
-  return [...(isChart ? manifests : []), ...samples].filter(
+  return [...(install.type === 'chart' ? manifests : []), ...samplesOf(simulation)].filter(
     (each) => isCustom(each.object) && !isAmong(settings.judgedSamples, each),
   );
 }

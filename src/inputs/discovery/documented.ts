@@ -4,13 +4,14 @@ import { groupBy, unique } from '../../core/collections.js';
 import { decode } from '../../host/file-text.js';
 import { host } from '../../host/host.js';
 import { nameOfPath, realPathOf, statsOf } from '../../host/paths.js';
-import type { WalkResult } from './kind.js';
+import { claimOn, type FoundInput, type WalkResult } from './kind.js';
 import { filesAt } from './passed-over.js';
 import { excludeTest, isCandidateFile } from './skip-rules.js';
 
 const MAX_BYTES = 16 * 1024 * 1024;
 const READMES = ['README.md', 'README.adoc', 'README.rst', 'INSTALL.md'];
-const APPLIES = /\b(?:apply|create)\b/;
+/** What is built straight into a file is there for users to apply. */
+const APPLIES = /\b(?:apply|create)\b|\bbuild \S+ +>/;
 const OPERAND = /(?:\s-[fk]|--filename|--kustomize|\bbuild)[ =]+["']?([^\s"'`|;]+)/g;
 
 /** Empty for a link, which may lead out of the repository. */
@@ -46,6 +47,26 @@ export function deployedPaths(paths: readonly string[]): Set<string> {
   );
 }
 
+const makesInstall = (text: string): boolean => /^\s*containers:/m.test(text) && /^\s*roleRef:/m.test(text);
+
+/** An example uses an operator. A kustomization in `deploy/examples` that brings the CRDs too installs it. */
+function installAt({ kinds, inputs }: WalkResult, top: string, exclude: (name: string) => boolean): FoundInput[] {
+  const path = realPathOf(top);
+  if (!/(?:^|\/)(?:deploy|install)\w*\/[^/]+$/.test(top) || inputs.some((each) => each.path === path)) return [];
+  const files = [...filesAt([], top, ({ name }, isFolder) => (isFolder && name !== top) || exclude(name))];
+  return files
+    .flatMap((file) => {
+      const claim = claimOn(kinds, posix.basename(file.name));
+      if (claim?.what !== 'folder') return [];
+      const entries = new Set(textAt(file.path).match(/[\w.-]+/g));
+      const listed = files.filter(({ name }) => entries.has(posix.basename(name)));
+      const text = listed.map((each) => textAt(each.path)).join('\n');
+      const isWhole = makesInstall(text) && /^kind: CustomResourceDefinition/m.test(text);
+      return isWhole ? { kind: claim.kind, name: top, path, reach: 'walked' as const } : [];
+    })
+    .slice(0, 1);
+}
+
 /** Takes back from the examples what a README applies, where a workload and its bindings show that it is an install. */
 export function withDocumented(walked: WalkResult, paths: readonly string[], exclude: readonly string[]): WalkResult {
   const examples = walked.skipped.filter(({ reason }) => reason === 'example');
@@ -66,8 +87,10 @@ export function withDocumented(walked: WalkResult, paths: readonly string[], exc
   });
   const folders = [...groupBy(applied, ({ path }) => dirname(path)).values()].flatMap((files) => {
     const text = files.map(({ path }) => textAt(path)).join('\n');
-    const isInstall = /^\s*containers:/m.test(text) && /^\s*roleRef:/m.test(text);
-    return isInstall ? { name: posix.dirname(files[0]!.name), files } : [];
+    return makesInstall(text) ? { name: posix.dirname(files[0]!.name), files } : [];
   });
-  return { ...walked, folders: [...walked.folders, ...folders] };
+  const inputs = examples.flatMap(({ path }) =>
+    installAt(walked, path, (name) => paths.some((root) => isExcluded(name, nameOfPath(root), false))),
+  );
+  return { ...walked, inputs: [...walked.inputs, ...inputs], folders: [...walked.folders, ...folders] };
 }

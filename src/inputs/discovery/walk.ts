@@ -294,12 +294,22 @@ class Walk {
   #skipReason(entry: Entry, isFolder: boolean, scope: Scope): SkipReason | undefined {
     const name = basename(entry.path);
     if (this.#isExcluded(entry.name, scope.root, isFolder)) return 'excluded';
-    if (isIgnored(scope.ignoreRules, name, isFolder)) return 'ignored';
+    if (isIgnored(scope.ignoreRules, name, isFolder) && !this.#marksKeptFolder(name, scope)) return 'ignored';
     const layout = scope.inLayout ?? scope.group?.laidOut?.layout;
     if (isFolder && layout && isLayoutRoot(layout, entry.path)) return layout.skipReason;
     const isTemplate = scope.inTemplates || (isFolder && this.#isTemplates(entry.path));
     const reason = skipReasonOfName(name, isFolder) ?? (isTemplate ? 'unrendered-template' : undefined);
     return reason ?? (isFolder && !scope.group ? this.#sideReason(entry) : undefined);
+  }
+
+  /** A rule for a developer's own kustomization at the top also matches those below, which git tracks all the same. */
+  #marksKeptFolder(name: string, { ignoreRules }: Scope): boolean {
+    const own = ignoreRules.filter(({ prefix }) => prefix === '');
+    return (
+      claimOn(this.#kinds, name)?.what === 'folder' &&
+      !isIgnored(own, name, false) &&
+      !isIgnored(ignoreRules, 'any.yaml', false)
+    );
   }
 
   /** A bundle, or a chart among charts, is called after what it installs. */

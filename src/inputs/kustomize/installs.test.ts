@@ -62,9 +62,15 @@ describe.skipIf(!hasProgram('kustomize'))('kustomizations', () => {
   it('keeps the operator when its wrapper for OLM fails', async () => {
     const wrapper = 'config/manifests/kustomization.yaml';
     enterFolderWith({ ...KUBEBUILDER, [wrapper]: `${KUBEBUILDER[wrapper]}\nnosuch: 1` });
-    const { verdicts, problems } = await checkHere();
+    const { verdicts, problems, unjudged } = await checkHere();
     expect(verdicts).toEqual(['config/default op-manager restricted-v2']);
-    expect(problems).toMatchObject([{ at: wrapper, label: 'it or a base has the unknown field nosuch' }]);
+    expect(problems).toEqual([]);
+    expect(unjudged).toContainEqual(
+      expect.objectContaining({
+        file: wrapper,
+        reason: 'it does not build: it or a base has the unknown field nosuch',
+      }),
+    );
   });
 
   it('renders what is named, and reads a named file as it is', async () => {

@@ -1,10 +1,9 @@
 import { basename, dirname, join, posix } from 'node:path';
-import { contentsOf, grantsRights, heldByText } from '../../core/contents.js';
+import { contentsOf, grantsRights } from '../../core/contents.js';
 import { type FoundFile, type Loaded, problemsAmong, type RenderOptions } from '../../core/input.js';
 import type { Install } from '../../core/install.js';
 import type { Manifest } from '../../core/manifest.js';
-import type { Holds, UnjudgedDraft } from '../../core/unjudged.js';
-import { decode } from '../../host/file-text.js';
+import type { UnjudgedDraft } from '../../core/unjudged.js';
 import { host } from '../../host/host.js';
 import { inParallel } from '../../host/parallel.js';
 import { realPathOf, selfAndAncestors } from '../../host/paths.js';
@@ -13,16 +12,17 @@ import { SCC_KIND } from '../../k8s/scc.js';
 import { sideFolderReason } from '../discovery/side-folders.js';
 import { readChart } from '../helm/chart.js';
 import { unknownsOf } from '../helm/unknowns.js';
-import { extractManifests } from '../parsing/extract.js';
 import { isSelfContained, isStubCsv, isWorkload } from '../parsing/object-tests.js';
-import { renderedManifests, type RenderResult } from '../parsing/rendered.js';
-import { heldByManifests, mentionsRbac, unjudgedFile } from '../parsing/unjudged.js';
+import { renderedManifests, type RenderResult, scalarAt } from '../parsing/rendered.js';
+import { mentionsRbac, unjudgedFile } from '../parsing/unjudged.js';
 import { buildKustomization, installsOf, isBaseCsv } from './build.js';
+import { heldBy, resourcesOf, textsOf } from './contents.js';
 import { buildProblem, leftOutProblem } from './failure.js';
 import { GENERATED, isGenerated } from './generated.js';
 import type { Reference } from './references.js';
 import { readSources, type Sources } from './sources.js';
 import { isGeneratedCsv, isLeftOut } from './stage.js';
+import { type Outcome, withStaleUnjudged } from './stale.js';
 import { type Kustomization, type KustomizeTree, layersOf, nameFrom } from './tree.js';
 
 interface Given extends RenderOptions {
@@ -36,6 +36,7 @@ interface Options extends RenderOptions {
   /** Whether the run found the kustomization in this folder. */
   isAsked: (folder: string) => boolean;
   createdElsewhere?: Install['createdElsewhere'];
+  mayBeBase?: boolean;
 }
 
 const FRAGMENT = {
@@ -46,28 +47,14 @@ const BASE_CSV = {
   reason: 'it was taken for the base of a CSV, but has permissions or deployments of its own',
   help: 'give it as a path',
 };
+const CHART_SOURCE = {
+  reason: 'it writes the templates of a chart',
+  help: 'check the chart that is made of it',
+};
 const COMPONENT = {
   reason: 'it is a Component that no kustomization here uses',
   help: 'list it under the components of an overlay, and give that as a path',
 };
-
-function resourcesOf({ files }: Sources): Manifest[] {
-  const documents = files.filter(({ role }) => role === 'resource').flatMap((file) => file.documents);
-  return extractManifests(documents).manifests;
-}
-
-function textsOf({ layers, files }: Sources): string[] {
-  return [...layers.map(({ document }) => document?.source.text ?? ''), ...files.map(({ content }) => decode(content))];
-}
-
-/** What a kustomization that is not built may hold, its patches and generated objects included. */
-function heldBy(sources: Sources): Holds | undefined {
-  const isRemote = sources.layers.some(({ references }) =>
-    references.some(({ role, found }) => role === 'chart' || (role === 'resource' && found === 'remote')),
-  );
-  const mentionsRights = isRemote || textsOf(sources).some((text) => heldByText(text) === 'rights');
-  return mentionsRights ? 'rights' : heldByManifests(resourcesOf(sources));
-}
 
 /** Whether it may yield anything that gets a verdict, or has to be named as unjudged. What cannot be seen from here may. */
 function mayHoldWorkloads(sources: Sources): boolean {
@@ -161,6 +148,7 @@ async function loadKustomization(sources: Sources, options: Options, isNamed = f
     const install: Install = {
       ...built,
       isPartial,
+      mayBeBase: options.mayBeBase,
       createdElsewhere: options.createdElsewhere,
       problems: problemsAmong(loaded),
       unjudged,
@@ -179,6 +167,14 @@ function ownProblems(loaded: RenderResult[], sources: Sources): RenderResult[] {
 
 const wrapsForOlm = (top: Kustomization): boolean =>
   layersOf(top).some(({ references }) => references.some(isGeneratedCsv));
+
+const namespaceOf = ({ document }: Kustomization): string => scalarAt(document?.value, 'namespace');
+
+/** A build runs such a kustomization to put template actions into manifests. Nobody applies what it prints. */
+const writesTemplates = ({ document }: Kustomization): boolean =>
+  ['namespace', 'namePrefix'].some((field) =>
+    /\{\{.*(?:\.Release\.|\.Values\.|include )/.test(scalarAt(document?.value, field)),
+  );
 
 /** The kustomizations that another includes. Those in a cycle do not count, so that they are built and the cycle is reported. */
 function includedIn(tree: KustomizeTree): Set<Kustomization> {
@@ -222,25 +218,33 @@ export async function* loadKustomizations(
     !tree.all.some((other) => other.includes.includes(base) && wrapsForOlm(other)) &&
     isSelfContained(resourcesOf(readSources(base)));
 
-  const load = async ({ name, path, reach }: FoundFile): Promise<RenderResult[]> => {
+  const load = async ({ name, path, reach }: FoundFile): Promise<Outcome> => {
     const top = tree.at(path);
-    if (!top || (reach !== 'named' && included.has(top) && !isDeployedItself(top))) return [];
+    if (!top || (reach !== 'named' && included.has(top) && !isDeployedItself(top))) return { results: [] };
     const sources = readSources(top);
-    const isFragment = reach !== 'named' && (top.isComponent || isOptionalPart(top) || !mayHoldWorkloads(sources));
+    const isChartSource = !options.forRights && writesTemplates(top);
+    const isFragment =
+      reach !== 'named' && (top.isComponent || isOptionalPart(top) || isChartSource || !mayHoldWorkloads(sources));
     const holds = isFragment ? heldBy(sources) : undefined;
-    if (!isFragment || (options.forRights && holds === 'rights' && !top.isComponent))
-      return ownProblems(await loadKustomization(sources, options, reach === 'named'), sources);
+    if (!isFragment || (options.forRights && holds === 'rights' && !top.isComponent)) {
+      const isComeUpon = reach !== 'named' && !options.forRights && !given.deployed.has(top.folder);
+      // Where the repository's other kustomizations set a namespace, one that sets none is there to be built on.
+      const mayBeBase = isComeUpon && !sources.layers.some(namespaceOf) && tree.all.some(namespaceOf);
+      const loaded = await loadKustomization(sources, { ...options, mayBeBase }, reach === 'named');
+      return { results: ownProblems(loaded, sources), found: isComeUpon ? sources : undefined };
+    }
     const content = textsOf(sources);
     const entries = unjudgedFile(
       posix.join(name, top.fileName),
       content,
       holds,
-      top.isComponent ? COMPONENT : FRAGMENT,
+      top.isComponent ? COMPONENT : isChartSource ? CHART_SOURCE : FRAGMENT,
     );
-    return [
+    const results: RenderResult[] = [
       { skipped: { path: name, reason: 'kustomize-fragment' } },
       ...entries.map((unjudged) => ({ unjudged: { ...unjudged, ...(!mentionsRbac(content) && { install: name }) } })),
     ];
+    return { results };
   };
-  for await (const results of inParallel(folders, load)) yield* results;
+  yield* withStaleUnjudged(inParallel(folders, load));
 }

@@ -6,6 +6,8 @@ import { installOf } from '../../core/install.js';
 import { fileOfManifest, type Manifest } from '../../core/manifest.js';
 import { valueAt } from '../../k8s/field-path.js';
 import { nameOf, refOf } from '../../k8s/object.js';
+import { isBinding } from '../../k8s/rbac.js';
+import { isScc } from '../../k8s/scc.js';
 import { templatePathOf } from '../../k8s/workload.js';
 import type { LoadRun } from '../discovery/kind.js';
 import { runsPods } from '../discovery/shipped.js';
@@ -32,15 +34,39 @@ function filesComeUpon({ walked }: LoadRun): Set<string> {
   return new Set(files.filter(({ reach }) => reach === 'walked').map(({ name }) => name));
 }
 
+/** Whether objects may bear on these workloads: they name one's account, or apply to whole namespaces or groups. */
+function bearsOn(workloads: readonly Manifest[], others: readonly Manifest[]): boolean {
+  const accounts = new Set(workloads.map(({ object }) => needOf(object)?.name ?? 'default'));
+  return others.some(({ object }) => {
+    if (object.kind === 'ServiceAccount') return accounts.has(nameOf(object));
+    if (isBinding(object))
+      return object.subjects?.some((each) => each?.kind !== 'ServiceAccount' || accounts.has(each.name ?? ''));
+    return isScc(object) || object.kind === 'Namespace';
+  });
+}
+
 /** The files that a kustomization beside them leaves out. Those without workloads stay while a loose workload may need them. */
 function unlistedAmong(loose: readonly Manifest[], found: ReadonlySet<string>, run: LoadRun): Set<string> {
   const files = [...groupBy(loose, fileOfManifest)].map(([file, own]) => {
     const hasPods = own.some(({ object }) => runsPods(object));
     const test = hasPods ? isBesideWorkloads : listsFiles;
-    return { file, hasPods, isUnlisted: found.has(file) && test(folderOf(own[0]!), run) && !isSelfContained(own) };
+    return { file, own, hasPods, isUnlisted: found.has(file) && test(folderOf(own[0]!), run) && !isSelfContained(own) };
   });
-  const areNeeded = files.some(({ hasPods, isUnlisted }) => hasPods && !isUnlisted);
-  return new Set(files.flatMap(({ file, hasPods, isUnlisted }) => (isUnlisted && (hasPods || !areNeeded) ? file : [])));
+  const kept = files.flatMap(({ own, isUnlisted }) => (isUnlisted ? [] : own));
+  const workloads = kept.filter(({ object }) => runsPods(object));
+  const homes = new Set(workloads.map(folderOf));
+  const needs = new Set(kept.flatMap(({ object }) => needOf(object)?.name ?? []));
+  const parts = files.flatMap(({ own, hasPods, isUnlisted }) => (isUnlisted && !hasPods ? own : []));
+  const needed = new Set(
+    [...groupBy(workloads.length > 0 ? parts : [], folderOf)].flatMap(([folder, own]) =>
+      homes.has(folder) || bearsOn(workloads, own) || own.some(({ object }) => needs.has(nameOf(object))) ? folder : [],
+    ),
+  );
+  return new Set(
+    files.flatMap(({ file, hasPods, isUnlisted }) =>
+      isUnlisted && (hasPods || !needed.has(posix.dirname(file))) ? file : [],
+    ),
+  );
 }
 
 const UNFILLED = /^\$[{(]/;

@@ -60,6 +60,30 @@ test.each([
   expect((await judged({ 'operator.yaml': operatorText(), ...Object.fromEntries(files) })).places).toEqual(places);
 });
 
+test.each([
+  [[7, 0, 0], ['warning a']],
+  [[0, 7, 8, 0, 0], ['note b']],
+  [
+    [7, 8, 9],
+    ['warning a', 'note b'],
+  ],
+  [
+    [0, 7, 8],
+    ['warning b', 'note c'],
+  ],
+])(
+  'of samples with the users %j, the first warns, or one for most, and the rest share a note',
+  async (users, expected) => {
+    const files = users.map((runAsUser, index) => {
+      const name = 'abcde'[index]!;
+      const file = `config/samples/${index === 0 ? 'basic' : name}.yaml`;
+      return [file, yamlOf(store(runAsUser ? { runAsUser } : {}, name))];
+    });
+    const { found } = await judged({ 'operator.yaml': operatorText(), ...Object.fromEntries(files) });
+    expect(found.map(({ severity, object }) => `${severity} ${object?.name}`)).toEqual(expected);
+  },
+);
+
 test.each(['\n', '\r\n'])('points into alm-examples (lines end in %j)', async (end) => {
   const annotations = { 'alm-examples': `${JSON.stringify([store({}, 'plain'), store(FIXED)], null, 2)}\n` };
   const owned = [{ name: 'stores.example.com', kind: 'Store', version: 'v1' }];

@@ -1,6 +1,7 @@
 import { admit } from '../../../admission/admit.js';
 import { isAllowed } from '../../../admission/rbac/authorize.js';
 import { uniqueBy } from '../../../core/collections.js';
+import { sameValue } from '../../../core/equal.js';
 import type { RuleResult } from '../../../core/finding.js';
 import { fileOfManifest, type Manifest, placeOf } from '../../../core/manifest.js';
 import { listed } from '../../../core/phrases.js';
@@ -12,7 +13,7 @@ import { workloadKindOf } from '../../../k8s/workload.js';
 import { type Account, accountKey } from '../../../simulate/operator.js';
 import { PROJECT_ADMIN } from '../../../simulate/people.js';
 import { podRequestOf } from '../../../simulate/pods.js';
-import { shippedResources } from '../../../simulate/shipped-resources.js';
+import { samplesOf, shippedResources } from '../../../simulate/shipped-resources.js';
 import type { Simulation } from '../../../simulate/simulation.js';
 import type { Rule } from '../../rule.js';
 
@@ -85,6 +86,54 @@ function resultOf(manifest: Manifest, refused: readonly FixedId[]): RuleResult {
   };
 }
 
+interface Faulty {
+  manifest: Manifest;
+  result: RuleResult;
+}
+
+function* faultyResources(simulation: Simulation): Generator<Faulty> {
+  for (const manifest of shippedResources(simulation)) {
+    const { object } = manifest;
+    const ids = fixedIdsIn(object.spec, ['spec']);
+    const names = `${fileOfManifest(manifest).split('/').at(-1)} ${nameOf(object)}`;
+    if (ids.length === 0 || SHOWS_THE_SETTING.test(names) || ADAPTS.test(JSON.stringify(object.spec))) continue;
+    const accounts = accountsOf(simulation);
+    if (accounts.some((account) => mayGrantScc(simulation, account))) return;
+    const refused = uniqueBy(ids, ({ field, id }) => `${field} ${id}`).filter(
+      (fixed) => !accounts.some((account) => isAdmitted(simulation, manifest, fixed, account)),
+    );
+    const all = ids.filter(({ field, id }) => refused.some((each) => each.field === field && each.id === id));
+    if (all.length > 0 && !refused.some((fixed) => isInRefusedOperand(simulation, fixed)))
+      yield {
+        manifest,
+        result: resultOf(
+          manifest,
+          all.toSorted((a, b) => Number(b.field === 'runAsUser') - Number(a.field === 'runAsUser')),
+        ),
+      };
+  }
+}
+
+/** Users start from what a chart renders and from a kind's default sample. One also stands for a fault that most share. */
+function isStartingPoint({ manifest }: Faulty, faulty: readonly Faulty[], samples: readonly Manifest[]): boolean {
+  const isOfKind = ({ object }: Manifest): boolean => object.kind === manifest.object.kind;
+  const ofKind = samples.filter(isOfKind);
+  const isDefault = ({ object }: Manifest): boolean => sameValue(object.spec, ofKind[0]!.object.spec);
+  if (!ofKind.includes(manifest) || isDefault(manifest)) return true;
+  const sharing = faulty.map((each) => each.manifest).filter((each) => ofKind.includes(each));
+  return sharing[0] === manifest && sharing.length * 2 > ofKind.length && !sharing.some(isDefault);
+}
+
+function noteOn([{ result }, ...others]: readonly [Faulty, ...Faulty[]]): RuleResult {
+  if (others.length === 0) return { ...result, severity: 'note' };
+  return {
+    ...result,
+    severity: 'note',
+    title: `${result.title}, as are those of ${others.length} more ${others.length === 1 ? 'sample' : 'samples'}`,
+    related: others.map((other) => ({ place: other.result.place!, message: other.result.setting! })),
+  };
+}
+
 export const operandFixedId: Rule<'operand/fixed-id'> = {
   id: 'operand/fixed-id',
   level: 'warning',
@@ -92,22 +141,11 @@ export const operandFixedId: Rule<'operand/fixed-id'> = {
   isAboutSource: true,
   needsGrant: true,
   *check(simulation) {
-    for (const manifest of shippedResources(simulation)) {
-      const { object } = manifest;
-      const ids = fixedIdsIn(object.spec, ['spec']);
-      const names = `${fileOfManifest(manifest).split('/').at(-1)} ${nameOf(object)}`;
-      if (ids.length === 0 || SHOWS_THE_SETTING.test(names) || ADAPTS.test(JSON.stringify(object.spec))) continue;
-      const accounts = accountsOf(simulation);
-      if (accounts.some((account) => mayGrantScc(simulation, account))) return;
-      const refused = uniqueBy(ids, ({ field, id }) => `${field} ${id}`).filter(
-        (fixed) => !accounts.some((account) => isAdmitted(simulation, manifest, fixed, account)),
-      );
-      const all = ids.filter(({ field, id }) => refused.some((each) => each.field === field && each.id === id));
-      if (all.length > 0 && !refused.some((fixed) => isInRefusedOperand(simulation, fixed)))
-        yield resultOf(
-          manifest,
-          all.toSorted((a, b) => Number(b.field === 'runAsUser') - Number(a.field === 'runAsUser')),
-        );
-    }
+    const faulty = [...faultyResources(simulation)];
+    const samples = samplesOf(simulation);
+    const main = faulty.filter((each) => isStartingPoint(each, faulty, samples));
+    yield* main.map(({ result }) => result);
+    const [first, ...others] = faulty.filter((each) => !main.includes(each));
+    if (first) yield noteOn([first, ...others]);
   },
 };

@@ -1,7 +1,7 @@
 import type { RuleResult } from '../../../core/finding.js';
 import { type Manifest, placeOf } from '../../../core/manifest.js';
 import { listed } from '../../../core/phrases.js';
-import { refOf, titleOf } from '../../../k8s/object.js';
+import { nameOf, refOf, titleOf } from '../../../k8s/object.js';
 import { isBinding, parseAccountUsername, RBAC_GROUP, type Subject } from '../../../k8s/rbac.js';
 import { missedGrantsOf } from '../../../simulate/missed-grants.js';
 import type { Simulation } from '../../../simulate/simulation.js';
@@ -44,6 +44,14 @@ const WORDS: Record<keyof Subject, (subject: Subject, simulation: Simulation) =>
   namespace: namespaceWords,
 };
 
+/** An overlay's namespace also goes into the subjects that name an account of its base. */
+function isLeftToOverlay({ name }: Subject, { expanded: { install } }: Simulation): boolean {
+  return (
+    install.mayBeBase === true &&
+    install.manifests.some(({ object }) => object.kind === 'ServiceAccount' && nameOf(object) === name)
+  );
+}
+
 function* invalidSubjectsOf(simulation: Simulation, manifest: Manifest): Generator<RuleResult> {
   const { object } = manifest;
   if (!isBinding(object)) return;
@@ -55,6 +63,11 @@ function* invalidSubjectsOf(simulation: Simulation, manifest: Manifest): Generat
     yield {
       title: `the server would refuse ${titleOf(refOf(object))}, so it grants nothing`,
       ...WORDS[field](subject, simulation),
+      ...(field === 'namespace' &&
+        isLeftToOverlay(subject, simulation) && {
+          severity: 'note',
+          title: `the server would refuse ${titleOf(refOf(object))}, unless an overlay sets a namespace`,
+        }),
       subject: field,
       place: placeOf(manifest, ['subjects', index, field]),
       object: refOf(object),
