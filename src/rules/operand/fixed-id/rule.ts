@@ -129,7 +129,7 @@ function noteOn([{ result }, ...others]: readonly [Faulty, ...Faulty[]]): RuleRe
   return {
     ...result,
     severity: 'note',
-    title: `${result.title}, as are those of ${others.length} more ${others.length === 1 ? 'sample' : 'samples'}`,
+    title: `the pods of ${others.length + 1} special samples are likely to be refused`,
     related: others.map((other) => ({ place: other.result.place!, message: other.result.setting! })),
   };
 }
