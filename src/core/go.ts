@@ -43,6 +43,8 @@ export interface Site {
   /** The flags that `onlyIf` tests. */
   flags?: Flag[];
   excuse?: Excuse;
+  /** What the spec of a resource must ask for, if this is to be reached. */
+  optIn?: string;
 }
 
 export interface Owner {
@@ -75,7 +77,7 @@ export interface Request extends Site {
   /** What older releases of the library ask for in place of `type`. */
   formerly?: ApiType;
   routeHostAt?: GoPosition;
-  grants?: { rule: PolicyRule; at: GoPosition }[];
+  grants?: { rule: PolicyRule; at: GoPosition; optIn?: string }[];
   boundClusterRole?: { name: string; at: GoPosition };
 }
 

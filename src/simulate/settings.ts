@@ -5,6 +5,7 @@ import type { Manifest } from '../core/manifest.js';
 import type { User } from '../k8s/rbac.js';
 import type { KnownCluster } from './cluster/known-cluster.js';
 import type { FrameworkNeed } from './framework-needs.js';
+import type { OtherGrant } from './go/bindings.js';
 import type { InstallMode } from './olm/install-modes.js';
 
 export const DEFAULT_NAMESPACE = 'demo';
@@ -33,6 +34,7 @@ export interface Settings {
   frameworkNeeds?: readonly FrameworkNeed[];
   /** What a cluster admin has applied before the install, and is not judged with it. */
   prerequisites?: readonly Manifest[];
+  otherGrants?: readonly OtherGrant[];
   images?: readonly NamedImage[];
   /** Set with `--pull`: why each image is missing, by its reference. */
   unpulled?: ReadonlyMap<string, { reason: string; help: string }>;

@@ -60,7 +60,7 @@ function titleFor(denial: Denial): string {
 
 export function ruleResultOf(simulation: Simulation, denials: readonly Denial[]): RuleResult {
   const [first, ...others] = denials as [Denial, ...Denial[]];
-  const { program, request, neededFor, onlyIf, isRemote, sharedCause, at } = first;
+  const { program, request, neededFor, onlyIf, isRemote, sharedCause, grantedBy, at } = first;
   const { cause = request.action } = WORDS[neededFor];
   const otherwise = sharedCause === 'one-namespace' ? 'read only its own namespace' : WORDS[neededFor].otherwise;
   const permission = first.missing[0]!;
@@ -78,10 +78,12 @@ export function ruleResultOf(simulation: Simulation, denials: readonly Denial[])
     ],
     (each) => `${each.at.file}:${each.at.line}`,
   ).slice(1);
+  // The name of a file is of no use in part.
+  const condition = grantedBy ? onlyIf : clipped(onlyIf?.replace(/\s+/g, ' ') ?? '', MOST_CONDITION);
   return {
     ...(onlyIf !== undefined && { severity: isRemote ? 'note' : 'warning' }),
     title: titleFor(first),
-    label: `${cause} takes ${wordsFor(first.missing)}${onlyIf === undefined ? '' : `, if ${clipped(onlyIf.replace(/\s+/g, ' '), MOST_CONDITION)}`}`,
+    label: `${cause} takes ${wordsFor(first.missing)}${onlyIf === undefined ? '' : `, if ${condition}`}`,
     help: otherwise ? `${help}, or ${otherwise}` : help,
     subject: permission.path ?? fullResource(permission),
     place: goPlace(at),

@@ -1,10 +1,44 @@
 import { heldRules } from '../../admission/rbac/authorize.js';
-import { coversAction, type Permission } from '../../admission/rbac/matching.js';
+import { coversAction, fullResource, type Permission } from '../../admission/rbac/matching.js';
 import { unique } from '../../core/collections.js';
 import { refOf } from '../../k8s/object.js';
-import { accountUser, isBinding, type User } from '../../k8s/rbac.js';
+import { accountUser, isBinding, type PolicyRule, type User } from '../../k8s/rbac.js';
+import { DEFAULT_NAMESPACE } from '../settings.js';
 import type { Simulation } from '../simulation.js';
 import type { Program } from './programs.js';
+
+/** Rights that a file of the project may give an account, and that the install as rendered does not. */
+export interface OtherGrant {
+  account: string;
+  file: string;
+  isClusterWide: boolean;
+  permissions: Permission[];
+}
+
+/** The file that gives what is missing, if other grants give all of it. */
+export function grantedElsewhere(
+  { expanded }: Simulation,
+  { workload }: Program,
+  missing: readonly Permission[],
+  isClusterWide: boolean,
+): string | undefined {
+  const grants = (expanded.settings.otherGrants ?? []).filter(
+    (grant) => grant.account === workload.account && (grant.isClusterWide || !isClusterWide),
+  );
+  const files = missing.map(
+    (wanted) => grants.find(({ permissions }) => permissions.some((each) => coversAction(ruleFor(each), wanted)))?.file,
+  );
+  return files.includes(undefined) ? undefined : files[0];
+}
+
+function ruleFor(permission: Permission): PolicyRule {
+  return { verbs: [permission.verb], apiGroups: [permission.group ?? ''], resources: [fullResource(permission)] };
+}
+
+/** Whether nothing but sccout's default put a program in its namespace. */
+export function isNamespaceAssumed({ expanded }: Simulation, { workload }: Program): boolean {
+  return expanded.settings.namespace === undefined && workload.ref.namespace === DEFAULT_NAMESPACE;
+}
 
 /** The namespaces in which a program may have rights. */
 export function namespacesOf({ manifests }: Simulation, { workload }: Program): string[] {

@@ -7,7 +7,14 @@ import type { GoPosition, Request, Unresolved } from '../../core/go.js';
 import type { KubeObject } from '../../k8s/object.js';
 import { RBAC_API_VERSION, RBAC_GROUP } from '../../k8s/rbac.js';
 import { perSimulation, type Simulation } from '../simulation.js';
-import { holds, lackOfRoles, misplacedBinding, namespacesOf } from './bindings.js';
+import {
+  grantedElsewhere,
+  holds,
+  isNamespaceAssumed,
+  lackOfRoles,
+  misplacedBinding,
+  namespacesOf,
+} from './bindings.js';
 import { isOfCommand, isRemoteFor, type Outlook, outlookOf } from './conditions.js';
 import { type Program, programsOf } from './programs.js';
 import { type Resource, resourceOf } from './resources.js';
@@ -24,6 +31,8 @@ export interface Denial extends Outlook {
   at: GoPosition;
   /** Set if the install gives no sign that the request is ever made. */
   isRemote?: boolean;
+  /** The file of the project that gives what is missing, though not in this install. */
+  grantedBy?: string;
   /** Set if the same mistake in the install explains the denials of other resources. */
   sharedCause?: 'no-role' | 'lost-role' | 'misplaced-binding' | 'one-namespace';
 }
@@ -91,7 +100,8 @@ class RequestChecker {
   #outlookOf(request: Request, { namespaced }: Resource): Outlook {
     const outlook = outlookOf(this.#program, request);
     const isProbed = !outlook.turnsOn && namespaced === undefined && this.#probingFiles.has(request.at.file);
-    return isProbed ? { onlyIf: outlook.onlyIf ?? 'its CRD is installed', turnsOn: 'probe' } : outlook;
+    if (isProbed) return { onlyIf: outlook.onlyIf ?? 'its CRD is installed', turnsOn: 'probe' };
+    return { ...outlook, onlyIf: outlook.onlyIf ?? request.optIn };
   }
 
   /** Why the server refuses an object, if it does so in every namespace in which the account has rights. */
@@ -104,14 +114,15 @@ class RequestChecker {
     return causes.includes(undefined) ? undefined : causes.find((cause) => cause?.type === type);
   }
 
-  *#escalations(request: Request, target: Resource): Generator<Pick<Denial, 'missing' | 'at'>> {
+  *#escalations(request: Request, target: Resource): Generator<Pick<Denial, 'missing' | 'at'> & { optIn?: string }> {
     const { resource } = target;
     const kind =
       (resource.startsWith('cluster') ? 'Cluster' : '') + (resource.endsWith('bindings') ? 'RoleBinding' : 'Role');
     const { grants = [], boundClusterRole: bound } = request;
     const trials = [
-      ...grants.map(({ rule, at }) => ({
+      ...grants.map(({ rule, at, optIn }) => ({
         at,
+        optIn,
         isNamedLater: rule.resourceNames?.length === 0,
         content: { rules: [rule] },
       })),
@@ -119,20 +130,21 @@ class RequestChecker {
         ? [
             {
               at: bound.at,
+              optIn: undefined,
               isNamedLater: false,
               content: { roleRef: { apiGroup: RBAC_GROUP, kind: 'ClusterRole', name: bound.name } },
             },
           ]
         : []),
     ];
-    for (const { at, isNamedLater, content } of trials) {
+    for (const { at, optIn, isNamedLater, content } of trials) {
       const cause = this.#refusal({ apiVersion: RBAC_API_VERSION, kind, ...content }, 'escalation');
       const refused = cause?.type === 'escalation' ? cause.missing.map(({ permission }) => permission) : [];
       const missing = isNamedLater
         ? refused.filter((permission) => this.#lacks(permission, target).length > 0)
         : refused;
       for (const same of groupBy(missing, (permission) => JSON.stringify({ ...permission, verb: '' })).values())
-        yield { at, missing: same };
+        yield { at, optIn, missing: same };
     }
   }
 
@@ -199,9 +211,34 @@ class RequestChecker {
     const cause = routeHostAt && this.#refusal(route, 'permission');
     if (routeHostAt && cause?.type === 'permission' && cause.neededFor === 'route-host')
       yield { ...common, neededFor: 'route-host', missing: [cause.permission], at: routeHostAt };
-    for (const escalation of this.#escalations(request, target))
-      yield { ...common, ...escalation, neededFor: 'escalation' };
+    for (const { optIn, ...escalation } of this.#escalations(request, target))
+      yield { ...common, ...escalation, onlyIf: common.onlyIf ?? optIn, neededFor: 'escalation' };
   }
+}
+
+/** A denial with what the bindings of the install, and the rest of the project, say of it. */
+function explained(simulation: Simulation, denial: Denial): Denial {
+  const { program, missing, sharedCause, neededFor, target } = denial;
+  const misplaced = misplacedBinding(simulation, program, missing);
+  // An account without any role is explained by any binding that names it.
+  const stray = misplaced ?? (sharedCause === 'no-role' ? misplacedBinding(simulation, program, []) : undefined);
+  if (stray && isNamespaceAssumed(simulation, program))
+    return { ...denial, onlyIf: stray, isRemote: true, sharedCause: sharedCause ?? 'misplaced-binding' };
+  if (misplaced)
+    return { ...denial, onlyIf: denial.onlyIf ?? misplaced, sharedCause: sharedCause ?? 'misplaced-binding' };
+  const isClusterWide = neededFor === 'escalation' ? target.namespaced === false : missing[0]?.namespace === undefined;
+  const grantedBy = denial.isRemote ? undefined : grantedElsewhere(simulation, program, missing, isClusterWide);
+  return grantedBy ? { ...denial, grantedBy, isRemote: true, onlyIf: `${grantedBy} does not grant it` } : denial;
+}
+
+/** How far a denial is from being a fault of this install. */
+function distanceOf({ turnsOn, request, grantedBy }: Denial): number {
+  return turnsOn === 'off' && !request.excuse ? 2 : Number(grantedBy !== undefined);
+}
+
+function doubtOf(denial: Denial): number {
+  const { onlyIf, isRemote, neededFor } = denial;
+  return distanceOf(denial) * 6 + (isRemote ? 4 : onlyIf === undefined ? 0 : 2) + Number(neededFor !== 'request');
 }
 
 /** Denials grouped by their cause, or else by the resource on which they lack a right, unconditional ones first. */
@@ -214,19 +251,17 @@ export function sourceDenials(simulation: Simulation): Denial[][] {
         return target ? [...checker.denialsOf(request, target)] : [];
       });
       const lack = lackOfRoles(simulation, program);
-      return own.map((each): Denial => ({ ...each, ...lack }));
+      return own.map((each): Denial => explained(simulation, { ...each, ...lack }));
     });
-    for (const denial of denials) {
-      const misplaced = misplacedBinding(simulation, denial.program, denial.missing);
-      denial.onlyIf ??= misplaced;
-      if (misplaced) denial.sharedCause ??= 'misplaced-binding';
-    }
     const groups = groupBy(denials, ({ neededFor, program, sharedCause, missing: [first] }) =>
       [program.user.username, sharedCause ?? [neededFor, first?.group, first && fullResource(first)]].join(' '),
     );
-    const doubtOf = ({ onlyIf, isRemote, neededFor }: Denial): number =>
-      (isRemote ? 4 : onlyIf === undefined ? 0 : 2) + Number(neededFor !== 'request');
-    return [...groups.values()].map((same) => same.toSorted((a, b) => doubtOf(a) - doubtOf(b)));
+    return [...groups.values()].map((same) => {
+      const sorted = same.toSorted((a, b) => doubtOf(a) - doubtOf(b));
+      // What is turned off or granted elsewhere is no part of a fault that this install has.
+      const least = distanceOf(sorted[0]!);
+      return sorted.filter((each) => distanceOf(each) === least);
+    });
   });
 }
 

@@ -75,6 +75,8 @@ const scopeOf = (unit: Unit): Scope => ({ variables: new Map(), frame: { unit, r
 export class Interpreter {
   readonly heap: Heap;
   library!: Library;
+  /** What the spec of a resource must ask for, if this point is to be reached. It holds to the end of the branch. */
+  optIn: string | undefined;
   readonly #root: Branch;
   readonly #globals = new Map<Declaration, Variable>();
   #summaries = new Map<Syntax, Map<string, Summary>>();
@@ -109,8 +111,11 @@ export class Interpreter {
 
   within<T>(branch: Branch, run: () => T): T {
     const outer = this.heap.branch;
+    const { optIn } = this;
     this.heap.branch = branch;
+    this.optIn = branch.optIn ?? optIn;
     const result = run();
+    this.optIn = optIn;
     this.heap.branch = outer;
     return result;
   }
@@ -251,7 +256,7 @@ export class Interpreter {
   #circumstances(): string {
     let at: Branch | undefined = this.heap.branch;
     while (at && !at.isOptional) at = at.parent;
-    return `${this.guard} ${at !== undefined} ${(this.#tolerance?.reach ?? 0) > this.#active.length}`;
+    return `${this.guard} ${at !== undefined} ${this.optIn !== undefined} ${(this.#tolerance?.reach ?? 0) > this.#active.length}`;
   }
 
   /** A function is followed into itself once, and only for other kinds of object or other callbacks. */

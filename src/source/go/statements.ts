@@ -5,6 +5,7 @@ import { evaluate, evaluateAll, itemsOf } from './expressions.js';
 import { fixedValue, guardedBy, hasType, MOST_CASES, narrowed, outcomeOf, tested, unsure } from './guards.js';
 import { INERT } from './inert.js';
 import type { Interpreter } from './interpreter.js';
+import { comparedOptIn, optInOf } from './opt-ins.js';
 import { testsPlatform } from './platform.js';
 import { answersIn } from './probes.js';
 import { shapeKey } from './summaries.js';
@@ -62,15 +63,17 @@ function executeIf(interpreter: Interpreter, node: Syntax, outer: Scope): boolea
   const [probe, otherProbe] = [true, false].map((each) => answersIn(value, each)[0]?.probe);
   const parent = heap.branch;
   const isOptional = isDoubtful || waitsOnInstall(frame.unit, test);
-  interpreter.within({ parent, condition, frame, isDoubtful, isOptional, probe }, () =>
+  const [optIn, otherOptIn] = [true, false].map((each) => optInOf(frame.unit, test, each));
+  interpreter.within({ parent, condition, frame, isDoubtful, isOptional, probe, optIn }, () =>
     execute(interpreter, consequence, scope),
   );
   if (alternative) {
     const other = { parent, condition: condition && `!(${condition})`, frame, isOptional, probe: otherProbe };
-    interpreter.within(other, () => execute(interpreter, alternative, scope));
+    interpreter.within({ ...other, optIn: otherOptIn }, () => execute(interpreter, alternative, scope));
     return true;
   }
   const exit = exitOf(consequence);
+  if (exit && otherOptIn && !fails(frame.unit, exit)) interpreter.optIn = otherOptIn;
   // The rest of the function runs only where this test of the platform, or for the user's own IDs, fails.
   if (exit && (testsPlatform(text) || OVERRIDES_IDS.test(text)))
     heap.branch = { parent, condition: `!(${text})`, frame, isOptional };
@@ -112,6 +115,7 @@ function executeSwitch(interpreter: Interpreter, node: Syntax, outer: Scope): bo
     const body = clause.children.find(({ type }) => type === 'statement_list');
     fallsThrough = body?.children.at(-1)?.type === 'fallthrough_statement';
     branch(interpreter, scope, label ? (subject ? `${textOf(unit, subject)} == ${label}` : label) : undefined, () => {
+      if (subject) interpreter.optIn = comparedOptIn(textOf(unit, subject), true, label) ?? interpreter.optIn;
       const named = alias ?? (types.length > 0 && subject?.type === 'identifier' ? subject : undefined);
       if (named) declare(interpreter, own, named, passed);
       execute(interpreter, child(clause, 'communication'), own);

@@ -15,6 +15,8 @@ export interface Branch {
   isDoubtful?: boolean;
   /** Set if the install or the cluster decides whether it is taken. */
   isOptional?: boolean;
+  /** What the spec of a resource must ask for, if it is to be taken. */
+  optIn?: string;
   /** Set if it is taken only once the server has said yes. */
   probe?: Probe;
 }
@@ -205,6 +207,12 @@ export function underKey(value: Value, keys: Value): Value {
 
 export const sameType = (a: TypeName | undefined, b: TypeName | undefined): boolean =>
   a !== undefined && a.name === b?.name && a.package === b.package;
+
+export function optInAt(branch: Branch | undefined): string | undefined {
+  let at = branch;
+  while (at && !at.optIn) at = at.parent;
+  return at?.optIn;
+}
 
 export function conditionsOf(branch: Branch | undefined): Branch[] {
   const all: Branch[] = [];

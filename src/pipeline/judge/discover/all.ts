@@ -4,6 +4,7 @@ import { dockerfileFinder } from './dockerfile.js';
 import type { Finder } from './finder.js';
 import { goSourceFinder } from './go-source.js';
 import { helmOperatorFinder } from './helm-operator.js';
+import { otherGrantsFinder } from './other-grants.js';
 import { ownersFinder } from './owners.js';
 import { samplesFinder } from './samples.js';
 import { separateSccsFinder } from './separate-sccs.js';
@@ -18,4 +19,5 @@ export const FINDERS: readonly Finder[] = [
   ansibleFinder,
   separateSccsFinder,
   ownersFinder,
+  otherGrantsFinder,
 ];

@@ -84,6 +84,7 @@ export class Run {
       ...(nestedCommands.length > 0 && { nestedCommands }),
       onlyIf,
       excuse,
+      optIn: this.interpreter.optIn,
       ...(flags.length > 0 && { flags }),
     };
   }

@@ -5,6 +5,7 @@ import {
   type Atom,
   ITEMS,
   onlyString,
+  optInAt,
   stored,
   stringsIn,
   thingsIn,
@@ -44,7 +45,7 @@ function grantsOf(run: Run, role: Value): Request['grants'] {
   return thingsIn(stored(role, 'Rules', ITEMS)).flatMap((written) => {
     const rule = ruleOf(written);
     if (written.callSite && !rule) run.giveUp(written.callSite, 'this rule is not made of constants');
-    return rule && written.callSite ? { rule, at: at(written.callSite) } : [];
+    return rule && written.callSite ? { rule, at: at(written.callSite), optIn: optInAt(written.branch) } : [];
   });
 }
 
