@@ -143,7 +143,7 @@ describe('a request under a condition', () => {
     ['r.Config.Mode == "ebs"', 'corev1.Pod', missing('pods', 'note')],
     ['r.hasPolicyCRD', 'corev1.Pod', missing('pods', 'note')],
     ['r.routesAvailable', 'v1.Route', missing('routes', 'warning')],
-    ['bakery.Spec.Feature.Enabled', 'corev1.Pod', missing('pods')],
+    ['bakery.Spec.Feature.Enabled', 'corev1.Pod', missing('pods', 'warning')],
   ])('in a controller, %s', (condition, type, finding) => {
     expect(sourceFindings(operator(`if ${condition} { r.Create(ctx, &${type}{}) }`))).toEqual([finding]);
   });
@@ -173,7 +173,7 @@ it('an account or a role that the input lacks is left to its own rule', () => {
 it('a binding that names the account in another namespace is one finding', () => {
   const manifests = clusterWide(install(['create pods', 'delete secrets'])).replace('"demo"', '"elsewhere"');
   const files = operator('r.Create(ctx, &corev1.Pod{})\nr.Delete(ctx, &corev1.Secret{})');
-  expect(sourceFindings(files, manifests)).toEqual([missing('pods', 'warning')]);
+  expect(sourceFindings(files, manifests)).toEqual([missing('pods', 'note')]);
 });
 
 it('a scheme that another module has made may hold any type', () => {
