@@ -2,6 +2,7 @@ import { coversAction, permissionsOf } from '../../../admission/rbac/matching.js
 import { groupBy, uniqueBy } from '../../../core/collections.js';
 import { fileOfManifest } from '../../../core/manifest.js';
 import type { ProjectPart, WrittenObject } from '../../../inputs/discovery/written-rbac.js';
+import type { KubeObject } from '../../../k8s/object.js';
 import { isBinding, isRole, type PolicyRule } from '../../../k8s/rbac.js';
 import { holds, lackOfRoles, type OtherGrant } from '../../../simulate/go/bindings.js';
 import { sourceDenials } from '../../../simulate/go/denials.js';
@@ -20,7 +21,7 @@ const isSmall = ({ apiGroups = [], resources = [], verbs = [] }: PolicyRule): bo
 function grantsIn(simulation: Simulation, program: Program, { chart, objects }: ProjectPart): OtherGrant[] {
   const { account, ref } = program.workload;
   const rendered = groupBy(simulation.manifests, fileOfManifest);
-  const objectsOf = (file: string) => rendered.get(file)?.map(({ object }) => object);
+  const objectsOf = (file: string): KubeObject[] | undefined => rendered.get(file)?.map(({ object }) => object);
   const isOwnChart = chart !== undefined && objects.some(({ file }) => rendered.has(file));
   // A part that brings an account of its own is another way to install, unless loose files leave this one unbound.
   const isUnbound =
