@@ -37,6 +37,7 @@ describe('a request that the code can do without', () => {
     'err := r.remove(&corev1.Secret{}); if err == nil { count++ }',
     `if r.may() { ${DELETE} }`,
     `if !r.config.Prunes { ${GO_ON} }; ${DELETE}`,
+    `if !r.hasSelector { ${GO_ON} }; ${DELETE}`,
     `allowed := r.may(); if !allowed { ${GO_ON} }; ${DELETE}`,
     `review := &authv1.SelfSubjectAccessReview{}; r.Create(ctx, review); if review.Status.Allowed { ${DELETE} }`,
   ])('is a note: %s', (body) => {
@@ -57,6 +58,7 @@ describe('a request that the code can do without', () => {
     `if !r.may() { ${DELETE} }`,
     `_ = ${DELETE}`,
     'if r.config.Prunes { r.tidy() }; r.tidy()',
+    `if r.hasSelector { ${GO_ON} }; ${DELETE}`,
     `if r.config.DryRun { ${GO_ON} }; ${DELETE}`,
     `if r.may() || other { ${DELETE} }`,
   ])('is not this: %s', (body) => {

@@ -9,6 +9,8 @@ const PROBE =
 const FEATURE_GATE = /[fF]eature|Gates?\b|\bgates?\b/;
 /** A field of the program's configuration, or a method that tells what it is to use. */
 const SETTING = /([cC]onfig|[cC]fg|[oO]pts|[oO]ptions|[sS]ettings)\.[A-Z]|\.\w*Use[A-Z]\w*\(\)/;
+/** A private switch of a method's receiver, which is set when that is made. */
+const OWN_SWITCH = /^!?[a-z]{1,2}\.(has|use)[A-Z]\w*$/;
 const OPTION =
   /enable|disable|config(?!maps?\b)|cfg|\bconf\b|opts|option|setting|mode\b|flag|getenv|viper|webhook|metrics/i;
 
@@ -40,7 +42,7 @@ export const probesApi = (condition: string): boolean =>
   PROBE.test(condition) && !readsResource(condition) && !/Replicas|Condition/.test(condition);
 
 const testsSetting = (condition: string): boolean =>
-  (FEATURE_GATE.test(condition) || SETTING.test(condition)) && !readsResource(condition);
+  (FEATURE_GATE.test(condition) || SETTING.test(condition) || OWN_SWITCH.test(condition)) && !readsResource(condition);
 
 /** Whether a condition asks how the program is configured. */
 export const asksForOption = (condition: string): boolean =>
