@@ -147,6 +147,12 @@ test('a field for host paths is not offered as the way to override an ID', () =>
 test.each<[string, string, string[], string?]>([
   ['nothing', '', []],
   ['a value that is taken back', `${FIXED}\npod.SecurityContext = nil`, []],
+  [
+    'a seccomp profile of unknown type',
+    'pod.SecurityContext = &corev1.PodSecurityContext{SeccompProfile: &corev1.SeccompProfile{Type: other.Profile()}}',
+    ['unresolved'],
+  ],
+  ['an ID in an apply configuration that is not followed', 'other.Context().WithRunAsUser(999)', ['unresolved']],
   ['a dry run', `${FIXED}\nr.Create(ctx, set, client.DryRunAll)\npod.SecurityContext = nil`, []],
   ['a change to a copy', 'other := *pod\nother.HostNetwork = true', []],
   [

@@ -160,6 +160,22 @@ it('an account without any role is one finding', () => {
   ]);
 });
 
+it('so is one whose only role is for SCCs', () => {
+  const files = operator('r.Create(ctx, &corev1.Pod{})\nr.Delete(ctx, &corev1.Secret{})');
+  expect(sourceReport(files, install(['use security.openshift.io:securitycontextconstraints'])).findings).toMatchObject(
+    [{ title: 'account operator is bound to no role, and cannot create pods' }],
+  );
+});
+
+it('a role that lacks seven resources is one finding, and one that lacks six is six', () => {
+  const kinds = ['Pod', 'Secret', 'Service', 'ConfigMap', 'Endpoints', 'LimitRange', 'ResourceQuota'];
+  const deleting = (some: string[]) => operator(some.map((kind) => `r.Delete(ctx, &corev1.${kind}{})`).join('\n'));
+  expect(sourceFindings(deleting(kinds.slice(1)))).toHaveLength(6);
+  expect(sourceReport(deleting(kinds), install()).findings).toMatchObject([
+    { title: 'account operator lacks many rights that its code needs, and cannot delete pods' },
+  ]);
+});
+
 it('an account or a role that the input lacks is left to its own rule', () => {
   const files = operator('r.Create(ctx, &corev1.Pod{})\nr.Delete(ctx, &corev1.Secret{})');
   const without = (kind: string) =>

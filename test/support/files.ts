@@ -9,7 +9,7 @@ export const CLI = resolve('dist/cli.js');
 /** A folder with these files, gone when the test ends. */
 export function folderWith(files: Record<string, string | Uint8Array>) {
   const root = mkdtempSync(join(tmpdir(), 'sccout-'));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(root, name)), { recursive: true });
     writeFileSync(join(root, name), content);

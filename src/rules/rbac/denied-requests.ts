@@ -51,10 +51,15 @@ function wordsFor(missing: readonly Permission[]): string {
   return listed(words, MOST_RESOURCES);
 }
 
+const CAUSES: Partial<Record<NonNullable<Denial['sharedCause']>, string>> = {
+  'no-role': ' is bound to no role, and',
+  'stale-role': ' lacks many rights that its code needs, and',
+};
+
 function titleFor(denial: Denial): string {
   const { program, neededFor, sharedCause, request, target } = denial;
   const isEverywhere = neededFor === 'request' && request.isEverywhere && target.namespaced !== false;
-  const who = `${userName(program.user)}${sharedCause === 'no-role' ? ' is bound to no role, and' : ''}`;
+  const who = `${userName(program.user)}${(sharedCause && CAUSES[sharedCause]) ?? ''}`;
   return `${who} cannot ${WORDS[neededFor].does(denial)}${isEverywhere ? ' in all namespaces' : ''}`;
 }
 

@@ -1,8 +1,10 @@
 import { heldRules } from '../../admission/rbac/authorize.js';
 import { coversAction, fullResource, type Permission } from '../../admission/rbac/matching.js';
+import type { Membership } from '../../admission/rbac/store.js';
 import { unique } from '../../core/collections.js';
 import { refOf } from '../../k8s/object.js';
 import { accountUser, isBinding, type PolicyRule, type User } from '../../k8s/rbac.js';
+import { SCC_RESOURCE } from '../../k8s/scc.js';
 import { DEFAULT_NAMESPACE } from '../settings.js';
 import type { Simulation } from '../simulation.js';
 import type { Program } from './programs.js';
@@ -56,7 +58,7 @@ export function holds(
   return heldRules(state.rbac, user, namespace, (rule) => coversAction(rule, permission), 1).length > 0;
 }
 
-/** What all denials have in common, if the input holds no role of the account, or not all of them. */
+/** What all denials have in common, if the input holds no role of the account but for SCCs, or not all of them. */
 export function lackOfRoles(
   simulation: Simulation,
   program: Program,
@@ -72,7 +74,11 @@ export function lackOfRoles(
   // Other rules report the role or the account that is missing.
   if (lost !== undefined)
     return { sharedCause: 'lost-role', isRemote: true, onlyIf: `the role ${lost} does not allow it` };
-  if (own.length > 0) return undefined;
+  const grantsOnlySccs = ({ binding }: Membership): boolean => {
+    const rules = state.rbac.rulesOf(state.rbac.roleOf(binding)!);
+    return rules.length > 0 && rules.every(({ rule }) => String(rule.resources) === SCC_RESOURCE);
+  };
+  if (!own.every(grantsOnlySccs)) return undefined;
   const isShipped =
     account === 'default' || manifestOf({ kind: 'ServiceAccount', namespace: ref.namespace, name: account });
   return { sharedCause: 'no-role', ...(!isShipped && { isRemote: true, onlyIf: 'it gets none with its account' }) };

@@ -86,7 +86,7 @@ class Build implements Observer {
 
   /** The settings whose effect on the pods is known, even if it is none. */
   seen(): Set<Syntax> {
-    return new Set([...this.#set].filter((node) => this.#judged.has(node) || !this.#patched.has(node)));
+    return new Set([...this.#judged, ...[...this.#set].filter((node) => !this.#patched.has(node))]);
   }
 
   #notePatch(spec: Term): void {

@@ -95,7 +95,9 @@ export class PodReader {
       const value = this.#read(fieldOf(this.#evaluator, term, name), inner, [...path, name], origin);
       return value === undefined ? [] : [[name, value] as const];
     });
-    return Object.fromEntries(fields);
+    const known = Object.fromEntries(fields);
+    // Without its type, a profile would be refused for what is only unknown.
+    return path.at(-1) === 'seccompProfile' && known['type'] === undefined ? undefined : known;
   }
 }
 

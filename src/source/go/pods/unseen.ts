@@ -5,11 +5,12 @@ import type { Unit } from '../packages.js';
 import { isOffOpenShift } from '../platform.js';
 import { child, positionOf, type Syntax, textOf } from '../syntax.js';
 
-/** A field of Go that is set to a constant, and a key of a map or of JSON. */
+/** A field of Go that is set to a constant, the same in an apply configuration, and a key of a map or of JSON. */
 const SETTING = new RegExp(
   [
     String.raw`\b(Host(?:Network|PID|IPC)|Privileged) *[:=] *(?:(?:[\w.]+\()?true\b|&(?!\w*[fF]alse)\w+\b(?!\.))`,
     String.raw`\b(HostPath) *[:=] *&`,
+    String.raw`(?<=\.)With(Host(?:Network|PID|IPC|Path)|Privileged|RunAsUser|FSGroup)\((?!false)`,
     String.raw`"(host(?:Network|PID|IPC)|privileged)\\?" *: *true\b`,
   ].join('|'),
   'g',
@@ -45,7 +46,7 @@ export function unseenSettings(
       if (!outermost || !innermost || innermost.children.length > 0) return [];
       const isDead = /^(function|method)_/.test(outermost.type) && !isLive(outermost);
       const setter = nodes.findLast(({ type }) => type === 'keyed_element' || type === 'selector_expression');
-      const isSeen = !match[3] && setter !== undefined && seen.has(setter);
+      const isSeen = !match[4] && [setter, innermost].some((node) => node && seen.has(node));
       if (isDead || isSeen || isForOtherPlatform(unit, nodes)) return [];
       const name = match.slice(1).find(Boolean)!;
       const at = positionOf(unit, { ...innermost, start: match.index });
