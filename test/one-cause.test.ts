@@ -108,3 +108,13 @@ withTools('one value of a chart is one finding, however many workloads it sets',
     { valuesKey: 'uid', object: { name: 'a' }, repeats: [{ object: { name: 'b' } }] },
   ]);
 });
+
+withTools('the missing entries of one kustomization are one finding', () => {
+  const files = {
+    ...kustomization('app', deployment()),
+    'app/kustomization.yaml': 'resources:\n- all.yaml\n- a.yaml\n- b.yaml',
+  };
+  expect(reportOf(folderWith(files)).findings).toMatchObject([
+    { rule: 'input/unreadable', line: 3, repeats: [{ line: 4 }] },
+  ]);
+});

@@ -75,10 +75,12 @@ export function mergeRepeats(
   const causes = new Map<string, Cause>();
   const merged = new Set<Finding>();
   for (const finding of findings.toSorted((a, b) => rankOf(a) - rankOf(b))) {
-    const { file, line, column, install, valuesKey } = finding;
+    const { file, line, column, install, title, valuesKey } = finding;
     const fault = faultOf(finding);
     const atPlace = [
       ...(line === undefined ? [] : [`${fault} at ${file}:${line}:${column}`]),
+      // Input that cannot be read belongs to no install, and one file may have the same slip many times.
+      ...(install === undefined ? [`${fault} in ${file} ${title}`] : []),
       ...(valuesKey === undefined ? [] : [`${fault} value ${install} ${valuesKey}`]),
     ];
     const alike = likenessesOf(finding, products.get(install)).map((key) => `${fault} ${key}`);
