@@ -167,12 +167,12 @@ it('so is one whose only role is for SCCs', () => {
   );
 });
 
-it('a role that lacks seven resources is one finding, and one that lacks six is six', () => {
-  const kinds = ['Pod', 'Secret', 'Service', 'ConfigMap', 'Endpoints', 'LimitRange', 'ResourceQuota'];
-  const deleting = (some: string[]) => operator(some.map((kind) => `r.Delete(ctx, &corev1.${kind}{})`).join('\n'));
-  expect(sourceFindings(deleting(kinds.slice(1)))).toHaveLength(6);
-  expect(sourceReport(deleting(kinds), install()).findings).toMatchObject([
-    { title: 'account operator lacks many rights that its code needs, and cannot delete pods' },
+it("many missing rights are one finding only if the operator's own kind is among them", () => {
+  const kinds = ['Secret', 'Service', 'ConfigMap', 'Endpoints', 'LimitRange', 'ResourceQuota', 'ServiceAccount'];
+  const body = kinds.map((kind) => `r.Delete(ctx, &corev1.${kind}{})`).join('\n');
+  expect(sourceFindings(operator(body))).toHaveLength(7);
+  expect(sourceReport(operator(body, { setUp: WATCH }), install()).findings).toMatchObject([
+    { title: expect.stringContaining('account operator lacks many rights that its code needs') },
   ]);
 });
 

@@ -40,4 +40,6 @@ export const COMMANDS: [string, number, string][] = [
   ['fix deploy chart --write', 0, 'Changed 2 files'],
   ['check config/default --source .', 0, 'No findings'],
   ['check deploy chart config/default -f chart/values-openshift.yaml', 0, '3 admitted, 0 refused'],
+  ['init deploy', 0, ''],
+  ['check --config deploy/sccout.yaml', 0, '0 refused'],
 ];

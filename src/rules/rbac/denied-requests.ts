@@ -53,7 +53,7 @@ function wordsFor(missing: readonly Permission[]): string {
 
 const CAUSES: Partial<Record<NonNullable<Denial['sharedCause']>, string>> = {
   'no-role': ' is bound to no role, and',
-  'stale-role': ' lacks many rights that its code needs, and',
+  'wrong-role': ' lacks many rights that its code needs, and',
 };
 
 function titleFor(denial: Denial): string {

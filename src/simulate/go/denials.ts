@@ -34,7 +34,7 @@ export interface Denial extends Outlook {
   /** The file of the project that gives what is missing, though not in this install. */
   grantedBy?: string;
   /** Set if the same mistake in the install explains the denials of other resources. */
-  sharedCause?: 'no-role' | 'lost-role' | 'misplaced-binding' | 'one-namespace' | 'stale-role';
+  sharedCause?: 'no-role' | 'lost-role' | 'misplaced-binding' | 'one-namespace' | 'wrong-role';
 }
 
 const TRIAL_NAME = 'written-by-the-operator';
@@ -231,17 +231,16 @@ function explained(simulation: Simulation, denial: Denial): Denial {
   return grantedBy ? { ...denial, grantedBy, isRemote: true, onlyIf: `${grantedBy} does not grant it` } : denial;
 }
 
-/** An account that is sure to lack rights on more resources than these has the wrong role, which is one fault. */
 const MOST_LACKING = 6;
 
-function withStaleRole(denials: readonly Denial[]): readonly Denial[] {
-  const isPlain = ({ neededFor, sharedCause, isRemote }: Denial): boolean =>
-    neededFor === 'request' && !sharedCause && !isRemote;
-  const sure = denials.filter((each) => isPlain(each) && each.onlyIf === undefined);
-  if (groupBy(sure, ({ target }) => `${target.group}/${target.resource}`).size <= MOST_LACKING) return denials;
-  // If it cannot even watch its own resource, nothing else that it lacks is a fault apart.
-  const isLost = sure.some(({ request }) => request.isReconciled);
-  return denials.map((each) => (isLost || isPlain(each) ? { ...each, sharedCause: 'stale-role' } : each));
+/** An account that cannot watch its own resource, and lacks many others, is missing its role. That is one fault. */
+function withMissingRole(denials: readonly Denial[]): readonly Denial[] {
+  const sure = denials.filter(
+    ({ neededFor, sharedCause, onlyIf }) => neededFor === 'request' && !sharedCause && !onlyIf,
+  );
+  const lacking = groupBy(sure, ({ target }) => `${target.group}/${target.resource}`);
+  if (lacking.size <= MOST_LACKING || !sure.some(({ request }) => request.isReconciled)) return denials;
+  return denials.map((each) => ({ ...each, sharedCause: 'wrong-role' }));
 }
 
 /** How far a denial is from being a fault of this install. */
@@ -264,7 +263,7 @@ export function sourceDenials(simulation: Simulation): Denial[][] {
         return target ? [...checker.denialsOf(request, target)] : [];
       });
       const lack = lackOfRoles(simulation, program);
-      return withStaleRole(own.map((each): Denial => explained(simulation, { ...each, ...lack })));
+      return withMissingRole(own.map((each): Denial => explained(simulation, { ...each, ...lack })));
     });
     const groups = groupBy(denials, ({ neededFor, program, sharedCause, missing: [first] }) =>
       [program.user.username, sharedCause ?? [neededFor, first?.group, first && fullResource(first)]].join(' '),
