@@ -29,9 +29,11 @@ export function mergeFindings<S extends Simulation>(
 ): DraftFinding[] {
   const merged = new Map<string, Merged>();
   const run = (rule: Rule, simulation: S): void => {
+    const check = checkOf(rule);
+    if (!check) return;
     // An invalid subject is one finding, and not one more for each right that it was to grant.
-    const asked = rule.needsGrant && !rule.isVerdict ? withValidSubjects : (each: S): S => each;
-    for (const seen of checkOf(rule)?.(asked(simulation) as S) ?? []) {
+    const asked = rule.needsGrant && !rule.isVerdict ? (withValidSubjects(simulation) as S) : simulation;
+    for (const seen of check(asked)) {
       const ruleResult = rule.needsGrant ? withDoubts(simulation, seen) : seen;
       const entry = ensure(merged, keyOf(rule, ruleResult), (): Merged => ({ rule, ruleResult, simulations: [] }));
       // Releases come oldest first, and the newest one's advice and server wording are the most useful.

@@ -69,8 +69,11 @@ export function operatorAmong(standings: readonly Standing[]): Standing | undefi
   return standings.find(({ install }) => install.discovered ?? install.workloadCreators.length > 0) ?? standings[0];
 }
 
+export function isAbout(standing: Standing | undefined, { install }: Finding): boolean {
+  return standing !== undefined && install === standing.install.name;
+}
+
 /** What is shown below a ranking: the findings of its operator, and errors about the input, which has no row. */
 export function findingsBelowRanking(findings: readonly Finding[], operator: Standing | undefined): Finding[] {
-  const isOperators = ({ install }: Finding): boolean => operator !== undefined && install === operator.install.name;
-  return findings.filter((finding) => isOperators(finding) || (isGap(finding) && finding.severity === 'error'));
+  return findings.filter((finding) => isAbout(operator, finding) || (isGap(finding) && finding.severity === 'error'));
 }

@@ -10,6 +10,7 @@ import { unjudgedLines, withoutFinding } from '../unjudged.js';
 import { lineOf } from './paths.js';
 import {
   findingsBelowRanking,
+  isAbout,
   isOnCluster,
   isRanking,
   operatorAmong,
@@ -69,11 +70,11 @@ function briefParagraphs(findings: readonly Finding[], standings: readonly Stand
 
 function belowRanking(findings: readonly Finding[], standings: readonly Standing[], paint: Paint): string[][] {
   const operator = operatorAmong(standings);
-  const isOperators = ({ install }: Finding): boolean => operator !== undefined && install === operator.install.name;
+  const own = findings.filter((finding) => isAbout(operator, finding));
   const subject = operator ? "another install's paths and findings" : 'the paths, the rules to remove and the findings';
   return [
-    ...briefParagraphs(findings.filter(isOperators), operator ? [operator] : [], paint),
-    findings.filter((gap) => !isOperators(gap)).map((gap) => findingLine(gap, paint)),
+    ...briefParagraphs(own, operator ? [operator] : [], paint),
+    findings.filter((gap) => !isAbout(operator, gap)).map((gap) => findingLine(gap, paint)),
     [paint('dim', `For ${subject}, audit one install or add --verbose.`)],
   ];
 }

@@ -8,7 +8,7 @@ import {
   probesApi,
 } from '../../core/go-conditions.js';
 import { valueAt } from '../../k8s/field-path.js';
-import { isReached, openCondition, type Program } from './programs.js';
+import { openCondition, type Program } from './programs.js';
 
 /** What is left of the condition of a request once the install has had its say. */
 export interface Outlook {
@@ -20,11 +20,6 @@ export interface Outlook {
 
 const TRUE = /^(1|t|true)$/i;
 const FALSE = /^(0|f|false)$/i;
-
-/** Whether a request belongs to the command that the container runs, down to the innermost. */
-export function isOfCommand(program: Program, request: Request): boolean {
-  return isReached(program, request) && (request.nestedCommands ?? []).every((name) => program.words.includes(name));
-}
 
 /** The value of a flag, as the container passes it or else by default. */
 function valueOf({ words }: Program, { name, isSwitch, byDefault }: Flag): string | undefined {

@@ -15,8 +15,8 @@ import {
   misplacedBinding,
   namespacesOf,
 } from './bindings.js';
-import { isOfCommand, isRemoteFor, type Outlook, outlookOf } from './conditions.js';
-import { type Program, programsOf } from './programs.js';
+import { isRemoteFor, type Outlook, outlookOf } from './conditions.js';
+import { isOfCommand, type Program, programsOf } from './programs.js';
 import { type Resource, resourceOf } from './resources.js';
 
 /** A request in the source that its account may not make. */

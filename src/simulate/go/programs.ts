@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { uniqueBy } from '../../core/collections.js';
-import type { Binary, Site } from '../../core/go.js';
+import type { Binary, Request, Site } from '../../core/go.js';
 import type { OutlinedSource } from '../../core/main-package.js';
 import { listed } from '../../core/phrases.js';
 import { titleOf } from '../../k8s/object.js';
@@ -64,8 +64,9 @@ export function programsOf(simulation: Simulation): Program[] {
   return source ? perSimulation(simulation, ['programs'], () => findPrograms(simulation, source)) : [];
 }
 
-export function isReached({ subcommand }: Program, { command }: Site): boolean {
-  return command === undefined || command === subcommand;
+/** Whether a request belongs to the command that the container runs, down to the innermost. */
+export function isOfCommand({ subcommand, words }: Program, { command, nestedCommands = [] }: Request): boolean {
+  return (command === undefined || command === subcommand) && nestedCommands.every((name) => words.includes(name));
 }
 
 /** The parts of a start-up condition that the container's command line does not already satisfy. */

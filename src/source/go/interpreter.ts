@@ -1,13 +1,14 @@
 import { ensure } from '../../core/collections.js';
 import { isVersioned } from './api-types.js';
+import { hasEffects, typeArgumentsOf } from './declarations.js';
 import { evaluate, evaluateAll } from './expressions.js';
 import type { Heap } from './heap.js';
 import { calledAs } from './members.js';
-import { type Declaration, initialiserOf, type Package, type TypeName, type Unit } from './packages.js';
+import { type Declaration, initialiserOf, type Package, type Unit } from './packages.js';
 import { answerTo, probeBy } from './probes.js';
 import { execute } from './statements.js';
 import { capturedKey, exactKey, shapeKey } from './summaries.js';
-import { child, childrenAs, type Syntax, textOf } from './syntax.js';
+import { child, parametersOf, type Syntax, textOf } from './syntax.js';
 import type { Tolerance } from './tolerance.js';
 import {
   type AbstractObject,
@@ -54,18 +55,6 @@ const MOST_SPLITS = 2;
 /** How many of the calls under way are taken to answer a probe, if they return a `bool`. */
 const PROBE_REACH = 3;
 
-/** Whether a variable's value calls the source, or a method: Go runs that even if nothing uses the variable. */
-function hasEffects(heap: Heap, unit: Unit, node: Syntax | undefined): boolean {
-  if (!node || node.type === 'func_literal') return false;
-  const target = node.type === 'call_expression' ? child(node, 'function') : undefined;
-  if (target?.type === 'func_literal' || unit.package.functions.has(textOf(unit, target))) return true;
-  if (target?.type === 'selector_expression') {
-    const path = unit.imports.get(textOf(unit, target.children[0]));
-    if (path === undefined || heap.packages.get(path)) return true;
-  }
-  return node.children.some((each) => hasEffects(heap, unit, each));
-}
-
 const scopeOf = (unit: Unit): Scope => ({ variables: new Map(), frame: { unit, results: [], namedResults: [] } });
 
 /**
@@ -82,8 +71,7 @@ export class Interpreter {
   #summaries = new Map<Syntax, Map<string, Summary>>();
   readonly #calls = new Map<Syntax, number>();
   readonly #active: { callee: Callable; values: Value[]; probe?: Probe }[] = [];
-  /** With the depth of calls down to which it holds. */
-  /** It reaches through one wrapper, since a handler far above a request is there for any error. */
+  /** With the depth of calls down to which it holds: through one wrapper, since a handler far above a request is there for any error. */
   #tolerance: (Tolerance & { reach: number }) | undefined;
   #splits = 0;
 
@@ -331,29 +319,4 @@ export class Interpreter {
       return isNil ? union(value, heap.declared([], unit, type)) : heap.declared(value, unit, type);
     });
   }
-}
-
-/** As they are written out, or else as an argument of that type tells. */
-function typeArgumentsOf({ unit, node, typeArguments }: Callable, values: Value[]): Map<string, TypeName | undefined> {
-  const parameters = parametersOf(child(node, 'parameters'));
-  const names = child(node, 'type_parameters')!.children.flatMap((each) => childrenAs(each, 'name'));
-  return new Map(
-    names.map((each, index) => {
-      const name = textOf(unit, each);
-      const [first, ...others] = thingsIn(
-        values[parameters.findIndex(({ type }) => textOf(unit, type).replace('*', '') === name)],
-      );
-      const inferred = others.every(({ type }) => sameType(type, first?.type)) ? first?.type : undefined;
-      return [name, typeArguments?.[index] ?? inferred];
-    }),
-  );
-}
-
-function parametersOf(list: Syntax | undefined): { name?: Syntax; type?: Syntax; isVariadic?: boolean }[] {
-  if (list?.type !== 'parameter_list') return list ? [{ type: list }] : [];
-  return list.children.flatMap((parameter) => {
-    const common = { type: child(parameter, 'type'), isVariadic: parameter.type === 'variadic_parameter_declaration' };
-    const names = childrenAs(parameter, 'name');
-    return names.length > 0 ? names.map((name) => ({ ...common, name })) : common;
-  });
 }

@@ -31,6 +31,15 @@ export function expressionsOf(node: Syntax | undefined): readonly Syntax[] {
   return node?.type === 'expression_list' ? node.children : node ? [node] : [];
 }
 
+export function parametersOf(list: Syntax | undefined): { name?: Syntax; type?: Syntax; isVariadic?: boolean }[] {
+  if (list?.type !== 'parameter_list') return list ? [{ type: list }] : [];
+  return list.children.flatMap((parameter) => {
+    const common = { type: child(parameter, 'type'), isVariadic: parameter.type === 'variadic_parameter_declaration' };
+    const names = childrenAs(parameter, 'name');
+    return names.length > 0 ? names.map((name) => ({ ...common, name })) : common;
+  });
+}
+
 export function textOf({ text }: GoFile, node: Syntax | undefined): string {
   return node ? text.slice(node.start, node.end) : '';
 }

@@ -1,6 +1,6 @@
 import type { Declaration } from '../packages.js';
 import { valueOnOpenShift } from '../platform.js';
-import { child, childrenAs, type Syntax, textOf } from '../syntax.js';
+import { child, parametersOf, type Syntax, textOf } from '../syntax.js';
 import { concatenated, lengthOf, listOf, put } from './collections.js';
 import type { Evaluator } from './evaluator.js';
 import { addressOf, byName, evaluate, evaluateAll, importAt, localCell } from './expressions.js';
@@ -29,15 +29,6 @@ const CLIENT_METHOD = /^(Get|List|Create|Update|Patch)\(.*client\.\1Option/s;
 const MOST_IMPLEMENTERS = 12;
 
 type Callee = (values: Term[], isSpread: boolean) => Term[];
-
-function parametersOf(list: Syntax | undefined): { name?: Syntax; type?: Syntax; isVariadic?: boolean }[] {
-  if (list?.type !== 'parameter_list') return list ? [{ type: list }] : [];
-  return list.children.flatMap((parameter) => {
-    const common = { type: child(parameter, 'type'), isVariadic: parameter.type === 'variadic_parameter_declaration' };
-    const names = childrenAs(parameter, 'name');
-    return names.length > 0 ? names.map((name) => ({ ...common, name })) : common;
-  });
-}
 
 /** A function's results with their declared types. An error is never known, so that the code for each kind of it is run. */
 function resultsOf(evaluator: Evaluator, callee: Declaration, given: readonly Term[][] = []): Term[] {
