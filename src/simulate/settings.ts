@@ -7,6 +7,7 @@ import type { KnownCluster } from './cluster/known-cluster.js';
 import type { FrameworkNeed } from './framework-needs.js';
 import type { OtherGrant } from './go/bindings.js';
 import type { InstallMode } from './olm/install-modes.js';
+import type { OlmVersion } from './olm/versions.js';
 
 export const DEFAULT_NAMESPACE = 'demo';
 export const DEFAULT_UID_RANGE = '1000650000/10000';
@@ -20,6 +21,8 @@ export interface Settings {
   namespace?: string;
   uidRange?: string;
   installMode?: InstallMode;
+  /** Which OLM installs a bundle; v0 if unset. */
+  olm?: OlmVersion;
   params: Readonly<Record<string, string>>;
   /** Unset for a cluster admin. */
   installer?: User;
