@@ -8,6 +8,7 @@ import { DEFAULT_NAMESPACE, DEFAULT_UID_RANGE } from '../simulate/settings.js';
 export interface InputFlags {
   openshift?: string[];
   cluster?: string;
+  with?: string[];
   namespace?: string;
   uidRange?: string;
   installMode?: string;
@@ -50,6 +51,7 @@ export function addInputFlags(command: Command): Command {
       repeatable,
     )
     .option('--cluster <file|dir>', "a snapshot or must-gather, in place of the release's defaults and version")
+    .option('--with <path>', 'objects or installs that the cluster already has, not judged; repeatable', repeatable)
     .option(
       '-n, --namespace <name>',
       `where objects without a namespace go (default: a bundle's suggested one, else ${DEFAULT_NAMESPACE})`,
@@ -103,6 +105,7 @@ export function optionsFrom(paths: string[], flags: InputFlags): CheckOptions {
     paths,
     release: openshift,
     cluster: flags.cluster,
+    with: flags.with,
     params,
     asGroups: asGroup,
     source: flags.source,
@@ -125,7 +128,7 @@ export function optionsFrom(paths: string[], flags: InputFlags): CheckOptions {
 }
 
 /** The flags that name what is read. */
-const READING = ['against', 'auditLog', 'cluster', 'config', 'kubeconfig', 'operands', 'values'];
+const READING = ['against', 'auditLog', 'cluster', 'config', 'kubeconfig', 'operands', 'values', 'with'];
 
 /** Refuses a URL for a path, before anything is read. */
 export function refuseUrls(command: Command): void {

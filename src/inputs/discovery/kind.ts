@@ -13,6 +13,10 @@ export interface LoadOptions {
   exclude?: string[];
   /** Those of `exclude` that the checked repository chose itself, and the file in which it did. */
   distrusted?: { globs: readonly string[]; file: string };
+  /** The paths of what the cluster already has (`--with`), from the working directory. */
+  with?: readonly string[];
+  /** Set while those are read, as `paths`. What they hold is not judged. */
+  isExisting?: boolean;
   /** The real paths of what an operator applies itself. Unless one was named, it is no install. */
   operandPaths?: readonly string[];
   /** For `audit` and `diff`: reads RBAC wherever `kubectl apply` would. */

@@ -46,16 +46,20 @@ function globFrom(folder: string, glob: string): string {
 function installOptionsOf(flags: InstallFlags, folder: string, isFound: boolean): InstallOptions {
   const pathsOf = (value: string | string[] | undefined): string[] | undefined =>
     listOf(value)?.map((path) => pathFrom(folder, path));
-  // A chart can print its values, which must then not be the user's own files.
-  const outside = isFound && pathsOf(flags.values)?.find((path) => !landsIn(path, [treeOf(folder)]));
-  if (outside)
+  // A chart can print its values, and a report cites what the cluster has. Neither may be the user's own files.
+  const pathsInRepository = (key: 'values' | 'with', noun: string): string[] | undefined => {
+    const paths = pathsOf(flags[key]);
+    const outside = isFound && paths?.find((path) => !landsIn(path, [treeOf(folder)]));
+    if (!outside) return paths;
     throw new UsageError(
-      `the values file ${outside} is outside the repository; give it with --values, or name the configuration with --config`,
+      `${noun} ${outside} is outside the repository; give it with --${key}, or name the configuration with --config`,
     );
+  };
   return {
     namespace: flags.namespace,
     uidRange: flags['uid-range'],
     installMode: flags['install-mode'],
+    with: pathsInRepository('with', 'the path'),
     as: flags.as,
     asGroups: listOf(flags['as-group']),
     operands: pathsOf(flags.operands),
@@ -65,7 +69,7 @@ function installOptionsOf(flags: InstallFlags, folder: string, isFound: boolean)
     source: flags.source && pathFrom(folder, flags.source),
     discover: flags.discover,
     params: Object.fromEntries(assignmentsOf(flags.param).map((text) => text.split(/=(.*)/s, 2) as [string, string])),
-    values: pathsOf(flags.values),
+    values: pathsInRepository('values', 'the values file'),
     // In a map a value is one value, where Helm would split it at commas.
     set: assignmentsOf(flags.set, (text) => text.replaceAll(/[\\,]/g, '\\$&')),
     name: flags.name,

@@ -47,6 +47,7 @@ const INSTALL_FLAGS = {
   namespace: optional(word, 'Where objects without a namespace go'),
   'uid-range': optional(word, 'START/SIZE, for namespaces that carry no range'),
   'install-mode': optional(word, 'The install mode of OLM bundles'),
+  with: optional(words, 'Objects or installs that the cluster already has, which count and are not judged'),
   as: optional(word, 'Who installs'),
   'as-group': optional(words, 'The groups of that user'),
   operands: optional(words, 'Files and folders of objects that the operator writes at run time'),

@@ -22,6 +22,8 @@ export interface InstallOptions {
   uidRange?: string;
   /** By default every mode that a bundle supports. */
   installMode?: string;
+  /** Objects or installs that the cluster already has. They count, and are not judged. */
+  with?: readonly string[];
   /** Files and folders of objects that the operator writes at run time. */
   operands?: readonly string[];
   /** Who writes the operands: a user name, `NAMESPACE/ACCOUNT` or `ACCOUNT`. By default the only account that runs a workload. */
@@ -143,7 +145,7 @@ export function withoutDiscovery<Options extends RunOptions>(options: Options): 
   return { ...options, discover: false, installs: options.installs?.map((each) => ({ ...each, discover: false })) };
 }
 
-/** Each option of `upper` replaces that of `lower`; but parameters, `set` and `exclude` add up. */
+/** Each option of `upper` replaces that of `lower`; but parameters, `set`, `with` and `exclude` add up. */
 export function overlaid<Lower extends InstallOptions, Upper extends InstallOptions>(
   lower: Lower,
   upper: Upper,
@@ -154,6 +156,7 @@ export function overlaid<Lower extends InstallOptions, Upper extends InstallOpti
     ...given,
     params: { ...lower.params, ...upper.params },
     set: [...(lower.set ?? []), ...(upper.set ?? [])],
+    with: unique([lower.with ?? [], upper.with ?? []].flat()),
     exclude: unique([...(lower.exclude ?? []), ...(upper.exclude ?? [])]),
   };
 }
