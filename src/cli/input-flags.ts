@@ -12,6 +12,7 @@ export interface InputFlags {
   namespace?: string;
   uidRange?: string;
   installMode?: string;
+  olm?: string;
   param?: string[];
   exclude?: string[];
   operands?: string[];
@@ -61,6 +62,7 @@ export function addInputFlags(command: Command): Command {
       '--install-mode <mode>',
       `for OLM bundles: ${INSTALL_MODES.join(', ')} (default: all that the CSV supports)`,
     )
+    .option('--olm <version>', 'which OLM installs a bundle: v0 or v1 (default: v0)')
     .option('--as <user>', 'who installs (default: a cluster admin, and a project admin for bare Pods)')
     .option('--as-group <group>', 'a group of that user; repeatable', repeatable)
     .optionsGroup('What happens at run time:')
@@ -116,6 +118,7 @@ export function optionsFrom(paths: string[], flags: InputFlags): CheckOptions {
     namespace,
     uidRange,
     installMode,
+    olm: flags.olm,
     exclude,
     operands,
     operator,

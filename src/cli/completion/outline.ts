@@ -4,6 +4,7 @@ import { RULE_NAMES } from '../../pipeline/options/rule-names.js';
 import { RELEASES } from '../../releases/names.js';
 import { isAuditRule } from '../../rules/all.js';
 import { INSTALL_MODES } from '../../simulate/olm/install-modes.js';
+import { OLM_VERSIONS } from '../../simulate/olm/versions.js';
 
 /** What may stand in one place of a command line. With neither words nor paths, it is free text. */
 export interface Values {
@@ -39,6 +40,7 @@ const VALUES: Record<string, Values> = {
   '--openshift <releases>': { words: RELEASES, isList: true },
   '--openshift <release>': { words: RELEASES },
   '--install-mode <mode>': { words: INSTALL_MODES },
+  '--olm <version>': { words: OLM_VERSIONS },
   'rule=reason': { words: RULE_NAMES.filter(isAuditRule).map((name) => `${name}=`) },
   subject: { words: RULE_NAMES },
   dir: { paths: 'folders' },

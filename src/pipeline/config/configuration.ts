@@ -60,6 +60,7 @@ function installOptionsOf(flags: InstallFlags, folder: string, isFound: boolean)
     uidRange: flags['uid-range'],
     installMode: flags['install-mode'],
     with: pathsInRepository('with', 'the path'),
+    olm: flags.olm,
     as: flags.as,
     asGroups: listOf(flags['as-group']),
     operands: pathsOf(flags.operands),

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { listed } from '../../core/phrases.js';
 import { isRecord } from '../../k8s/object.js';
 import { FORMATS } from '../../report/formats.js';
+import { OLM_VERSIONS } from '../../simulate/olm/versions.js';
 import { FAIL_LEVELS } from '../options/exit-status.js';
 import { RULE_LEVELS } from '../options/options.js';
 import { RULE_NAMES } from '../options/rule-names.js';
@@ -48,6 +49,7 @@ const INSTALL_FLAGS = {
   'uid-range': optional(word, 'START/SIZE, for namespaces that carry no range'),
   'install-mode': optional(word, 'The install mode of OLM bundles'),
   with: optional(words, 'Objects or installs that the cluster already has, which count and are not judged'),
+  olm: optional(oneOf(OLM_VERSIONS), 'Which OLM installs a bundle'),
   as: optional(word, 'Who installs'),
   'as-group': optional(words, 'The groups of that user'),
   operands: optional(words, 'Files and folders of objects that the operator writes at run time'),

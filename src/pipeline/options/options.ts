@@ -11,7 +11,8 @@ import { hasForm, LABEL, type ObjectRef } from '../../k8s/object.js';
 import { accountUser, parseAccountUsername, type User } from '../../k8s/rbac.js';
 import { compareReleases, DEFAULT_RELEASE, parseRelease } from '../../releases/names.js';
 import type { KnownCluster } from '../../simulate/cluster/known-cluster.js';
-import { INSTALL_MODES, type InstallMode } from '../../simulate/olm/install-modes.js';
+import { INSTALL_MODES } from '../../simulate/olm/install-modes.js';
+import { OLM_VERSIONS } from '../../simulate/olm/versions.js';
 import { DEFAULT_NAMESPACE, type Settings } from '../../simulate/settings.js';
 
 /** How to read and install something. Given for a whole run, an install's own options win over them. */
@@ -22,6 +23,8 @@ export interface InstallOptions {
   uidRange?: string;
   /** By default every mode that a bundle supports. */
   installMode?: string;
+  /** Which OLM installs a bundle: `v0`, the default, or `v1`. */
+  olm?: string;
   /** Objects or installs that the cluster already has. They count, and are not judged. */
   with?: readonly string[];
   /** Files and folders of objects that the operator writes at run time. */
@@ -161,10 +164,15 @@ export function overlaid<Lower extends InstallOptions, Upper extends InstallOpti
   };
 }
 
-function parseInstallMode(text: string): InstallMode {
-  const mode = INSTALL_MODES.find((name) => name.toLowerCase() === text.toLowerCase());
-  if (mode) return mode;
-  throw new UsageError(`unknown install mode "${text}": choose ${listed(INSTALL_MODES, 4, 'or')}`);
+function parseChoice<Choice extends string>(
+  what: string,
+  choices: readonly Choice[],
+  text?: string,
+): Choice | undefined {
+  if (text === undefined) return undefined;
+  const choice = choices.find((name) => name.toLowerCase() === text.toLowerCase());
+  if (choice) return choice;
+  throw new UsageError(`unknown ${what} "${text}": choose ${listed(choices, choices.length, 'or')}`);
 }
 
 /** The groups that the server adds to a user who is impersonated. */
@@ -181,6 +189,7 @@ export function settingsOf({
   namespace,
   uidRange,
   installMode,
+  olm,
   params = {},
   operator,
   as,
@@ -198,7 +207,8 @@ export function settingsOf({
     releases,
     namespace,
     uidRange,
-    installMode: installMode === undefined ? undefined : parseInstallMode(installMode),
+    installMode: parseChoice('install mode', INSTALL_MODES, installMode),
+    olm: parseChoice('OLM version', OLM_VERSIONS, olm),
     params,
     operator,
     installer: installerOf(as, asGroups),

@@ -25,6 +25,7 @@ function variantOf(install: ListedInstall, alike: readonly ListedInstall[]): str
     ({ values }) => values?.map((path) => basename(path)).join(', '),
     ({ namespace }) => namespace,
     ({ installMode }) => installMode,
+    ({ olm = 'v0' }) => `OLM ${olm}`,
     (one) => (one === alike[0] ? undefined : `#${alike.indexOf(one) + 1}`),
   ];
   return traits.find((trait) => unique(alike.map(trait)).length === alike.length)?.(install) || undefined;
