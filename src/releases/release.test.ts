@@ -17,9 +17,9 @@ import { compareReleases, parseRelease, RELEASES } from './names.js';
 import { releaseOf } from './release.js';
 import { SAFE_SYSCTLS, SWITCHES } from './switches.js';
 
-test('the releases run from 4.3 to 5.0, each on the next Kubernetes', () => {
-  expect(RELEASES).toHaveLength(21);
-  expect(['4.3', '4.22', '5.0'].map((name) => releaseOf(name).kubernetesMinor)).toEqual([16, 35, 36]);
+test('the releases run from 4.3 to 5.0, each with its Kubernetes', () => {
+  expect(RELEASES).toHaveLength(22);
+  expect(['4.3', '4.22', '4.23', '5.0'].map((name) => releaseOf(name).kubernetesMinor)).toEqual([16, 35, 36, 36]);
 });
 
 test.each(RELEASES)('%s admits a plain pod and refuses a privileged one', (release) => {
@@ -39,8 +39,8 @@ test('every switch names known releases', () => {
   expect(RELEASES).toEqual(expect.arrayContaining([...Object.values(SWITCHES).flat(), ...Object.keys(SAFE_SYSCTLS)]));
 });
 
-test('5.0 behaves as 4.22', () => {
-  expect(releaseOf('5.0').has).toEqual(releaseOf('4.22').has);
+test.each(['4.23', '5.0'])('%s behaves as 4.22', (release) => {
+  expect(releaseOf(release).has).toEqual(releaseOf('4.22').has);
 });
 
 test('a release may be written with a patch number or a v', () => {

@@ -2,11 +2,9 @@ import { unique } from '../../core/collections.js';
 import { listed } from '../../core/phrases.js';
 import type { Report } from '../../core/report.js';
 import { nameOfPath } from '../../host/paths.js';
-import { RECORDED_RELEASES } from '../../releases/names.js';
+import { MAY_ENFORCE_POD_SECURITY, RECORDED_RELEASES } from '../../releases/names.js';
 import type { RunOptions } from '../options/options.js';
 import { narrowedPaths, type Target } from '../options/targets.js';
-
-const UNDECIDED_ENFORCEMENT = '5.0';
 
 /** Any other key may change what an audit sees or how it ends. */
 const HARMLESS_TO_AUDITS = new Set([
@@ -74,8 +72,9 @@ export function assumptionsOf(
     narrowed.length > 0 && `Under ${listed(narrowed)}, only the listed installs were judged.`,
     unrecorded.length > 0 &&
       `The rules of OpenShift ${listed(unrecorded, 6)} come from its source code, not from recorded answers.`,
-    releases.includes(UNDECIDED_ENFORCEMENT) &&
-      `OpenShift ${UNDECIDED_ENFORCEMENT} may enforce Pod Security by default; it was judged as if it did not.`,
+    ...releases
+      .filter((release) => MAY_ENFORCE_POD_SECURITY.includes(release))
+      .map((release) => `OpenShift ${release} may enforce Pod Security by default; it was judged as if it did not.`),
     unused.length > 0 && `Nothing takes the parameter ${listed(unused)}, so it had no effect.`,
     hasValues &&
       !installs.some(({ type }) => type === 'chart') &&
