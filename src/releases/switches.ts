@@ -65,6 +65,13 @@ export const SWITCHES = {
 
   // Routes
   routeExternalCertificate: ['4.19'],
+  routesFollowClassAndPathType: ['4.8'],
+
+  // Networking
+  egressPoliciesEnforced: ['4.10'],
+  gatewayCrdsHoldUpgrade: ['4.18', '4.18'],
+  ownsGatewayCrds: ['4.19'],
+  ownsExperimentalGatewayCrds: ['4.19', '4.19'],
 } as const satisfies Record<string, readonly [first: string, last?: string]>;
 
 export type Switches = Readonly<Record<keyof typeof SWITCHES, boolean>>;

@@ -1,6 +1,7 @@
 import { compareText, ensure, uniqueBy } from '../../core/collections.js';
+import { selects } from '../../k8s/selects.js';
 import { nameOf } from '../../k8s/object.js';
-import type { LabelSelector, PolicyRule, Role } from '../../k8s/rbac.js';
+import type { PolicyRule, Role } from '../../k8s/rbac.js';
 
 /** A rule, and the role in which it is written. */
 export interface WrittenRule {
@@ -11,21 +12,6 @@ export interface WrittenRule {
 
 export function writtenRules(role: Role): WrittenRule[] {
   return (role.rules ?? []).map((rule, index) => ({ rule, role, index }));
-}
-
-function selects(
-  { matchLabels = {}, matchExpressions = [] }: LabelSelector,
-  labels: Record<string, string> = {},
-): boolean {
-  return (
-    Object.entries(matchLabels).every(([key, value]) => labels[key] === value) &&
-    matchExpressions.every(({ key = '', operator, values = [] }) => {
-      const value = Object.hasOwn(labels, key) ? labels[key] : undefined;
-      const listed = value !== undefined && values.includes(value);
-      if (operator === 'In' || operator === 'NotIn') return listed === (operator === 'In');
-      return operator === (value === undefined ? 'DoesNotExist' : 'Exists');
-    })
-  );
 }
 
 const contentKeys = new WeakMap<PolicyRule, string>();
