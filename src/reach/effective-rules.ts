@@ -9,7 +9,7 @@ import type { Binding, PolicyRule, Role } from '../k8s/rbac.js';
 import type { Release } from '../releases/release.js';
 import type { Simulation } from '../simulate/simulation.js';
 import type { InstallScope } from './install-scope.js';
-import type { Principal } from './principals.js';
+import { grantsFor, type Principal } from './principals.js';
 import { type RightName, RIGHTS, rightsIn } from './rights.js';
 
 /** What to remove to take a right away: a rule, a binding to a default role, or an entry of an SCC. */
@@ -58,37 +58,39 @@ const ruleSourcesIn = memoize((role: Manifest): Source[] =>
 
 const defaultRbacOf = memoize(({ defaults }: Release) => new Set([...defaults.roles, ...defaults.bindings]));
 
+type Grants = ReturnType<typeof grantsFor>;
+
 /** Most of what applies to anyone is the platform's, which need not be looked for in the input. */
-function manifestOfStored({ release, manifestOf }: Simulation, object: Role | Binding): Manifest | undefined {
+function manifestOfStored({ release, manifestOf }: Grants, object: Role | Binding): Manifest | undefined {
   return defaultRbacOf(release).has(object) ? undefined : manifestOf(refOf(object));
 }
 
 /** The platform's rules have none. */
-export function sourceOfRule(simulation: Simulation, { role, index }: WrittenRule): Source | undefined {
-  const manifest = manifestOfStored(simulation, role);
+export function sourceOfRule(grants: Grants, { role, index }: WrittenRule): Source | undefined {
+  const manifest = manifestOfStored(grants, role);
   return manifest && ruleSourcesIn(manifest)[index];
 }
 
-function bindingSource(simulation: Simulation, binding: Binding): Source | undefined {
-  const bound = manifestOfStored(simulation, binding);
+function bindingSource(grants: Grants, binding: Binding): Source | undefined {
+  const bound = manifestOfStored(grants, binding);
   return bound && sourceAt(placeOf(bound, ['roleRef', 'name']), () => `the binding to ${binding.roleRef?.name}`);
 }
 
 /** The rules granted by a binding: only those due to the input, unless `withDefaults` is set. */
 function effectiveRulesThrough(
-  simulation: Simulation,
+  { state: { rbac } }: Simulation,
+  grants: Grants,
   { binding, subjectIndex }: Membership,
   withDefaults: boolean,
 ): EffectiveRule[] {
-  const { rbac } = simulation.state;
   const role = rbac.roleOf(binding);
-  const bound = bindingSource(simulation, binding);
-  if (!role || !(bound || withDefaults || role.aggregationRule || manifestOfStored(simulation, role))) return [];
+  const bound = bindingSource(grants, binding);
+  if (!role || !(bound || withDefaults || role.aggregationRule || manifestOfStored(grants, role))) return [];
   const { namespace } = binding.metadata;
   const effectiveRules: EffectiveRule[] = [];
   for (const written of rbac.rulesOf(role)) {
     const { rule, role: writtenIn, index } = written;
-    const source = sourceOfRule(simulation, written) ?? bound;
+    const source = sourceOfRule(grants, written) ?? bound;
     if (source || withDefaults)
       effectiveRules.push({ rule, namespace, held: { binding, subjectIndex, rule, role: writtenIn, index }, source });
   }
@@ -113,10 +115,11 @@ export class EffectiveRules {
   constructor(installScope: InstallScope, actor: Principal, withDefaults: boolean) {
     this.actor = actor;
     const { simulation } = installScope;
+    const grants = grantsFor(simulation, actor);
     for (const namespace of [undefined, ...installScope.namespacesBinding(actor)]) {
       for (const membership of simulation.state.rbac.membershipsOf(actor.user, namespace)) {
         if (membership.binding.metadata.namespace !== namespace) continue;
-        for (const effectiveRule of effectiveRulesThrough(simulation, membership, withDefaults))
+        for (const effectiveRule of effectiveRulesThrough(simulation, grants, membership, withDefaults))
           this.add(effectiveRule);
       }
     }

@@ -5,7 +5,7 @@ import type { Scc } from '../k8s/scc.js';
 import { placeOfAccess } from '../simulate/scc-grants.js';
 import type { Simulation } from '../simulate/simulation.js';
 import { type EffectiveRules, sourceAt, type Use } from './effective-rules.js';
-import type { Principal } from './principals.js';
+import { grantsFor, type Principal } from './principals.js';
 
 /** Each of these capabilities allows a container escape. */
 const ESCAPES = new Set(['*', 'ALL', 'SYS_ADMIN', 'SYS_MODULE', 'SYS_RAWIO', 'DAC_READ_SEARCH']);
@@ -51,7 +51,7 @@ export function listedUses(simulation: Simulation, actor: Principal, scc: Scc, n
   const { name } = scc.metadata;
   if (!scc.users?.length && !scc.groups?.length) return [];
   return [...accessesTo(scc, { identity: 'user', user: actor.user, rules: [] })].flatMap((access): Use[] => {
-    const place = placeOfAccess(simulation, name, access);
+    const place = placeOfAccess(grantsFor(simulation, actor), name, access);
     const source = place && 'name' in access && sourceAt(place, () => `${access.name} in the SCC ${name}`);
     return source ? [{ actor, permission: { ...USE_SCC, namespace, name }, effectiveRule: { rule: {}, source } }] : [];
   });

@@ -33,7 +33,7 @@ export class InstallScope {
   readonly #boundIn = new Map<string, Set<string>>();
 
   constructor(simulation: Simulation, alsoOwn: readonly string[]) {
-    const { expanded, scenario, manifests, workloads } = simulation;
+    const { expanded, scenario, manifests, workloads, existing } = simulation;
     const own = new Set([
       expanded.namespace,
       ...alsoOwn,
@@ -51,18 +51,18 @@ export class InstallScope {
       const claimed = object.kind === 'Namespace' ? nameOf(object) : object.kind === 'ServiceAccount' && namespace;
       if (claimed && !isPlatforms(claimed)) own.add(claimed);
       if (object.kind === 'ServiceAccount') this.#withAccounts.add(namespace);
+      // What the cluster already has may give rights to an account that the install only creates.
+      if (object.kind === 'ServiceAccount' && namespace && existing.length > 0)
+        this.#add(accountUsername(namespace, nameOf(object)), false);
       if (object.kind === 'OperatorGroup' && !valueAt(object, ['spec', 'serviceAccountName']))
         this.withOperatorGroup.add(namespace ?? expanded.namespace);
       if (isScc(object)) {
         for (const name of object.users ?? []) this.#add(name, false);
         for (const name of object.groups ?? []) this.#add(name, true);
       }
-      if (!isBinding(object)) continue;
-      for (const subject of object.subjects ?? []) {
-        const principal = this.#add(subjectName(subject, object), subject.kind === 'Group');
-        if (namespace) ensure(this.#boundIn, principalKey(principal), () => new Set<string>()).add(namespace);
-      }
+      if (isBinding(object)) for (const { id, type } of this.#bound(object)) this.#add(id, type === 'group');
     }
+    for (const { object } of existing) if (isBinding(object)) this.#bound(object);
     // A role that aggregates into one of the defaults reaches everyone without a binding.
     this.#add('system:authenticated', true);
   }
@@ -81,7 +81,7 @@ export class InstallScope {
     if (!account || PRESET_ACCOUNTS.includes(account.name) || account.name === STAND_IN_ACCOUNT) return false;
     const isListed = this.#withAccounts.has(account.namespace) && !isPlatforms(account.namespace);
     const ref = { kind: 'ServiceAccount', ...account };
-    return isListed && !this.simulation.manifestOf(ref) && !this.simulation.expanded.settings.cluster?.find(ref);
+    return isListed && !this.simulation.originOf(ref) && !this.simulation.expanded.settings.cluster?.find(ref);
   }
 
   /** The names of the bindings to a role, the platform's and that of a project's admin included. */
@@ -111,6 +111,16 @@ export class InstallScope {
   reachOf({ account }: Principal, namespace: string | undefined): Reach {
     if (namespace === undefined) return 'everywhere';
     return this.own.has(namespace) || account?.namespace === namespace ? 'own' : 'named';
+  }
+
+  /** Notes in which namespace a binding holds, and gives its subjects. */
+  #bound(binding: Binding): Principal[] {
+    const { namespace } = binding.metadata;
+    return (binding.subjects ?? []).map((subject) => {
+      const principal = principalNamed(subjectName(subject, binding), subject.kind === 'Group');
+      if (namespace) ensure(this.#boundIn, principalKey(principal), () => new Set<string>()).add(namespace);
+      return principal;
+    });
   }
 
   #add(id: string, isGroup: boolean): Principal {

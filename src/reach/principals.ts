@@ -1,4 +1,5 @@
 import { accountUser, parseAccountUsername, type User } from '../k8s/rbac.js';
+import type { Simulation } from '../simulate/simulation.js';
 
 /** Someone who can hold rights. */
 export interface Principal {
@@ -30,6 +31,16 @@ export function principalNamed(id: string, isGroup = false): Principal {
     user: accountUser(account.namespace, account.name),
     account,
   };
+}
+
+/** Where the grants to someone are written. What the cluster already has counts only for the install's own accounts. */
+export function grantsFor(simulation: Simulation, { account }: Principal): Pick<Simulation, 'release' | 'manifestOf'> {
+  const { release, existing, workloads, manifestOf, originOf } = simulation;
+  if (!account || existing.length === 0) return simulation;
+  const isOwn =
+    manifestOf({ kind: 'ServiceAccount', ...account }) ??
+    workloads.some((each) => each.account === account.name && each.ref.namespace === account.namespace);
+  return isOwn ? { release, manifestOf: originOf } : simulation;
 }
 
 export function principalKey({ type, id }: Pick<Principal, 'type' | 'id'>): string {

@@ -9,6 +9,7 @@ import {
   type Namespace,
   UID_RANGE_ANNOTATION,
 } from '../k8s/namespace.js';
+import type { KubeObject } from '../k8s/object.js';
 import { containersOf, isPod, type Pod } from '../k8s/pod.js';
 import { SCC_ANNOTATION } from '../k8s/scc.js';
 import { isSccOfAnyVersion } from './expand.js';
@@ -31,6 +32,22 @@ function allocationSeenIn({ metadata, spec }: Pod): Record<string, string> | und
   return { ...allocation, ...(level && { [MCS_ANNOTATION]: level }) };
 }
 
+const namespaceOf = (object: KubeObject): string | undefined =>
+  isNamespace(object) ? object.metadata.name : object.metadata.namespace;
+
+/** Applying a Namespace keeps the labels and annotations that others gave it. */
+function appliedOver(old: Namespace | undefined, { metadata, ...namespace }: Namespace): Namespace {
+  const labels = { ...old?.metadata.labels, ...metadata.labels };
+  const annotations = { ...old?.metadata.annotations, ...metadata.annotations };
+  return { ...namespace, metadata: { ...metadata, labels, annotations } };
+}
+
+/** Those of the namespaces that these manifests declare or use. */
+export function usedBy(manifests: readonly Manifest[], home: string, all: PreparedNamespace[]): PreparedNamespace[] {
+  const used = new Set([home, ...manifests.map(({ object }) => namespaceOf(object))]);
+  return all.filter(({ object }) => used.has(object.metadata.name));
+}
+
 /** Every namespace that the manifests declare or use, each with a UID range. */
 export function prepareNamespaces(
   manifests: readonly Manifest[],
@@ -42,8 +59,9 @@ export function prepareNamespaces(
   const declared = new Map<string, Namespace>();
   const seen = new Map<string, Record<string, string>>([[home, {}]]);
   for (const { object } of manifests) {
-    const name = isNamespace(object) ? object.metadata.name : object.metadata.namespace;
-    if (isNamespace(object)) declared.set(object.metadata.name, object);
+    const name = namespaceOf(object);
+    if (isNamespace(object))
+      declared.set(object.metadata.name, appliedOver(declared.get(object.metadata.name), object));
     if (name)
       seen.set(name, { ...(isPod(object) && !uidRange ? allocationSeenIn(object) : undefined), ...seen.get(name) });
   }

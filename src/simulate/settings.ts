@@ -35,8 +35,8 @@ export interface Settings {
   /** The samples of which the operands were made. */
   judgedSamples?: readonly Manifest[];
   frameworkNeeds?: readonly FrameworkNeed[];
-  /** What a cluster admin has applied before the install, and is not judged with it. */
-  prerequisites?: readonly Manifest[];
+  /** What the cluster has before the install, and is not judged with it. Without a namespace, it is in the install's. */
+  existing?: readonly Manifest[];
   otherGrants?: readonly OtherGrant[];
   images?: readonly NamedImage[];
   /** Set with `--pull`: why each image is missing, by its reference. */

@@ -9,7 +9,7 @@ import { type Release, releaseOf } from '../releases/release.js';
 import type { KnownCluster } from './cluster/known-cluster.js';
 import { identityOf, withoutRepeats } from './duplicates.js';
 import { type ExpandedInstall, isSccOfAnyVersion } from './expand.js';
-import { type PreparedNamespace, prepareNamespaces, withNamespace } from './namespaces.js';
+import { type PreparedNamespace, prepareNamespaces, usedBy, withNamespace } from './namespaces.js';
 import { rbacOf } from './olm/permissions.js';
 import { operatorOf } from './operator.js';
 import { PROJECT_ADMIN, projectAdminBinding } from './people.js';
@@ -74,7 +74,10 @@ export function simulate(expanded: ExpandedInstall, scenario: Scenario, judged?:
   const { cluster } = expanded.settings;
   const release = cluster?.release(scenario.release) ?? releaseOf(scenario.release);
   const state = cluster?.stateFor(release) ?? new ClusterState(release);
-  for (const { object } of [...expanded.manifests, ...expanded.operands]) if (isDefinition(object)) state.put(object);
+  const given = expanded.settings.existing ?? [];
+  for (const { object } of [...given, ...expanded.manifests, ...expanded.operands])
+    if (isDefinition(object)) state.put(object);
+  const earlier = given.map((manifest) => withNamespace(manifest, state.kinds, namespace, false));
 
   const watched = unique(expanded.operands.map(({ object }) => object.metadata.namespace || namespace)).filter(
     (name) => name !== namespace,
@@ -92,15 +95,17 @@ export function simulate(expanded: ExpandedInstall, scenario: Scenario, judged?:
     ...installed.distinct.filter(({ object }) => !updated.has(identityOf(object))),
     ...written.distinct,
   ];
-  const existing = (name: string): Namespace | undefined =>
+  const stored = (name: string): Namespace | undefined =>
     cluster
       ? cluster.namespace(name, release)
       : release.defaults.namespaces.find(({ metadata }) => metadata.name === name);
-  const namespaces = prepareNamespaces(manifests, namespace, existing, scenario.uidRange, scenario.mcsLevel);
-  for (const prepared of namespaces) createProject(state, prepared, cluster);
+  const all = prepareNamespaces([...earlier, ...manifests], namespace, stored, scenario.uidRange, scenario.mcsLevel);
+  for (const prepared of all) createProject(state, prepared, cluster);
+  const namespaces = earlier.length > 0 ? usedBy(manifests, namespace, all) : all;
 
+  const before = new Writer(state);
+  before.install(earlier, undefined);
   const writer = new Writer(state);
-  writer.install(expanded.settings.prerequisites ?? [], undefined);
   // OLM installs no SCC from a bundle.
   writer.install(
     installed.distinct.filter(({ object }) => !(bundle && isSccOfAnyVersion(object))),
@@ -122,6 +127,8 @@ export function simulate(expanded: ExpandedInstall, scenario: Scenario, judged?:
     refused: writer.refused,
     workloads: [],
     manifestOf: (ref) => writer.stored.get(refKey(ref)),
+    existing: [...before.stored].flatMap(([key, manifest]) => (writer.stored.has(key) ? [] : manifest)),
+    originOf: (ref) => writer.stored.get(refKey(ref)) ?? before.stored.get(refKey(ref)),
   };
   simulation.workloads = judged ?? manifests.flatMap((manifest) => judgeWorkload(simulation, manifest));
   return simulation;

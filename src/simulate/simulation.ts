@@ -55,8 +55,12 @@ export interface Simulation {
   workloads: JudgedWorkload[];
   /** An earlier simulation for which every rule gives the same results. */
   sameAs?: Simulation;
-  /** The manifest of a stored object; none if it is the platform's own. */
+  /** The manifest of a stored object of the install; none if the cluster had it before. */
   manifestOf: (ref: ObjectRef) => Manifest | undefined;
+  /** What of the settings' `existing` is stored, and was not replaced by the install. Nothing judges or edits it. */
+  existing: Manifest[];
+  /** As `manifestOf`, or else the one among `existing`: where to cite an object. */
+  originOf: (ref: ObjectRef) => Manifest | undefined;
 }
 
 /** Something in an object that keeps it from being judged as written. */

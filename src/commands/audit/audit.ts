@@ -59,7 +59,7 @@ async function auditWith(options: RunOptions): Promise<AuditReport> {
     }
   }
   if (options.loadedCluster) {
-    const { simulations } = bareCluster(options).judgement;
+    const { simulations } = (await bareCluster(options)).judgement;
     await builder.addCluster(
       mergeFindings(simulations, (rule) => rule.checkCluster),
       restartSentences(simulations),

@@ -7,10 +7,12 @@ import type { loadImages } from '../../inputs/image/images.js';
 import { findInputs, loadInstalls, mayHoldSeveral } from '../../inputs/load.js';
 import type { Settings } from '../../simulate/settings.js';
 import { analyzerFor } from '../../source/all.js';
+import { globsOf, targetsToJudge } from '../options/existing-paths.js';
 import { renderOptionsOf, type RunOptions, settingsOf } from '../options/options.js';
-import { nameAt, projectPathsOf, type Target, targetsOf } from '../options/targets.js';
+import { nameAt, projectPathsOf, type Target } from '../options/targets.js';
 import { Project } from '../../inputs/discovery/project.js';
-import { judgeInProject, leftOverIn, operandPathsIn } from './discover/discover.js';
+import { judgeInProject, leftOverIn, operandPathsIn, withForeignTraces } from './discover/discover.js';
+import type { Existing } from './existing.js';
 import { judge, type Judgement } from './judgement.js';
 import { NamedSources } from './unmatched-source.js';
 
@@ -43,15 +45,28 @@ export async function configuredForImages(given: RunOptions): Promise<RunOptions
   return { ...options, puller: new (await import('../../inputs/image/pull.js')).Puller() };
 }
 
-/** The cluster with nothing installed on it. */
-export function bareCluster(options: RunOptions): JudgedInstall {
-  const install: Install = { name: nameOfPath(options.cluster ?? ''), type: 'manifests', files: [], manifests: [] };
+async function existingFor(target: Target, options: RunOptions): Promise<Existing | undefined> {
+  return target.options.with?.length ? (await import('./existing.js')).loadExisting(target, options) : undefined;
+}
+
+/** The install with what has to be said of the objects around it. */
+function among(install: Install, existing: Existing | undefined): Install {
+  if (!existing) return install;
   return {
-    name: install.name,
-    install,
-    judgement: judge(install, settingsOf(options)),
-    target: { options, paths: [] },
+    ...install,
+    unjudged: [...(install.unjudged ?? []), ...existing.unjudged],
+    assumptions: [...(install.assumptions ?? []), ...existing.assumptions],
   };
+}
+
+/** The cluster with nothing installed on it. */
+export async function bareCluster(options: RunOptions): Promise<JudgedInstall> {
+  const target = { options, paths: [] };
+  const existing = await existingFor(target, options);
+  const name = nameOfPath(options.cluster ?? '');
+  const install = withForeignTraces(among({ name, type: 'manifests', files: [], manifests: [] }, existing));
+  const judgement = judge(install, { ...settingsOf(options), existing: existing?.manifests });
+  return { name, install, judgement, target, problems: existing?.problems };
 }
 
 function unused(name: string, taken: Set<string>): string {
@@ -72,6 +87,7 @@ function keepingLast<A, R>(load: (argument: A) => R): (argument: A) => R {
 }
 
 interface Run {
+  options: RunOptions;
   names: Set<string>;
   /** Those of the installs so far; kept only under a configuration that was found. */
   files: Set<string>;
@@ -108,15 +124,20 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
     settings.source = source;
     shared.push(...problems);
   }
+  const existing = await existingFor(target, run.options);
+  settings.existing = existing?.manifests;
+  shared.push(...(existing?.problems ?? []));
   for (const problem of shared) yield { problem };
   const project = target.options.discover === false ? undefined : run.projectOf([projectPathsOf(target), exclude]);
   // Where the project reaches further than the paths, the rest of it is the business of other installs.
   const whole = projectPathsOf(target) === target.paths ? project : undefined;
+  const trusted = [...(found?.given.exclude ?? []), ...globsOf(target.options.with)];
   const loading: LoadOptions = {
     operandPaths: whole && (await operandPathsIn(whole, target.options)),
     paths: [...target.paths],
+    with: target.options.with,
     exclude: [...exclude],
-    distrusted: found && { globs: exclude.filter((glob) => !found.given.exclude?.includes(glob)), file: configuredIn },
+    distrusted: found && { globs: exclude.filter((glob) => !trusted.includes(glob)), file: configuredIn },
     forRights,
     productOnly: target.options.productOnly,
     stdin,
@@ -129,7 +150,7 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
   for await (const loaded of loadInstalls(loading, walked)) {
     if ('install' in loaded) {
       const { install, judgement: discovered } = await judgeInProject(
-        loaded.install,
+        among(loaded.install, existing),
         settings,
         project,
         target.options,
@@ -167,8 +188,9 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
  * read. Bad options throw before anything is loaded.
  */
 export async function* judgeInstalls(options: RunOptions): AsyncGenerator<Judged> {
-  const targets = targetsOf(options).map((target) => ({ target, settings: settingsOf(target.options) }));
+  const targets = targetsToJudge(options).map((target) => ({ target, settings: settingsOf(target.options) }));
   const run: Run = {
+    options,
     names: new Set(),
     files: new Set(),
     sources: new NamedSources(),

@@ -9,8 +9,12 @@ import { narrowedPaths } from '../options/targets.js';
 /** Names what a found configuration hides by listing other installs. `judged` has the files of those. */
 export async function* unlistedFiles(options: RunOptions, judged: Iterable<string>): AsyncGenerator<Remark> {
   const { paths = [], installs = [], operands = [], found, configuredIn = '' } = options;
-  const listed = installs.flatMap((install) => [...install.paths, ...(install.operands ?? [])]);
-  const seen = new Set([...listed, ...operands, ...judged].map(realPathOf));
+  const listed = installs.flatMap((install) => [
+    ...install.paths,
+    ...(install.operands ?? []),
+    ...(install.with ?? []),
+  ]);
+  const seen = new Set([...listed, ...operands, ...(options.with ?? []), ...judged].map(realPathOf));
   const isExcluded = excludeTest(found?.given.exclude ?? []);
   for (const root of (paths.length > 0 ? narrowedPaths(options) : [rootOf(options)]).map(nameOfPath)) {
     const isLeftOut: IsLeftOut = ({ name, path }, isFolder) =>

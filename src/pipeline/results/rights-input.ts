@@ -38,8 +38,11 @@ export async function visitInstalls(
   }
   if (isEmpty && clusterSuffices(options)) {
     isEmpty = false;
-    await builder.addCluster([]);
-    await visit(bareCluster(options));
+    const bare = await bareCluster(options);
+    for (const problem of bare.problems ?? []) builder.add({ problem });
+    for (const unjudged of bare.install.unjudged ?? []) builder.add({ unjudged });
+    await builder.addCluster([], bare.install.assumptions);
+    await visit(bare);
   }
   const report = builder.finish(await policyOf({}));
   if (!isEmpty) return report;

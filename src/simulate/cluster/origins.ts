@@ -19,9 +19,9 @@ function holdersOf(object: KubeObject): string[] {
     : [];
 }
 
-/** Where a grant is written: in the input, or else in the saved cluster. Nowhere if it is just the release's default. */
-export function grantOrigin({ manifestOf, expanded: { settings } }: Simulation, ref: ObjectRef): Manifest | undefined {
-  const own = manifestOf(ref);
+/** Where a grant is written: in the input or beside it, or else in the saved cluster. Nowhere if it is just the release's default. */
+export function grantOrigin({ originOf, expanded: { settings } }: Simulation, ref: ObjectRef): Manifest | undefined {
+  const own = originOf(ref);
   const { cluster } = settings;
   const found = cluster?.find(ref);
   if (own || !cluster || !found) return own;

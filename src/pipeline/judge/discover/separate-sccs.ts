@@ -39,7 +39,8 @@ export const separateSccsFinder: Finder = {
       fitting.toSorted((a, b) => fileOfManifest(a).length - fileOfManifest(b).length),
       ({ object }) => nameOf(object),
     );
+    const existing = [...(simulation.expanded.settings.existing ?? []), ...prerequisites];
     const used = prerequisites.map((each) => `the SCC of ${fileOfManifest(each)} (which an admin must apply)`);
-    return used.length > 0 ? { used, settings: { prerequisites } } : undefined;
+    return used.length > 0 ? { used, settings: { existing } } : undefined;
   },
 };
