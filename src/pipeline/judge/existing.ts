@@ -2,11 +2,12 @@
 import { unique, uniqueBy } from '../../core/collections.js';
 import { grantsRights } from '../../core/contents.js';
 import type { InputError, Install } from '../../core/install.js';
-import { fileOfManifest, type Manifest } from '../../core/manifest.js';
+import { fileOfManifest, type Manifest, type Place } from '../../core/manifest.js';
 import { counted, listed } from '../../core/phrases.js';
 import type { UnjudgedDraft } from '../../core/unjudged.js';
 import { nameOfPath, STDIN_NAME } from '../../host/paths.js';
 import { leftOutBy } from '../../inputs/discovery/passed-over.js';
+import { writtenAt } from '../../inputs/editing/written-at.js';
 import { loadInstalls } from '../../inputs/load.js';
 import { refOf } from '../../k8s/object.js';
 import { isJudged } from '../../simulate/expand.js';
@@ -16,8 +17,6 @@ import { existingTargetsOf } from '../options/existing-paths.js';
 import { renderOptionsOf, type RunOptions, settingsOf } from '../options/options.js';
 import { isWithin } from '../options/places.js';
 import type { Target } from '../options/targets.js';
-import { locateFindings } from '../results/findings.js';
-import { located } from '../results/unjudged.js';
 import { judge } from './judgement.js';
 import { mergeFindings } from './merge-findings.js';
 
@@ -35,13 +34,20 @@ function manifestsOf({ expanded, manifests, manifestOf }: Simulation, hasOwnName
   return manifests.filter(({ object }) => !isJudged(object) || manifestOf(refOf(object)));
 }
 
+async function positionOf(place: Place): Promise<Pick<InputError, 'file' | 'line' | 'column'>> {
+  const source = place.document.isRendered ? (await place.document.trace?.([place]))?.[0] : writtenAt(place);
+  const { file, line, column } = source?.position ?? { file: place.document.file };
+  return { file, line, column };
+}
+
 /** The faults that keep an object from being read. Whatever else is wrong with it is not this run's business. */
 async function problemsIn(simulation: Simulation): Promise<InputError[]> {
-  const drafts = mergeFindings([simulation], (rule) => (rule.leavesUnjudged ? rule.check : undefined));
-  const findings = await locateFindings(drafts, simulation.expanded.install, [simulation.release.name]);
-  return findings
-    .filter(({ severity }) => severity === 'error')
-    .map(({ file, line, column, title, label, help }) => ({ file, line, column, title, message: label, help }));
+  const problems: InputError[] = [];
+  for (const draft of mergeFindings([simulation], (rule) => (rule.leavesUnjudged ? rule.check : undefined))) {
+    const { severity, place, title, label, help } = draft;
+    if (severity === 'error') problems.push({ ...(await positionOf(place)), title, message: label, help });
+  }
+  return problems;
 }
 
 async function addInstall(existing: Existing, install: Install, { options }: Target, judged: Target): Promise<void> {
@@ -49,12 +55,20 @@ async function addInstall(existing: Existing, install: Install, { options }: Tar
   const { distinctSimulations } = judge(install, settings);
   // A bundle is taken in its narrowest mode, on the newest release.
   const simulation = distinctSimulations.find(({ release }) => release === distinctSimulations.at(-1)!.release)!;
-  for (const manifest of manifestsOf(simulation, options.namespace !== judged.options.namespace)) {
-    if (manifest.origin.document.isRendered) manifest.origin.document.trace ??= install.trace;
+  for (const { origin } of install.manifests) if (origin.document.isRendered) origin.document.trace ??= install.trace;
+  for (const manifest of manifestsOf(simulation, options.namespace !== judged.options.namespace))
     existing.manifests.push(manifest);
-  }
   existing.problems.push(...(await problemsIn(simulation)));
-  existing.unjudged.push(...(install.unjudged ?? []), ...(await Promise.all(unjudgedObjects(simulation).map(located))));
+  existing.unjudged.push(...(install.unjudged ?? []));
+  for (const {
+    manifest: { object, origin },
+    holds,
+    reason,
+    help,
+  } of unjudgedObjects(simulation)) {
+    const { file, line, isRendered } = origin.document;
+    existing.unjudged.push({ object: refOf(object), file, line: isRendered ? undefined : line, holds, reason, help });
+  }
 }
 
 /** A configuration that was merely found could hide the repository's own grants from an audit in this way. */

@@ -27,11 +27,7 @@ export function keyOf({ file, line, object, reason }: Unjudged): string {
 }
 
 /** Finding a line in rendered output takes more renders, which only findings are worth. */
-export async function located({
-  manifest: { object, origin },
-  content,
-  ...words
-}: UnjudgedObject): Promise<UnjudgedDraft> {
+async function located({ manifest: { object, origin }, content, ...words }: UnjudgedObject): Promise<UnjudgedDraft> {
   const { file, isRendered } = origin.document;
   const line = isRendered ? undefined : (await import('../../yaml/locate.js')).locate(origin).line;
   return { object: refOf(object), file, line, ...words, digest: content === undefined ? undefined : digestOf(content) };
