@@ -13,6 +13,9 @@ export interface InputFlags {
   uidRange?: string;
   installMode?: string;
   olm?: string;
+  package?: string[];
+  channel?: string;
+  bundleVersion?: string;
   param?: string[];
   exclude?: string[];
   operands?: string[];
@@ -73,10 +76,13 @@ export function addInputFlags(command: Command): Command {
       'a Dockerfile, OCI layout or image tarball; without a name, for every container; repeatable',
       repeatable,
     )
-    .option('--pull', "read the workloads' images from their registries, through skopeo")
+    .option('--pull', 'read images, bundles and catalogues from their registries, through skopeo')
     .option('--source <dir>', "the operator's Go source, whose requests are put to its roles")
     .option('--no-discover', 'use no source, Dockerfile or operand that was not named')
     .optionsGroup('How to read the input:')
+    .option('--package <name>', 'a package of a catalogue; repeatable (default: all)', repeatable)
+    .option('--channel <name>', "its channel (default: the package's default channel)")
+    .option('--bundle-version <version>', "its version (default: the channel's head)")
     .option('-f, --values <file>', 'a values file for Helm charts; repeatable', repeatable)
     .option('--set <key=value>', 'a value for Helm charts; repeatable', repeatable)
     .option('--name <release>', "the Helm release's name (default: demo)")
@@ -113,6 +119,9 @@ export function optionsFrom(paths: string[], flags: InputFlags): CheckOptions {
     source: flags.source,
     images: flags.image,
     pull: flags.pull,
+    packages: flags.package,
+    channel: flags.channel,
+    bundleVersion: flags.bundleVersion,
     // Commander's default of true would win over a configuration.
     discover: flags.discover ? undefined : flags.discover,
     namespace,

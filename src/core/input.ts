@@ -24,6 +24,14 @@ export interface RenderOptions {
   allowNetwork: boolean;
 }
 
+/** Which bundles of a catalogue are meant. By default, the head of each package's default channel. */
+export interface CatalogChoice {
+  packages?: readonly string[];
+  channel?: string;
+  /** A version or the name of a bundle, in place of the channel's head. */
+  bundleVersion?: string;
+}
+
 /** A file or folder that was found under the paths of a run. */
 export interface FoundFile {
   /** As reports name it. */
@@ -32,4 +40,6 @@ export interface FoundFile {
   path: string;
   /** An `implied` file was not asked for, but lies in a bundle with one that was. */
   reach: 'named' | 'walked' | 'implied';
+  /** Set once it has been read, if it can be read only once, as a pipe can. */
+  content?: string | InputError;
 }

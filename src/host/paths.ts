@@ -14,9 +14,18 @@ export function literalGlob(path: string): string {
   return withForwardSlashes(path).replaceAll(/[*?[\]{}()!+@|]/g, '\\$&');
 }
 
+const SCHEME = /^(?:docker|oci):\/\//;
+const TAGGED_IN_REGISTRY = /^(?:localhost(?::\d+)?|\w[\w-]*(?:[.:][\w-]+)+)\/[\w./-]+[:@][\w.:@-]+$/;
+
+/** Whether an argument names something in a registry: by its scheme, or as `HOST/NAME:TAG` that is no file. */
+export function isReference(path: string): boolean {
+  return SCHEME.test(path) || (TAGGED_IN_REGISTRY.test(path) && !host().exists(path));
+}
+
 /** A path as reports name it. */
 export function nameOfPath(path: string): string {
   if (path === STDIN_PATH) return STDIN_NAME;
+  if (SCHEME.test(path)) return path;
   return posix.normalize(withForwardSlashes(path)).replace(/(?<=.)\/$/, '');
 }
 

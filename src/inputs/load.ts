@@ -1,12 +1,12 @@
 import { sep } from 'node:path';
-import { groupBy } from '../core/collections.js';
+import { groupBy, unique } from '../core/collections.js';
 import type { FoundFile, Loaded } from '../core/input.js';
 import type { Skipped, SkipReason } from '../core/install.js';
-import { realPathOf, STDIN_PATH } from '../host/paths.js';
+import { nameOfPath, realPathOf, STDIN_PATH } from '../host/paths.js';
 import { INPUT_KINDS } from './all.js';
 import { CopyFinder } from './discovery/copies.js';
 import { withDocumented } from './discovery/documented.js';
-import type { InputKind, LoadOptions, LoadRun, WalkResult } from './discovery/kind.js';
+import type { FoundInput, InputKind, LoadOptions, LoadRun, WalkResult } from './discovery/kind.js';
 import { nameSpared } from './discovery/passed-over.js';
 import { runsPods, Shipped, unlessSuperseded } from './discovery/shipped.js';
 import { BESIDE_PRODUCT, isSpared } from './discovery/side-folders.js';
@@ -17,8 +17,14 @@ import { isBuildInput } from './parsing/templates.js';
 const judgesAll = ({ forRights, productOnly }: LoadOptions): boolean => forRights === true && !productOnly;
 
 function findSparing(options: LoadOptions, spares: readonly SkipReason[]): WalkResult {
-  const { paths, exclude = [] } = options;
+  const { exclude = [] } = options;
+  const claimed = unique(options.paths).flatMap((path): FoundInput[] => {
+    const kind = INPUT_KINDS.find((each) => each.claimsPath?.(path));
+    return kind ? [{ kind, name: nameOfPath(path), path, reach: 'named' }] : [];
+  });
+  const paths = options.paths.filter((path) => !claimed.some((input) => input.path === path));
   const walked = walk(INPUT_KINDS, paths, exclude, spares);
+  walked.inputs.push(...claimed);
   return judgesAll(options) ? walked : withDocumented(withoutOldVersions(walked, paths), paths, exclude);
 }
 
@@ -48,16 +54,9 @@ async function* loadKind(kind: InputKind, run: LoadRun): AsyncGenerator<Loaded> 
   }
 }
 
-async function* loadFound(options: LoadOptions, walked: WalkResult): AsyncGenerator<Loaded> {
+async function* loadKinds(run: LoadRun): AsyncGenerator<Loaded> {
+  const { walked } = run;
   for (const problem of walked.problems) yield { problem };
-  const run: LoadRun = {
-    ...options,
-    walked,
-    taken: new Set(options.operandPaths),
-    patches: new Set(),
-    copies: new CopyFinder(),
-    shipped: new Shipped(),
-  };
   for (const kind of walked.kinds) {
     for await (const loaded of loadKind(kind, run)) {
       if (kind.claims && 'install' in loaded) {
@@ -73,6 +72,18 @@ async function* loadFound(options: LoadOptions, walked: WalkResult): AsyncGenera
     const mayBeRead = run.taken.size > 0 && (isSpared(skipped) || skipped.reason === 'unrendered-template');
     if (!mayBeRead || !run.taken.has(realPathOf(skipped.path))) yield { skipped };
   }
+}
+
+function loadFound(options: LoadOptions, walked: WalkResult): AsyncIterable<Loaded> {
+  const run: LoadRun = {
+    ...options,
+    walked,
+    taken: new Set(options.operandPaths),
+    patches: new Set(),
+    copies: new CopyFinder(),
+    shipped: new Shipped(),
+  };
+  return walked.kinds.reduce<AsyncIterable<Loaded>>((all, kind) => kind.around?.(all, run) ?? all, loadKinds(run));
 }
 
 /** An install that could not be loaded may have been the product. */

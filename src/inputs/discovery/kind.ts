@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import type { FoundFile, Loaded, RenderOptions } from '../../core/input.js';
+import type { CatalogChoice, FoundFile, Loaded, RenderOptions } from '../../core/input.js';
 import type { InputError, Skipped, SkipReason } from '../../core/install.js';
 import type { UnjudgedDraft } from '../../core/unjudged.js';
 import { statsOf } from '../../host/paths.js';
@@ -25,6 +25,9 @@ export interface LoadOptions {
   productOnly?: boolean;
   /** The text for the path `-`; without it, standard input is read. */
   stdin?: string;
+  /** Whether the paths that are registry references, and the bundle images of a catalogue, may be pulled. */
+  pull?: boolean;
+  choice?: CatalogChoice;
   /** Without it, nothing is rendered. */
   render?: RenderOptions;
   /** Called after each file is read. */
@@ -72,6 +75,10 @@ export interface ManifestLayout {
 export interface InputKind {
   /** Whether a file of this name is an input itself, or marks its folder as one. `isNamed` if it was given as a path. */
   claims?(fileName: string, isNamed: boolean): 'file' | 'folder' | undefined;
+  /** Whether it takes a given path as it is written, without the walk: a registry reference, say. */
+  claimsPath?(path: string): boolean;
+  /** For a kind that knows its files by their content. It takes them before `others`, the other kinds, start to load. */
+  around?(others: AsyncIterable<Loaded>, run: LoadRun): AsyncIterable<Loaded>;
   ownedFolder?: OwnedFolder;
   layout?: ManifestLayout;
   /** Reads what it claimed, in the order of the names. A kind without `claims` gets its files from `run.walked`. */

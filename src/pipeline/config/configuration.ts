@@ -2,7 +2,7 @@ import { dirname, isAbsolute, join, posix, resolve } from 'node:path';
 import { unique } from '../../core/collections.js';
 import { UsageError } from '../../core/usage-error.js';
 import { landsIn, treeOf } from '../../host/checked-tree.js';
-import { literalGlob, nameOfPath } from '../../host/paths.js';
+import { isReference, literalGlob, nameOfPath } from '../../host/paths.js';
 import type { Format } from '../../report/formats.js';
 import type { FailLevel } from '../options/exit-status.js';
 import { type CheckOptions, type InstallOptions, overlaid, type RunOptions } from '../options/options.js';
@@ -34,7 +34,7 @@ function assignmentsOf(value: InstallFlags['set'] = [], escape = (text: string):
 }
 
 function pathFrom(folder: string, path: string): string {
-  return isAbsolute(path) ? path : join(folder, path);
+  return isAbsolute(path) || isReference(path) ? path : join(folder, path);
 }
 
 /** A glob without a slash matches at any depth, wherever it is written. */
@@ -59,6 +59,9 @@ function installOptionsOf(flags: InstallFlags, folder: string, isFound: boolean)
     namespace: flags.namespace,
     uidRange: flags['uid-range'],
     installMode: flags['install-mode'],
+    packages: listOf(flags.package),
+    channel: flags.channel,
+    bundleVersion: flags['bundle-version'],
     with: pathsInRepository('with', 'the path'),
     olm: flags.olm,
     as: flags.as,

@@ -94,6 +94,7 @@ export async function loadExisting(judged: Target, run: RunOptions): Promise<Exi
       isExisting: true,
       exclude: [...(options.exclude ?? [])],
       stdin: options.stdin,
+      pull: judged.options.pull,
       render: renderOptionsOf(options, settingsOf(options)),
     })) {
       if ('install' in loaded) await addInstall(existing, loaded.install, target, judged);

@@ -141,6 +141,8 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
     forRights,
     productOnly: target.options.productOnly,
     stdin,
+    pull: target.options.pull,
+    choice: target.options,
     onProgress,
     render: renderOptionsOf(target.options, settings),
   };

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { unique } from '../../core/collections.js';
 import { SEVERITIES } from '../../core/finding.js';
-import type { RenderOptions } from '../../core/input.js';
+import type { CatalogChoice, RenderOptions } from '../../core/input.js';
 import { listed } from '../../core/phrases.js';
 import type { Report } from '../../core/report.js';
 import { UsageError } from '../../core/usage-error.js';
@@ -16,7 +16,7 @@ import { OLM_VERSIONS } from '../../simulate/olm/versions.js';
 import { DEFAULT_NAMESPACE, type Settings } from '../../simulate/settings.js';
 
 /** How to read and install something. Given for a whole run, an install's own options win over them. */
-export interface InstallOptions {
+export interface InstallOptions extends CatalogChoice {
   /** Where objects without a namespace go. By default a bundle's suggested namespace, or else `demo`. */
   namespace?: string;
   /** `<start>/<size>`, for namespaces that carry no range. */
@@ -36,7 +36,7 @@ export interface InstallOptions {
   asGroups?: readonly string[];
   /** `[NAME=]PATH`: a Dockerfile, OCI layout or image tarball; without a name, for every container. */
   images?: readonly string[];
-  /** Whether to read the images that `images` does not give from their registries, through skopeo. */
+  /** Whether to read from registries: the paths that are references, bundle images, and images that `images` does not give. */
   pull?: boolean;
   /** Values files for Helm charts. */
   values?: readonly string[];
