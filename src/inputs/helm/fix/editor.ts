@@ -11,6 +11,7 @@ import { type Install, installOf } from '../../../core/install.js';
 import { runProgram } from '../../../host/programs.js';
 import type { ObjectRef } from '../../../k8s/object.js';
 import { isRole } from '../../../k8s/rbac.js';
+import { HOOK, isHook } from '../../../simulate/helm/hooks.js';
 import { placeOfEdit } from '../../editing/file-editor.js';
 import type { Chart } from '../chart.js';
 import { type Rendered, traceChart } from '../trace.js';
@@ -18,7 +19,7 @@ import { setKeyOf } from '../values.js';
 import { commandsFor } from './commands.js';
 import { type Draft, type Job, patchedDraft, renderDraft } from './draft.js';
 import { layoutOf } from './layout.js';
-import { holderOf, isHook, isMade, type ObjectEdit, type Wanted, wantedBy } from './object-edits.js';
+import { holderOf, isMade, type ObjectEdit, type Wanted, wantedBy } from './object-edits.js';
 import { hasPostRenderer, withPatches } from './post-renderer.js';
 import { Reach, switchesOf } from './reach.js';
 import { throughTemplates } from './template-edits.js';
@@ -54,7 +55,9 @@ async function throughPatches({ job, draft, index }: ValueStep, left: Wanted): P
     if (!job.editsTemplates) return { editFailure: 'the role is in a template; --edit-templates would make it' };
     return { editFailure: "the role's rules are not literal text in its template" };
   }
-  if (job.isHelm3 && [...left.edits.map(({ object }) => object), ...left.additions].some(isHook))
+  const touchesHook =
+    left.edits.some(({ object, path }) => isHook(object) || path.at(-1) === HOOK) || left.additions.some(isHook);
+  if (job.isHelm3 && touchesHook)
     return {
       editFailure: 'no value reaches this hook, and Helm 3 does not post-render hooks; try Helm 4 or --edit-templates',
     };

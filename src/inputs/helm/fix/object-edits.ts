@@ -3,6 +3,8 @@ import type { Change, Edit } from '../../../core/edit.js';
 import type { Manifest, Place } from '../../../core/manifest.js';
 import { type FieldPath, startsWith, valueAt } from '../../../k8s/field-path.js';
 import type { KubeObject } from '../../../k8s/object.js';
+import { isScc } from '../../../k8s/scc.js';
+import { annotationsToPrecede, BEFORE_CREATION, DELETE_POLICY, eventsOf, isAwaited, isHook, ON_SUCCESS } from '../../../simulate/helm/hooks.js';
 import { placeOfEdit } from '../../editing/file-editor.js';
 
 /** An edit of a rendered object, in a form that outlasts the rendering. */
@@ -12,11 +14,6 @@ export interface Wanted {
   edits: ObjectEdit[];
   additions: KubeObject[];
 }
-
-const HOOK = 'helm.sh/hook';
-const HOOK_WEIGHT = 'helm.sh/hook-weight';
-
-export const isHook = ({ metadata }: KubeObject): boolean => Boolean(metadata.annotations?.[HOOK]);
 
 export const isSameObject = (a: KubeObject, b: KubeObject): boolean =>
   a.kind === b.kind && a.metadata.name === b.metadata.name && a.metadata.namespace === b.metadata.namespace;
@@ -29,17 +26,28 @@ export function holderOf(manifests: readonly Manifest[], { document, path }: Pla
   return manifests.find(({ origin }) => origin.document === document && startsWith(path, origin.path));
 }
 
-/** A new object follows the release into any namespace. One for an early hook is a hook too, and comes just before it. */
+/** The annotations that a new object needs to be there for `beside`; none if an ordinary part of the release is. */
+function timingFor(object: KubeObject, beside: KubeObject): Record<string, string> | undefined {
+  if (!isHook(beside)) return beside.kind === 'Pod' && isScc(object) ? annotationsToPrecede([beside]) : undefined;
+  if (!eventsOf(beside).some((event) => /^pre-(?:install|upgrade|rollback)|^post-delete/.test(event))) return undefined;
+  // Helm does not uninstall hooks, so a grant would outlast the release.
+  const isPassing = isAwaited(beside) && object.kind !== 'ServiceAccount';
+  return {
+    ...annotationsToPrecede([beside]),
+    ...(isPassing && { [DELETE_POLICY]: `${BEFORE_CREATION},${ON_SUCCESS}` }),
+  };
+}
+
+/** A new object follows the release into any namespace. */
 function asPartOfRelease(object: KubeObject, beside: KubeObject, releaseNamespace: string): KubeObject {
   const { namespace, ...metadata } = object.metadata;
-  const { [HOOK]: events = '', [HOOK_WEIGHT]: weight } = beside.metadata.annotations ?? {};
-  const annotations = { ...metadata.annotations, [HOOK]: events, [HOOK_WEIGHT]: String((Number(weight) || 0) - 1) };
+  const timing = timingFor(object, beside);
   return {
     ...object,
     metadata: {
       ...metadata,
       ...(namespace && namespace !== releaseNamespace && { namespace }),
-      ...(/pre-(?:install|upgrade|rollback)|post-delete/.test(events) && { annotations }),
+      ...(timing && { annotations: { ...metadata.annotations, ...timing } }),
     },
   };
 }

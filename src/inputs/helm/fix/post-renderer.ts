@@ -7,12 +7,13 @@ import { host } from '../../../host/host.js';
 import { type Files, runProgram, withFiles } from '../../../host/programs.js';
 import { valueAt } from '../../../k8s/field-path.js';
 import { isRecord, type KubeObject, nameOf } from '../../../k8s/object.js';
+import { isHook } from '../../../simulate/helm/hooks.js';
 import { readDocuments } from '../../../yaml/read.js';
 import { toYaml, toYamlStream } from '../../../yaml/write.js';
 import { pointerTo } from '../../editing/file-editor.js';
 import { renderedFrom, renderedManifests } from '../../parsing/rendered.js';
 import { textOfDraft } from './layout.js';
-import { isHook, isSameObject, manifestLike, type ObjectEdit, type Wanted } from './object-edits.js';
+import { isSameObject, manifestLike, type ObjectEdit, type Wanted } from './object-edits.js';
 
 export const SCRIPT_FILE = 'post-render.sh';
 const PATCHES_FILE = 'patches.yaml';

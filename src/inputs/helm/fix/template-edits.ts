@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { uniqueBy } from '../../../core/collections.js';
 import { valueAt } from '../../../k8s/field-path.js';
+import { HOOK } from '../../../simulate/helm/hooks.js';
 import { newlineOf, type PathEdit, spliceDocument } from '../../../yaml/splice.js';
 import { counterpart, existingPart, renderedManifests } from '../../parsing/rendered.js';
 import { editTemplate } from '../actions.js';
@@ -59,8 +60,9 @@ export async function throughTemplates(
   const placed = edits.flatMap((edit) => {
     const origin = manifestLike(manifests, edit.object)?.origin;
     // A pin or an account belongs to one cluster's install, not to the chart.
-    if (!origin || edit.path.includes('annotations') || String(edit.path.at(-1)).startsWith('serviceAccount'))
-      return [];
+    const field = String(edit.path.at(-1));
+    const isPin = edit.path.includes('annotations') && !field.startsWith(HOOK);
+    if (!origin || isPin || field.startsWith('serviceAccount')) return [];
     const key = existingPart(edit.object, edit.path);
     return { edit, document: origin.document, path: [...origin.path, ...key], below: edit.path.slice(key.length - 1) };
   });
