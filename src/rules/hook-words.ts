@@ -32,7 +32,8 @@ function whyAbsent(object: KubeObject, { manifest, turn }: JudgedWorkload): stri
       ? `it is a later hook, of weight ${its} against ${own}`
       : 'it is a later hook: at the same weight, Helm goes by name and then by kind';
   }
-  const isDeleted = event !== 'pre-install' && goesOnSuccess(object) && events.some((each) => each.endsWith('-install'));
+  const isDeleted =
+    event !== 'pre-install' && goesOnSuccess(object) && events.some((each) => each.endsWith('-install'));
   return `it is a hook only for ${listed(events)}${isDeleted ? `, and ${ON_SUCCESS} deletes it` : ''}`;
 }
 

@@ -9,6 +9,7 @@ import { type Release, releaseOf } from '../releases/release.js';
 import type { KnownCluster } from './cluster/known-cluster.js';
 import { identityOf, withoutRepeats } from './duplicates.js';
 import { type ExpandedInstall, isSccOfAnyVersion } from './expand.js';
+import { inItsTurn } from './helm/turns.js';
 import { type PreparedNamespace, prepareNamespaces, usedBy, withNamespace } from './namespaces.js';
 import { rbacOf } from './olm/permissions.js';
 import { operatorOf } from './operator.js';
@@ -29,10 +30,8 @@ function createProject(state: ClusterState, { object }: PreparedNamespace, clust
     state.put({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace, name } });
 }
 
-export function judgeWorkload(
-  { expanded, state, refused, operands, operator, manifestOf }: Simulation,
-  manifest: Manifest,
-): JudgedWorkload[] {
+export function judgeWorkload(simulation: Simulation, manifest: Manifest): JudgedWorkload[] {
+  const { expanded, scenario, state, refused, operands, operator, manifestOf } = simulation;
   const kind = workloadKindOf(manifest.object);
   if (!kind) return [];
   const ref = refOf(manifest.object) as Required<ObjectRef>;
@@ -51,7 +50,9 @@ export function judgeWorkload(
   const type = write?.trace.refusal?.type;
   // An owner whose kind is not in the input leaves the write undecided, not refused.
   const answer = write && type !== 'unknown-owner-kind' && (forPod.allowed || type === 'unknown-kind') ? write : forPod;
-  return [{ ...request, manifest, ref, isOperand, answer, scc: answer.allowed ? answer.trace.scc?.chosen : undefined }];
+  const scc = answer.allowed ? answer.trace.scc?.chosen : undefined;
+  const workload = { ...request, manifest, ref, isOperand, answer, scc };
+  return [inItsTurn(simulation, workload, (part) => simulate(part, scenario, []))];
 }
 
 const placements = memoize((_: ExpandedInstall) => new Map<Release, Manifest[]>());

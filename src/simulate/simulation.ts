@@ -8,6 +8,7 @@ import type { User } from '../k8s/rbac.js';
 import type { WrongType } from '../k8s/shape.js';
 import type { Release } from '../releases/release.js';
 import type { ExpandedInstall } from './expand.js';
+import type { Turn } from './helm/turns.js';
 import type { PreparedNamespace } from './namespaces.js';
 import type { InstallMode } from './olm/install-modes.js';
 import type { PodRequest } from './pods.js';
@@ -30,6 +31,8 @@ export interface JudgedWorkload extends PodRequest {
   answer: AdmissionAnswer;
   /** The SCC that its pod runs under. */
   scc?: string;
+  /** Set if the answer is what it is because of the order in which Helm creates and deletes objects. */
+  turn?: Turn;
 }
 
 export interface RefusedWrite extends Refused {

@@ -29,7 +29,7 @@ function inWritingOrder(manifests: readonly Manifest[]): Manifest[] {
 }
 
 /** The input's bindings that name a user, and their roles. These count as existing before the user installs. */
-function rightsOf({ username, groups = [] }: User, manifests: readonly Manifest[]): Set<Manifest> {
+export function rightsOf({ username, groups = [] }: User, manifests: readonly Manifest[]): Set<Manifest> {
   const ownGroups = groups.filter(
     (group) => group !== 'system:authenticated' && !group.startsWith('system:serviceaccounts'),
   );

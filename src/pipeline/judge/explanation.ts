@@ -7,6 +7,7 @@ import { listed } from '../../core/phrases.js';
 import { type FieldPath, formatPath, valueAt } from '../../k8s/field-path.js';
 import type { ObjectRef } from '../../k8s/object.js';
 import { REQUIRED_SCC_ANNOTATION, SCC_KIND } from '../../k8s/scc.js';
+import { lackInTurn } from '../../rules/hook-words.js';
 import { wordsFor } from '../../rules/scc/violation-words.js';
 import { distinctViolations } from '../../rules/scc/violations.js';
 import { grantOrigin } from '../../simulate/cluster/origins.js';
@@ -43,7 +44,9 @@ function otherRefusal(cause: Cause | undefined, message: string): string {
 }
 
 /** What the list of SCCs does not show: why it is empty or short, or what else refuses the pod. */
-function remarkOn({ answer, ref, pod }: JudgedWorkload): string | undefined {
+function remarkOn(workload: JudgedWorkload): string | undefined {
+  const { answer, ref, pod } = workload;
+  const lack = lackInTurn(workload);
   const { refusal, confirmation, scc: selection } = answer.trace;
   const { blocker, skipped, candidates = [] } = confirmation ?? selection ?? {};
   const required = pod.object.metadata.annotations?.[REQUIRED_SCC_ANNOTATION];
@@ -53,6 +56,7 @@ function remarkOn({ answer, ref, pod }: JudgedWorkload): string | undefined {
     blocker && `No SCC is tried: ${blockerWords(blocker, ref.namespace)}.`,
     required && candidates.length === 1 && `Only ${required} is tried, because ${REQUIRED_SCC_ANNOTATION} names it.`,
     !answer.allowed && refusal?.type !== 'scc' && otherRefusal(refusal, answer.message),
+    lack && `In Helm's order, ${lack}.`,
   ];
   return remarks.filter(Boolean).join(' ') || undefined;
 }

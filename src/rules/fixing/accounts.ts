@@ -20,7 +20,7 @@ export function sharersOf(simulation: Simulation, workload: JudgedWorkload): rea
   return byAccount.get(usernameOf(workload)) ?? [];
 }
 
-function bindingsOf(simulation: Simulation, username: string): Manifest[] {
+export function bindingsOf(simulation: Simulation, username: string): Manifest[] {
   const bySubject = perSimulation(simulation, ['bindings by subject'], () => {
     const found = new Map<string | undefined, Manifest[]>();
     for (const manifest of simulation.manifests) {

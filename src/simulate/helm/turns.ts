@@ -1,7 +1,7 @@
 import { admit } from '../../admission/admit.js';
 import type { AdmissionAnswer } from '../../admission/request.js';
 import { unique } from '../../core/collections.js';
-import type { Manifest, Place } from '../../core/manifest.js';
+import type { Manifest, Place, SourceDocument } from '../../core/manifest.js';
 import type { ObjectRef } from '../../k8s/object.js';
 import { isBinding, isRole } from '../../k8s/rbac.js';
 import { isScc, SCC_KIND } from '../../k8s/scc.js';
@@ -30,12 +30,20 @@ interface Timeline {
 const isGrant = ({ object }: Manifest): boolean =>
   object.kind === 'ServiceAccount' || isRole(object) || isBinding(object) || isScc(object);
 
-/** A file that `helm template` once wrote is as a rule applied with kubectl, to which a hook is like any object. */
+/**
+ * The objects that Helm makes of a chart's templates. What lies in `crds/` precedes them all, and stays. A file that
+ * `helm template` once wrote is as a rule applied with kubectl, to which a hook is like any other object.
+ */
 function releaseIn({ install, manifests, operands }: ExpandedInstall, isOperand: boolean): Manifest[] {
-  if (isOperand) return operands.filter(({ origin }) => origin.document.trace);
-  if (install.type === 'chart') return manifests;
-  const piped = manifests.filter(({ origin }) => origin.document.file === '<stdin>');
-  return piped.some(({ origin }) => /^# Source: .*\/templates\//m.test(origin.document.text)) ? piped : [];
+  const sourceOf = ({ file, text, trace }: SourceDocument): string | undefined => {
+    if (isOperand) return trace && file;
+    if (install.type === 'chart') return file.startsWith(`${install.name}/`) ? file.slice(install.name.length) : file;
+    return file === '<stdin>' ? /^# Source: (.*)/m.exec(text)?.[1] : undefined;
+  };
+  return (isOperand ? operands : manifests).filter(({ origin }) => {
+    const source = sourceOf(origin.document);
+    return source !== undefined && (source.includes('templates/') || !source.includes('crds/'));
+  });
 }
 
 function timelineOf({ expanded, state }: Simulation, isOperand: boolean): Timeline {
@@ -49,7 +57,10 @@ function timelineOf({ expanded, state }: Simulation, isOperand: boolean): Timeli
 }
 
 /** The objects without which a pod would not get the answer that it got. To take away any other changes nothing. */
-function reliedOn({ manifestOf }: Simulation, { ref: { namespace }, account, answer, scc }: JudgedWorkload): Manifest[] {
+function reliedOn(
+  { manifestOf }: Simulation,
+  { ref: { namespace }, account, answer, scc }: JudgedWorkload,
+): Manifest[] {
   const access = answer.trace.scc?.candidates.find(({ name }) => name === scc)?.access;
   const refs: ObjectRef[] = [
     ...(account === 'default' ? [] : [{ kind: 'ServiceAccount', namespace, name: account }]),
@@ -78,7 +89,8 @@ export function inItsTurn(
   const used = reliedOn(simulation, workload).filter((each) => grants.some(({ origin }) => origin === each.origin));
 
   const otherwise = own.flatMap((moment): JudgedWorkload[] => {
-    const isThere = ({ object, origin }: Manifest): boolean => moment.present.get(identityOf(object))?.origin === origin;
+    const isThere = ({ object, origin }: Manifest): boolean =>
+      moment.present.get(identityOf(object))?.origin === origin;
     if (used.every(isThere)) return [];
     const absent = new Set<Place>(grants.filter((each) => !isThere(each)).map(({ origin }) => origin));
     const left = (all: Manifest[]): Manifest[] => all.filter(({ origin }) => !absent.has(origin));

@@ -4,7 +4,15 @@ import type { Manifest, Place } from '../../../core/manifest.js';
 import { type FieldPath, startsWith, valueAt } from '../../../k8s/field-path.js';
 import type { KubeObject } from '../../../k8s/object.js';
 import { isScc } from '../../../k8s/scc.js';
-import { annotationsToPrecede, BEFORE_CREATION, DELETE_POLICY, eventsOf, isAwaited, isHook, ON_SUCCESS } from '../../../simulate/helm/hooks.js';
+import {
+  annotationsToPrecede,
+  BEFORE_CREATION,
+  DELETE_POLICY,
+  eventsOf,
+  isAwaited,
+  isHook,
+  ON_SUCCESS,
+} from '../../../simulate/helm/hooks.js';
 import { placeOfEdit } from '../../editing/file-editor.js';
 
 /** An edit of a rendered object, in a form that outlasts the rendering. */

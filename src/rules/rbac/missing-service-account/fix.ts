@@ -9,6 +9,7 @@ import { type Account, accountKey } from '../../../simulate/operator.js';
 import { type JudgedWorkload, perSimulation, type Simulation } from '../../../simulate/simulation.js';
 import { forWorkload } from '../../fixing/fix-candidate.js';
 import { accountObject } from '../../fixing/grant-objects.js';
+import { inTime } from '../../fixing/hook-order.js';
 import { statedAccount } from '../../fixing/written.js';
 
 interface Accounts {
@@ -59,7 +60,8 @@ function meantAccount(simulation: Simulation, { account, ref }: JudgedWorkload):
 }
 
 export const forMissingAccount = forWorkload(function* ({ simulation, workload }) {
-  if (workload.isOperand) return;
+  if (workload.turn) yield* inTime(simulation, workload);
+  if (workload.turn || workload.isOperand) return;
   const account = accountObject(statedAccount(simulation, workload), statedNamespace(simulation, workload.manifest));
   const meant = meantAccount(simulation, workload);
   yield {

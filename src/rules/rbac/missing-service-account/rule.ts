@@ -2,6 +2,7 @@ import { groupBy } from '../../../core/collections.js';
 import { type Manifest, placeOf } from '../../../core/manifest.js';
 import { shellWord } from '../../../core/phrases.js';
 import type { JudgedWorkload, Simulation } from '../../../simulate/simulation.js';
+import { orderReason } from '../../hook-words.js';
 import { type Context, pattern, refusedObject } from '../../logs/context.js';
 import { type LogMessage, WEIGHTS } from '../../logs/log-message.js';
 import type { Rule } from '../../rule.js';
@@ -89,6 +90,7 @@ export const missingServiceAccount: Rule<'rbac/missing-service-account'> = {
           },
         ],
         object: ref,
+        ...orderReason(simulation, workload),
       };
     }
   },

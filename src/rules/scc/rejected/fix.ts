@@ -10,6 +10,7 @@ import type { JudgedWorkload, Simulation } from '../../../simulate/simulation.js
 import { accessesOf, underScc } from '../../../simulate/what-if.js';
 import { type FixCandidate, forWorkload, type WorkloadFault } from '../../fixing/fix-candidate.js';
 import { newGrants } from '../../fixing/grants.js';
+import { inTime } from '../../fixing/hook-order.js';
 import { keepingUsers, ownUsersOf } from '../../fixing/keep-user.js';
 import { allowsNoMoreThan, powersOf } from '../../fixing/least-scc.js';
 import { editsToMeet, pin, requiredBy } from '../../fixing/pod-edits.js';
@@ -112,6 +113,7 @@ export const forRejected = forWorkload(function* (fault) {
     moves.some((ref) => refKey(ref) === refKey(workload.ref)),
   );
   yield* repairs;
+  yield* inTime(simulation, workload);
   // Where only the image names the UID, an edit would get the pod admitted under one that it cannot use.
   const isLeftToImage = !ownUsersOf(simulation, workload).some(({ isWritten }) => isWritten);
   const kept = users.whyKept ? [...keepingUsers(fault, users.whyKept)] : [];

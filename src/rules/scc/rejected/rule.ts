@@ -7,6 +7,7 @@ import { valueAt } from '../../../k8s/field-path.js';
 import { REQUIRED_SCC_ANNOTATION } from '../../../k8s/scc.js';
 import { absentWords } from '../../../simulate/cluster/doubts.js';
 import type { JudgedWorkload, Simulation } from '../../../simulate/simulation.js';
+import { orderReason } from '../../hook-words.js';
 import type { Rule } from '../../rule.js';
 import { accountPlace, grantAdvice, podPlace, refusedTitle } from '../../workload-words.js';
 import { builtPodFindings } from '../built-pods.js';
@@ -90,9 +91,13 @@ function reasonFor(simulation: Simulation, workload: JudgedWorkload, answer: Ref
   if (refusal?.type === 'invalid' && refusal.errors[0]) return contradictory(workload, refusal.errors[0], answer);
   const deciding = confirmation ?? trace;
   if (refusal?.type !== 'scc' || !deciding) return undefined;
-  return deciding.blocker
+  const reason = deciding.blocker
     ? blocked(simulation, workload, deciding.blocker)
     : refusedByAll(simulation, workload, deciding);
+  const order = orderReason(simulation, workload);
+  if (!reason || !order) return reason;
+  const without = deciding.blocker ? [] : [{ place: reason.place, message: reason.label }];
+  return { ...order, subject: reason.subject, related: [...(order.related ?? []), ...without] };
 }
 
 export const sccRejected: Rule<'scc/rejected'> = {
