@@ -247,13 +247,14 @@ describe('audit', () => {
     expect(sccout(['audit', 'overlay', 'other'], { cwd }).stdout).toMatch(/^overlay +undecided/m);
   });
 
-  test.each(['app/metadata/grant.yaml', 'app/manifests/grant', 'app/manifests/grant.txt'])(
-    'a bundle does not hide %s',
-    async (path) => {
-      enterFolderWith({ ...CONFINED_INPUTS.bundle, [path]: GRANT });
-      expect(Object.values(verdictsOf(await audit({ paths: ['app'] })))).toEqual([ADMIN, 'undecided']);
-    },
-  );
+  test.each([
+    ['app/metadata/grant.yaml', [ADMIN, 'undecided']],
+    ['app/manifests/grant', [ADMIN]],
+    ['app/manifests/grant.txt', [ADMIN]],
+  ])('a bundle does not hide %s', async (path, verdicts) => {
+    enterFolderWith({ ...CONFINED_INPUTS.bundle, [path]: GRANT });
+    expect(Object.values(verdictsOf(await audit({ paths: ['app'] })))).toEqual(verdicts);
+  });
 
   test("an unused Component without RBAC, a workflow's script and a stray archive leave other installs confined", async () => {
     enterFolderWith({

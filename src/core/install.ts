@@ -1,3 +1,4 @@
+import type { BundleFiles } from './bundle.js';
 import type { Editor, EditSession } from './editor.js';
 import { type FieldSource, fileOfManifest, type Manifest, type Place } from './manifest.js';
 import type { UnjudgedDraft } from './unjudged.js';
@@ -90,6 +91,8 @@ export interface Install {
   openEditor?: (session: EditSession) => Promise<Editor>;
   /** A bundle's `metadata/annotations.yaml`; the annotations themselves are under its key `annotations`. */
   bundleMetadata?: { value: unknown; origin: Manifest['origin'] };
+  /** Set on a bundle that is laid out as one, and so reaches OLM as it is. */
+  bundleFiles?: BundleFiles;
 }
 
 /** What an operator writes at run time. */

@@ -421,7 +421,6 @@ describe('bundles', () => {
   });
 
   it.each([
-    ['two CSVs', stream(csv('op'), csv('next')), '2 ClusterServiceVersions'],
     ['a broken CSV', `${csv('op')}\tx: 1\n`, 'no readable ClusterServiceVersion'],
     ['a CSV without apiVersion', csv('op').replace(/.*\n/, ''), 'no readable ClusterServiceVersion'],
     ['a CSV in UTF-16', Buffer.from(csv('op'), 'utf16le'), 'no readable ClusterServiceVersion'],

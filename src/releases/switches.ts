@@ -63,6 +63,14 @@ export const SWITCHES = {
   labelSyncKnowsImageAndToken: ['4.18'],
   labelSyncWritesAnnotation: ['4.19'],
 
+  // OLM v0
+  olmHoldsUpgrades: ['4.8'],
+  olmCompressesBundles: ['4.9'],
+  olmInstallsConsoleKinds: ['4.10'],
+  // Before 4.20, only the updates since May 2025 do.
+  olmInstallsNetworkPolicies: ['4.12'],
+  olmInstallsConsolePlugins: ['4.20'],
+
   // Routes
   routeExternalCertificate: ['4.19'],
   routesFollowClassAndPathType: ['4.8'],

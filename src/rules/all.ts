@@ -54,7 +54,11 @@ import { unknownKind } from './input/unknown-kind/rule.js';
 import { unreadableInput } from './input/unreadable/rule.js';
 import { wrongType } from './input/wrong-type/rule.js';
 import { nonRootConflict } from './kubelet/non-root-conflict/rule.js';
+import { blocksUpgrade } from './olm/blocks-upgrade/rule.js';
+import { ignoredManifest } from './olm/ignored-manifest/rule.js';
+import { invalidBundle } from './olm/invalid-bundle/rule.js';
 import { requirementsNotMet } from './olm/requirements-not-met/rule.js';
+import { unsupportedKind } from './olm/unsupported-kind/rule.js';
 import { psaViolation } from './psa/violation/rule.js';
 import { escalation } from './rbac/escalation/rule.js';
 import { invalidSubject } from './rbac/invalid-subject/rule.js';
@@ -119,6 +123,10 @@ const LIST = [
   hostPortTaken,
   runtimeSocket,
   webhookFailed,
+  unsupportedKind,
+  ignoredManifest,
+  invalidBundle,
+  blocksUpgrade,
   requirementsNotMet,
   schemeNotRegistered,
   protobufOnCrd,

@@ -10,6 +10,7 @@ import { withCurrentApi } from './legacy-kinds.js';
 import { type Csv, decodeCsv, isCsv, suggestedNamespace, supportedModes } from './olm/csv.js';
 import { deploymentsOf, withOlmAdditions } from './olm/deployments.js';
 import type { InstallMode } from './olm/install-modes.js';
+import { type LeftOut, leftOutOf } from './olm/left-out.js';
 import { accountsOf } from './olm/permissions.js';
 import { DEFAULT_NAMESPACE, type Settings } from './settings.js';
 import type { InputFault } from './simulation.js';
@@ -28,6 +29,8 @@ export interface ExpandedInstall {
   operandProblems: InputError[];
   assumptions: string[];
   bundle?: { csv: Manifest<Csv>; modes: InstallMode[] };
+  /** What a bundle holds and OLM does not install. It is not among `manifests`. */
+  leftOut: LeftOut[];
   faults: InputFault[];
   /** The parameters that its Templates and operands take. */
   parameters: string[];
@@ -110,11 +113,14 @@ export function expandInstall(install: Install, settings: Settings, given = inst
     operands: [],
     operandProblems: [],
     assumptions: [],
+    leftOut: leftOutOf(install, given, settings.olm === 'v1'),
     faults: [],
     parameters: [],
   };
-  const csv = install.type === 'bundle' ? given.find(({ object }) => isCsv(object)) : undefined;
-  for (const manifest of given) {
+  const dropped = new Set(expanded.leftOut.flatMap(({ manifest, isKept }) => (isKept ? [] : manifest)));
+  const installed = given.filter((manifest) => !dropped.has(manifest));
+  const csv = install.type === 'bundle' ? installed.find(({ object }) => isCsv(object)) : undefined;
+  for (const manifest of installed) {
     if (manifest === csv) continue;
     const processed = isTemplate(manifest.object) ? processTemplate(manifest, settings.params) : undefined;
     expanded.faults.push(...(processed?.faults ?? []));

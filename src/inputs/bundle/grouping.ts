@@ -1,29 +1,15 @@
 import { type InputError, type Install, installOf } from '../../core/install.js';
-import { fileOfManifest, type Manifest } from '../../core/manifest.js';
+import type { Manifest } from '../../core/manifest.js';
 import { nameOf } from '../../k8s/object.js';
 import { isCsv } from '../../simulate/olm/csv.js';
 import type { ClassifiedFile } from '../parsing/classify.js';
 import { isWorkload } from '../parsing/object-tests.js';
 
-function noCsvProblem(bundle: string): InputError {
+export function noCsvProblem(bundle: string): InputError {
   return {
     file: bundle,
     message: 'the bundle was not judged, as it has no readable ClusterServiceVersion',
     help: 'mend the ClusterServiceVersion, on which its other manifests depend',
-  };
-}
-
-/** Why the `manifests/` of a bundle cannot be installed, beyond what is wrong with its single files. */
-export function csvProblem(name: string, files: readonly ClassifiedFile[]): InputError | undefined {
-  const csvs = files.flatMap(({ manifests }) => manifests).filter(({ object }) => isCsv(object));
-  const [first, second] = csvs;
-  if (!first) return noCsvProblem(name);
-  if (!second) return undefined;
-  return {
-    file: fileOfManifest(second),
-    line: second.origin.document.line,
-    message: `the bundle was not judged, as it has ${csvs.length} ClusterServiceVersions; the first is in ${fileOfManifest(first)}`,
-    help: 'keep one in the manifests folder, and give each version a bundle of its own',
   };
 }
 

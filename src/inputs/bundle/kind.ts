@@ -1,41 +1,47 @@
-import { type FoundFile, type Loaded, problemsAmong } from '../../core/input.js';
-import { installOf } from '../../core/install.js';
+import { basename, dirname, join, posix } from 'node:path';
+import type { FoundFile, Loaded } from '../../core/input.js';
+import { mayRead, OUTSIDE_TREE, repositoryOf } from '../../host/checked-tree.js';
 import { readText } from '../../host/file-text.js';
-import { isCsv } from '../../simulate/olm/csv.js';
+import { type FolderEntry, host } from '../../host/host.js';
+import { byName, realPathOf, statsOf } from '../../host/paths.js';
 import type { InputKind } from '../discovery/kind.js';
-import { classifyInBundle, mentionsCsv, outcomeOf, type ParsedFile } from '../parsing/classify.js';
-import { documentsIn } from '../parsing/extract.js';
-import { csvProblem } from './grouping.js';
+import type { ParsedFile } from '../parsing/classify.js';
+import { bundleOf, type ReadBundle } from './install.js';
+
+function entriesOf(folder: string): FolderEntry[] {
+  try {
+    return host().list(folder).sort(byName);
+  } catch {
+    // The walk names a folder of manifests that cannot be listed, and the annotations are read by their name.
+    return [];
+  }
+}
+
+async function readMetadata(annotations: FoundFile): Promise<ReadBundle['metadata']> {
+  const folder = dirname(annotations.path);
+  const root = realPathOf(dirname(folder));
+  const files = [{ name: annotations.name, content: await readText(annotations.name, annotations.path) }];
+  for (const entry of entriesOf(folder)) {
+    if (entry.name === basename(annotations.path)) continue;
+    const name = posix.join(posix.dirname(annotations.name), entry.name);
+    const path = realPathOf(join(folder, entry.name));
+    if (!statsOf(path)?.isFile()) continue;
+    const isInside = mayRead({ root }, path) || mayRead({ root: repositoryOf(root) ?? root }, path);
+    files.push({ name, content: isInside ? await readText(name, path) : { ...OUTSIDE_TREE, file: name } });
+  }
+  return files;
+}
 
 async function loadBundle(
   name: string,
   annotations: FoundFile,
-  parsed: readonly ParsedFile[],
+  manifests: readonly ParsedFile[],
 ): Promise<Loaded[] | undefined> {
-  const isBundle =
-    parsed.some((file) => file.problems.length > 0 || file.manifests.some(({ object }) => isCsv(object))) ||
-    parsed.some(mentionsCsv);
-  if (!isBundle) return undefined;
-
-  const classified = await Promise.all(parsed.map(classifyInBundle));
-  const { documents, problems } = documentsIn(annotations.name, await readText(annotations.name, annotations.path));
-  const metadata = documents[0] && { value: documents[0].value, origin: { document: documents[0].source, path: [] } };
-  const remarks = [...classified.flatMap(outcomeOf), ...problems.map((problem) => ({ problem }))];
-  const problem = csvProblem(name, classified);
-  if (problem)
-    return [...remarks, { problem }].map((remark) => ('problem' in remark ? { ...remark, of: name } : remark));
-
-  const manifests = classified.flatMap((file) => file.manifests);
-  const install = {
-    ...installOf(name, 'bundle', manifests),
-    problems: problemsAmong(remarks),
-    unjudged: classified.flatMap((file) => file.unjudged ?? []),
-  };
-  const files = [...install.files, annotations.name];
-  return [
-    ...remarks.filter((remark) => !('unjudged' in remark)),
-    { install: metadata ? { ...install, files, bundleMetadata: metadata } : install },
-  ];
+  const read = new Set(manifests.map(({ file }) => posix.basename(file.name)));
+  const hasUnread = entriesOf(join(dirname(annotations.path), '..', 'manifests')).some(
+    (entry) => !entry.isDirectory() && !read.has(entry.name),
+  );
+  return bundleOf({ name, manifests, metadata: await readMetadata(annotations), hasUnread });
 }
 
 /** An OLM bundle. A ClusterServiceVersion outside this layout makes one too: see grouping.ts. */

@@ -254,9 +254,10 @@ class Walk {
     const name = basename(entry.path);
     const isFolder = type.isDirectory();
     const claim = scope.group ? undefined : claimOn(this.#kinds, name);
-    const isWanted = isCandidateFile(name) || isTemplateFile(name) || claim;
+    // OLM unpacks all that lies among a bundle's manifests, whatever its name.
+    const isWanted = scope.group || isCandidateFile(name) || isTemplateFile(name) || claim;
     if (isFolder ? layoutWith(this.#kinds, 'metadata', entry.path) : !isWanted) {
-      if (isFolder || scope.group) this.#unreadOfLayouts.push({ path: entry.name, reason: 'not-a-manifest' });
+      if (isFolder) this.#unreadOfLayouts.push({ path: entry.name, reason: 'not-a-manifest' });
       return;
     }
     if (this.#passesOver(entry, realPath, isFolder, scope)) return;
@@ -297,6 +298,7 @@ class Walk {
     if (isIgnored(scope.ignoreRules, name, isFolder) && !this.#marksKeptFolder(name, scope)) return 'ignored';
     const layout = scope.inLayout ?? scope.group?.laidOut?.layout;
     if (isFolder && layout && isLayoutRoot(layout, entry.path)) return layout.skipReason;
+    if (scope.group && !scope.inTemplates) return undefined;
     const isTemplate = scope.inTemplates || (isFolder && this.#isTemplates(entry.path));
     const reason = skipReasonOfName(name, isFolder) ?? (isTemplate ? 'unrendered-template' : undefined);
     return reason ?? (isFolder && !scope.group ? this.#sideReason(entry) : undefined);

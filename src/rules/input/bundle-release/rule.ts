@@ -27,25 +27,15 @@ function versionsLimit({ install: { bundleMetadata } }: ExpandedInstall): Limit 
   };
 }
 
-function csvLimits({ csv }: NonNullable<ExpandedInstall['bundle']>): (Limit | false)[] {
-  const property = /\{[^{}]*olm\.maxOpenShiftVersion[^{}]*\}/.exec(
-    csv.object.metadata.annotations?.['olm.properties'] ?? '',
-  )?.[0];
-  const newest = /\d+\.\d+/.exec(property ?? '')?.[0];
+function kubernetesLimit({ csv }: NonNullable<ExpandedInstall['bundle']>): Limit | undefined {
   const oldest = csv.object.spec?.minKubeVersion;
-  const oldestMinor = typeof oldest === 'string' ? /^v?1\.(\d+)/.exec(oldest)?.[1] : undefined;
-  return [
-    newest !== undefined && {
-      declared: `OpenShift up to ${newest}`,
-      excludes: ({ name }) => compareReleases(name, newest) > 0,
-      place: placeOf(csv, ['metadata', 'annotations', 'olm.properties']),
-    },
-    oldestMinor !== undefined && {
-      declared: `Kubernetes 1.${oldestMinor} and later`,
-      excludes: ({ kubernetesMinor }) => kubernetesMinor < Number(oldestMinor),
-      place: placeOf(csv, ['spec', 'minKubeVersion']),
-    },
-  ];
+  const minor = typeof oldest === 'string' ? /^v?1\.(\d+)/.exec(oldest)?.[1] : undefined;
+  if (minor === undefined) return undefined;
+  return {
+    declared: `Kubernetes 1.${minor} and later`,
+    excludes: ({ kubernetesMinor }) => kubernetesMinor < Number(minor),
+    place: placeOf(csv, ['spec', 'minKubeVersion']),
+  };
 }
 
 export const bundleRelease: Rule<'input/bundle-release'> = {
@@ -55,9 +45,7 @@ export const bundleRelease: Rule<'input/bundle-release'> = {
   isVerdict: true,
   *check({ expanded, release }) {
     if (!expanded.bundle) return;
-    const limit = [versionsLimit(expanded), ...csvLimits(expanded.bundle)].find(
-      (entry) => entry && entry.excludes(release),
-    );
+    const limit = [versionsLimit(expanded), kubernetesLimit(expanded.bundle)].find((entry) => entry?.excludes(release));
     if (!limit) return;
     yield {
       title: 'the bundle is not offered',

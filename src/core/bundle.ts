@@ -1,0 +1,18 @@
+import type { Place } from './manifest.js';
+
+/** Why OLM v0 does not read a file of `manifests/` as `kubectl apply` would. */
+export type FileOddity = 'in-subfolder' | 'empty-start' | 'several-documents' | 'no-kind' | 'hidden';
+
+/** What the files of a bundle say beyond their objects. */
+export interface BundleFiles {
+  /** By the name of each such file. */
+  odd: ReadonlyMap<string, FileOddity>;
+  /** The `properties` list of a file in `metadata/`. */
+  properties?: { value: unknown[]; place: Place };
+  /** Set if some file of `manifests/` was not read, so that what seems to be missing may be there. */
+  hasUnread: boolean;
+  /** The size of the ConfigMap that OLM unpacks it into. Unset if that is far below the limit. */
+  unpackedBytes?: (isCompressed: boolean) => number;
+}
+
+export const MAX_UNPACKED_BYTES = 2 ** 20;
