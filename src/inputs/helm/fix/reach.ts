@@ -129,12 +129,26 @@ export const textsFor = (field: string): Probe => ({
 });
 
 /** Lists of more rules for a role, such as `rbac.extraRules`. */
-export const RULE_LISTS: Probe = {
+const RULE_LISTS: Probe = {
   name: 'rules',
   suits: (path, value) => isList(value) && keyOf(path).endsWith('rules'),
   marked: (mark) => [{ verbs: [mark] }],
   below: () => [0, 'verbs', 0],
 };
+
+/** Lists of more rules for a NetworkPolicy, such as `networkPolicy.extraEgress`. */
+const EGRESS_LISTS: Probe = {
+  name: 'egress',
+  suits: (path, value) => isList(value) && /egress/i.test(path.slice(-2).join('.')),
+  marked: (mark) => [{ ports: [{ port: mark }] }],
+  below: () => [0, 'ports', 0, 'port'],
+};
+
+/** By the field that a value's items are added to. */
+export const ITEM_LISTS: ReadonlyMap<string, Probe> = new Map([
+  ['rules', RULE_LISTS],
+  ['egress', EGRESS_LISTS],
+]);
 
 /** Lists of more objects to install, such as `extraObjects` and `extraDeploy`. */
 export const OBJECT_LISTS: Probe = {

@@ -14,7 +14,7 @@ import { type Draft, type Job, renderDraft } from './draft.js';
 import { textOfDraft, valuesHeading } from './layout.js';
 import { isMade, listAt, manifestLike, type ObjectEdit, type Wanted } from './object-edits.js';
 import { hasPostRenderer } from './post-renderer.js';
-import { mapsFor, OBJECT_LISTS, type Reach, RULE_LISTS, textsFor } from './reach.js';
+import { ITEM_LISTS, mapsFor, OBJECT_LISTS, type Reach, textsFor } from './reach.js';
 
 async function withValues(job: Job, files: Drafts, edits: readonly PathEdit[]): Promise<Drafts | EditFailure> {
   const file = job.layout.values;
@@ -67,11 +67,11 @@ async function isOurList({ job, draft, index }: ValueStep, reach: Reach, path: F
 async function namedValue(step: ValueStep, reach: Reach, edit: ObjectEdit): Promise<FieldPath | undefined> {
   const { object, path } = edit;
   const [holder, field] = [String(path.at(-2)), String(path.at(-1))];
-  if (edit.op === 'append' && field === 'rules') {
-    const [list] = (await reach.sourcesOf(RULE_LISTS, object, path)).filter(({ places }) => places.length === 1);
+  if (edit.op === 'append') {
+    const probe = ITEM_LISTS.get(field);
+    const list = probe && (await reach.sourcesOf(probe, object, path)).find(({ places }) => places.length === 1);
     return list && (await isOurList(step, reach, list.value)) ? list.value : undefined;
   }
-  if (edit.op === 'append') return undefined;
   const depth = path.lastIndexOf('securityContext') + 1;
   if (depth > 0) {
     const sources = await reach.sourcesOf(mapsFor('securityContext'), object, path.slice(0, depth));
