@@ -70,7 +70,10 @@ import { ownerRefFinalizers } from './rbac/owner-ref-finalizers/rule.js';
 import { notExecutable } from './image/not-executable/rule.js';
 import { needsRoot } from './image/needs-root/rule.js';
 import { operandFixedId } from './operand/fixed-id/rule.js';
+import { dnsEgress } from './platform/dns-egress/rule.js';
 import { hostPortTaken } from './platform/host-port-taken/rule.js';
+import { ingressNoRoute } from './platform/ingress-no-route/rule.js';
+import { ownedCrd } from './platform/owned-crd/rule.js';
 import { runtimeSocket } from './platform/runtime-socket/rule.js';
 import type { Rule } from './rule.js';
 import { fsGroupChangedMode } from './runtime/fs-group-changed-mode/rule.js';
@@ -122,6 +125,9 @@ const LIST = [
   fsGroupChangedMode,
   hostPortTaken,
   runtimeSocket,
+  dnsEgress,
+  ownedCrd,
+  ingressNoRoute,
   webhookFailed,
   unsupportedKind,
   ignoredManifest,
