@@ -21,12 +21,14 @@ async function runDiff(oldPath: string, newPath: string, flags: DiffFlags): Prom
   const report = await withProgress((onProgress) => diff({ ...options, old: oldPath, new: newPath, onProgress }));
   const render = { text: renderDiffText, json: renderJson, markdown: renderDiffMarkdown }[flags.format];
   await emit(render(report, paintFor(flags.output)), flags.output, flags.format);
-  conclude(report, report.grows, flags.strict ?? output.strict);
+  conclude(report, report.grows || report.blocksUpgrade, flags.strict ?? output.strict);
 }
 
 export function addDiffCommand(program: Command): void {
   addInputFlags(program.command('diff'))
-    .description('say which permissions, SCCs and verdicts an upgrade changes; exit status 1 if reach grows')
+    .description(
+      'say which permissions, SCCs and verdicts an upgrade changes; exit status 1 if reach grows or OLM would refuse it',
+    )
     .argument('<old>', 'the version that is installed: manifests, a chart, a kustomization or a bundle')
     .argument('<new>', 'the version that replaces it')
     .addOption(new Option('--format <format>', 'how to print it').choices(['text', 'json', 'markdown']).default('text'))

@@ -5,6 +5,9 @@ import type { Unjudged } from './unjudged.js';
 export const CHANGE_TYPES = [
   'install-added',
   'install-removed',
+  'crd-refused',
+  'crd-narrowed',
+  'crd-undecided',
   'mode-added',
   'mode-removed',
   'verdict-changed',
@@ -36,7 +39,7 @@ export interface Change extends Partial<Position> {
   type: (typeof CHANGE_TYPES)[number];
   /** Whether the change widens what the install may do. */
   grows: boolean;
-  /** The account, workload, SCC or install mode that changes. */
+  /** The account, workload, SCC, CRD or install mode that changes. */
   subject: string;
   /** What happens to the subject. */
   message: string;
@@ -54,6 +57,8 @@ export interface DiffReport {
   /** False if some of either version could not be read, or rights that were not judged differ. */
   complete: boolean;
   grows: boolean;
+  /** Whether OLM refuses a change to a CRD: on every cluster, or on one that holds a resource which no longer fits. */
+  blocksUpgrade: boolean;
   old: string;
   new: string;
   releases: string[];

@@ -80,6 +80,22 @@ export const SWITCHES = {
   gatewayCrdsHoldUpgrade: ['4.18', '4.18'],
   ownsGatewayCrds: ['4.19'],
   ownsExperimentalGatewayCrds: ['4.19', '4.19'],
+
+  // What OLM adds, and its check of upgrades
+  operatorConditions: ['4.8'],
+  olmTrustsConversionWebhooks: ['4.15'],
+
+  // OLM v1
+  olmV1: ['4.18'],
+  olmV1CreatesDeploymentAccounts: ['4.18', '4.19'],
+  olmV1GrantsNamespaces: ['4.19'],
+  olmV1Validates: ['4.19'],
+  olmV1PreviewsModes: ['4.19'],
+  olmV1IgnoresDescriptions: ['4.19'],
+  olmV1ForgivesOldDifferences: ['4.19'],
+  olmV1TakesPluginsAndPolicies: ['4.20'],
+  olmV1TakesPodMonitors: ['4.21'],
+  olmV1Webhooks: ['4.21'],
 } as const satisfies Record<string, readonly [first: string, last?: string]>;
 
 export type Switches = Readonly<Record<keyof typeof SWITCHES, boolean>>;

@@ -7,7 +7,7 @@ import { RBAC_KINDS } from '../k8s/rbac.js';
 import { SCC_KIND } from '../k8s/scc.js';
 import { templateOf, WORKLOAD_KINDS, workloadKindOf } from '../k8s/workload.js';
 import { withCurrentApi } from './legacy-kinds.js';
-import { type Csv, decodeCsv, isCsv, suggestedNamespace, supportedModes } from './olm/csv.js';
+import { type Csv, decodeCsv, defaultModes, isCsv, suggestedNamespace } from './olm/csv.js';
 import { deploymentsOf, withOlmAdditions } from './olm/deployments.js';
 import type { InstallMode } from './olm/install-modes.js';
 import { type LeftOut, leftOutOf } from './olm/left-out.js';
@@ -80,8 +80,8 @@ function addBundle(expanded: ExpandedInstall, written: Manifest): void {
   const { settings, manifests, faults } = expanded;
   const { csv, faults: csvFaults } = decodeCsv(written);
   faults.push(...csvFaults);
-  const modes = settings.installMode ? [settings.installMode] : supportedModes(csv.object);
-  expanded.bundle = { csv, modes: modes.length > 0 ? modes : ['OwnNamespace'] };
+  const modes = settings.installMode ? [settings.installMode] : defaultModes(csv.object, settings.olm);
+  expanded.bundle = { csv, modes };
 
   const suggested = suggestedNamespace(csv);
   if (suggested && (settings.namespace ?? nameOf(suggested.object)) === nameOf(suggested.object)) {
@@ -93,7 +93,7 @@ function addBundle(expanded: ExpandedInstall, written: Manifest): void {
   );
   manifests.push(...accountsOf(csv).filter(({ object }) => !shipped.has(nameOf(object))));
   for (const deployment of deploymentsOf(csv).flatMap((manifest) => decoded(manifest, faults)))
-    manifests.push(withOlmAdditions(deployment, csv));
+    manifests.push(withOlmAdditions(deployment, csv, settings.olm));
 }
 
 function addOperands(expanded: ExpandedInstall, { manifests, problems, parameters, assumptions }: Operands): void {

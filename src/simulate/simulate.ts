@@ -11,6 +11,7 @@ import { identityOf, withoutRepeats } from './duplicates.js';
 import { type ExpandedInstall, isSccOfAnyVersion } from './expand.js';
 import { inItsTurn } from './helm/turns.js';
 import { type PreparedNamespace, prepareNamespaces, usedBy, withNamespace } from './namespaces.js';
+import { olmGrantsOf, withOlmLabel } from './olm/own-grants.js';
 import { rbacOf } from './olm/permissions.js';
 import { operatorOf } from './operator.js';
 import { PROJECT_ADMIN, projectAdminBinding } from './people.js';
@@ -85,7 +86,7 @@ export function simulate(expanded: ExpandedInstall, scenario: Scenario, judged?:
   );
   const installed = withoutRepeats([
     ...manifestsWithNamespaces(expanded, state),
-    ...(bundle && scenario.mode ? rbacOf(bundle.csv, scenario.mode, namespace, watched) : []),
+    ...rbacOf(expanded, release, scenario.mode, watched),
   ]);
   const operator = expanded.operands.length > 0 ? operatorOf(expanded, installed.distinct) : undefined;
   const written = withoutRepeats(
@@ -101,7 +102,8 @@ export function simulate(expanded: ExpandedInstall, scenario: Scenario, judged?:
       ? cluster.namespace(name, release)
       : release.defaults.namespaces.find(({ metadata }) => metadata.name === name);
   const all = prepareNamespaces([...earlier, ...manifests], namespace, stored, scenario.uidRange, scenario.mcsLevel);
-  for (const prepared of all) createProject(state, prepared, cluster);
+  for (const prepared of all) createProject(state, withOlmLabel(prepared, expanded), cluster);
+  for (const { object } of olmGrantsOf(expanded, release)) state.put(object);
   const namespaces = earlier.length > 0 ? usedBy(manifests, namespace, all) : all;
 
   const before = new Writer(state);

@@ -18,7 +18,7 @@ import { detached } from '../../pipeline/results/detached.js';
 import { ReportBuilder } from '../../pipeline/results/report-builder.js';
 import { positionsOf, visitInstalls } from '../../pipeline/results/rights-input.js';
 import type { Simulation } from '../../simulate/simulation.js';
-import { isInOldVersion } from './changes/change.js';
+import { blocksUpgrade, isInOldVersion } from './changes/change.js';
 import { compareInstalls } from './changes/compare.js';
 
 export interface DiffOptions
@@ -115,6 +115,7 @@ export async function diff({ old: oldPath, new: newPath, ...given }: DiffOptions
     schemaVersion: 1,
     complete: old.report.complete && now.report.complete && !unjudged.some(({ changed }) => changed),
     grows: changes.flat().some(({ grows }) => grows),
+    blocksUpgrade: changes.flat().some(blocksUpgrade),
     old: nameOfPath(oldPath),
     new: nameOfPath(newPath),
     releases: now.report.releases,

@@ -5,6 +5,7 @@ import { code, fitting, prose, tableRow } from '../../report/markdown-text.js';
 import { type Paint, printable } from '../../report/terminal.js';
 import { formatPosition } from '../../report/text-finding.js';
 import { unjudgedLines, unjudgedSentence, unjudgedTally, withoutFinding } from '../../report/unjudged.js';
+import { blocksUpgrade } from './changes/change.js';
 
 /** GitHub cuts a comment off at 65,536 characters. */
 const MARKDOWN_ROOM = 55_000;
@@ -13,9 +14,24 @@ const positionOf = ({ file, line }: Change): string => (file === undefined ? '' 
 
 const isPermission = ({ type }: Change): boolean => type.startsWith('permission');
 
+/** The heading of each type of change to a CRD, and its effect in a word. */
+const CRD_WORDS: Partial<Record<Change['type'], { heading: string; effect: string }>> = {
+  'crd-refused': { heading: 'CRD changes that OLM refuses', effect: '**refused**' },
+  'crd-narrowed': {
+    heading: 'CRD changes that OLM refuses if a resource no longer fits',
+    effect: '**may be refused**',
+  },
+  'crd-undecided': { heading: 'CRD changes that were not judged', effect: 'undecided' },
+};
+
+function upgradeWords({ changes }: DiffReport): string {
+  if (changes.some(({ type }) => type === 'crd-refused')) return ', and OLM refuses the upgrade';
+  return changes.some(blocksUpgrade) ? ', and OLM may refuse the upgrade' : '';
+}
+
 function headline(report: DiffReport): string {
   const tally = report.complete && unjudgedTally(report.unjudged);
-  return tally ? `${outcomeOf(report)}, but ${tally}` : outcomeOf(report);
+  return `${outcomeOf(report)}${upgradeWords(report)}${tally ? `, but ${tally}` : ''}`;
 }
 
 function outcomeOf({ complete, grows, changes }: DiffReport): string {
@@ -30,6 +46,7 @@ function outcomeOf({ complete, grows, changes }: DiffReport): string {
 function headingOf(change: Change): string {
   const { type, subject } = change;
   if (isPermission(change)) return `Permissions of ${subject}`;
+  if (CRD_WORDS[type]) return CRD_WORDS[type].heading;
   if (type.startsWith('workload')) return 'Workloads';
   return type.startsWith('scc') ? 'SCCs' : type === 'renamed' ? 'Renamed' : 'Overall';
 }
@@ -45,11 +62,16 @@ function sectionsOf({ changes }: DiffReport): Map<string, Change[]> {
 
 const wordsOf = (change: Change): string =>
   isPermission(change) ? change.message : `${change.subject} ${change.message}`;
-const markOf = ({ grows, type }: Change): string => (grows ? '+' : /-(lost|removed)$/.test(type) ? '-' : '~');
+
+function markOf(change: Change, paint: Paint): string {
+  if (change.grows || blocksUpgrade(change)) return paint('red', change.grows ? '+' : '!');
+  if (change.type === 'crd-undecided') return paint('yellow', '?');
+  return paint('green', /-(lost|removed)$/.test(change.type) ? '-' : '~');
+}
 
 export function renderDiffText(report: DiffReport, paint: Paint): string {
   const lineOf = (change: Change): string =>
-    `  ${paint(change.grows ? 'red' : 'green', markOf(change))} ${printable(wordsOf(change))}  ${paint('cyan', printable(positionOf(change)))}`.trimEnd();
+    `  ${markOf(change, paint)} ${printable(wordsOf(change))}  ${paint('cyan', printable(positionOf(change)))}`.trimEnd();
   const sections = [...sectionsOf(report)].map(([heading, changes]) =>
     [paint('bold', printable(heading)), ...changes.map(lineOf)].join('\n'),
   );
@@ -64,7 +86,7 @@ export function renderDiffText(report: DiffReport, paint: Paint): string {
 export function renderDiffMarkdown(report: DiffReport): string {
   const rowOf = (change: Change): string =>
     tableRow([
-      change.grows ? '**grows**' : change.type.replace(/^.*-/, ''),
+      change.grows ? '**grows**' : (CRD_WORDS[change.type]?.effect ?? change.type.replace(/^.*-/, '')),
       isPermission(change) ? code(change.message) : prose(wordsOf(change)),
       change.file === undefined ? '' : code(positionOf(change)),
     ]);

@@ -10,6 +10,7 @@ import { configured } from '../../pipeline/judge/judged-installs.js';
 import { type CheckOptions, type InstallOptions, type RunOptions, settingsOf } from '../../pipeline/options/options.js';
 import { nearestName } from '../../pipeline/options/suggestion.js';
 import { releaseOf } from '../../releases/release.js';
+import { olmGrantsOf } from '../../simulate/olm/own-grants.js';
 import { MOST_NAMES } from './least-roles/needs.js';
 import { Observer } from './least-roles/observer.js';
 import { impliedGroups } from './least-roles/request-needs.js';
@@ -77,7 +78,9 @@ export async function generateRbac({
   const observer = new Observer(
     username,
     release,
-    simulations.flatMap(({ manifests }) => manifests.map(({ object }) => object)),
+    simulations
+      .flatMap((each) => [...each.manifests, ...olmGrantsOf(each.expanded, each.release)])
+      .map(({ object }) => object),
     resourceNames,
   );
   for (const log of auditLogs) remarks.push(...(await readAuditLog(log, (event) => observer.see(event))));

@@ -5,6 +5,7 @@ import { type KubeObject, objectKey, type ObjectRef, refKey } from '../../k8s/ob
 import { isBinding } from '../../k8s/rbac.js';
 import { isScc } from '../../k8s/scc.js';
 import { type Release, releaseOf } from '../../releases/release.js';
+import { olmGrantAt } from '../olm/own-grants.js';
 import type { Simulation } from '../simulation.js';
 
 const defaultsByKey = memoize(
@@ -20,9 +21,9 @@ function holdersOf(object: KubeObject): string[] {
 }
 
 /** Where a grant is written: in the input or beside it, or else in the saved cluster. Nowhere if it is just the release's default. */
-export function grantOrigin({ originOf, expanded: { settings } }: Simulation, ref: ObjectRef): Manifest | undefined {
-  const own = originOf(ref);
-  const { cluster } = settings;
+export function grantOrigin(simulation: Simulation, ref: ObjectRef): Manifest | undefined {
+  const own = simulation.originOf(ref) ?? olmGrantAt(simulation, ref);
+  const { cluster } = simulation.expanded.settings;
   const found = cluster?.find(ref);
   if (own || !cluster || !found) return own;
   const preset = defaultsByKey(releaseOf(cluster.own.name)).get(refKey(ref));

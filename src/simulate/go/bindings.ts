@@ -5,6 +5,7 @@ import { unique } from '../../core/collections.js';
 import { refOf } from '../../k8s/object.js';
 import { accountUser, isBinding, type PolicyRule, type User } from '../../k8s/rbac.js';
 import { SCC_RESOURCE } from '../../k8s/scc.js';
+import { olmGrantAt } from '../olm/own-grants.js';
 import { DEFAULT_NAMESPACE } from '../settings.js';
 import type { Simulation } from '../simulation.js';
 import type { Program } from './programs.js';
@@ -50,12 +51,15 @@ export function namespacesOf({ manifests }: Simulation, { workload }: Program): 
 
 /** Whether a user has a permission on at least one object name. */
 export function holds(
-  { state }: Simulation,
+  simulation: Simulation,
   user: User,
   namespace: string | undefined,
   permission: Permission,
 ): boolean {
-  return heldRules(state.rbac, user, namespace, (rule) => coversAction(rule, permission), 1).length > 0;
+  // The one Secret that OLM lets it read is mounted, so it is hardly the one that the program asks for.
+  return heldRules(simulation.state.rbac, user, namespace, (rule) => coversAction(rule, permission)).some(
+    ({ role }) => permission.resource !== 'secrets' || !olmGrantAt(simulation, refOf(role)),
+  );
 }
 
 /** What all denials have in common, if the input holds no role of the account but for SCCs, or not all of them. */
@@ -69,7 +73,8 @@ export function lackOfRoles(
     .flatMap((namespace) => state.rbac.membershipsOf(program.user, namespace))
     .filter(
       ({ binding, subjectIndex }) => binding.subjects?.[subjectIndex]?.kind !== 'Group' || manifestOf(refOf(binding)),
-    );
+    )
+    .filter(({ binding }) => !olmGrantAt(simulation, refOf(binding)));
   const lost = own.find(({ binding }) => !state.rbac.roleOf(binding))?.binding.roleRef?.name;
   // Other rules report the role or the account that is missing.
   if (lost !== undefined)

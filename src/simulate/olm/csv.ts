@@ -6,10 +6,19 @@ import type { PolicyRule } from '../../k8s/rbac.js';
 import { conform, listOf, mapOf, struct } from '../../k8s/shape.js';
 import type { InputFault } from '../simulation.js';
 import { INSTALL_MODES, type InstallMode } from './install-modes.js';
+import type { OlmVersion } from './versions.js';
 
 export interface Permissions {
   serviceAccountName?: string;
   rules?: PolicyRule[];
+}
+
+export interface Webhook {
+  type?: string;
+  generateName?: string;
+  deploymentName?: string;
+  conversionCRDs?: string[];
+  rules?: { apiGroups?: string[]; resources?: string[] }[];
 }
 
 export interface Csv extends KubeObject {
@@ -24,15 +33,22 @@ export interface Csv extends KubeObject {
       };
     };
     customresourcedefinitions?: { owned?: { name?: string; version?: string }[] };
-    apiservicedefinitions?: { owned?: { deploymentName?: string }[] };
-    webhookdefinitions?: { deploymentName?: string }[];
+    apiservicedefinitions?: { owned?: { name?: string; group?: string; deploymentName?: string }[] };
+    webhookdefinitions?: Webhook[];
   };
 }
 
 export const STRATEGY_PATH = ['spec', 'install', 'spec'];
 
 const permissions = listOf(struct({ serviceAccountName: 'string', rules: policyRules }));
-const servers = listOf(struct({ deploymentName: 'string' }));
+const strings = listOf('string');
+const webhook = struct({
+  type: 'string',
+  generateName: 'string',
+  deploymentName: 'string',
+  conversionCRDs: strings,
+  rules: listOf(struct({ apiGroups: strings, resources: strings })),
+});
 const CSV = struct({
   metadata: struct({ name: 'string', annotations: mapOf('string') }),
   spec: struct({
@@ -45,8 +61,10 @@ const CSV = struct({
       }),
     }),
     customresourcedefinitions: struct({ owned: listOf(struct({ name: 'string' })) }),
-    apiservicedefinitions: struct({ owned: servers }),
-    webhookdefinitions: servers,
+    apiservicedefinitions: struct({
+      owned: listOf(struct({ name: 'string', group: 'string', deploymentName: 'string' })),
+    }),
+    webhookdefinitions: listOf(webhook),
   }),
 });
 
@@ -66,6 +84,14 @@ export function decodeCsv(manifest: Manifest): { csv: Manifest<Csv>; faults: Inp
 
 export function supportedModes({ spec }: Csv): InstallMode[] {
   return INSTALL_MODES.filter((mode) => spec?.installModes?.some(({ type, supported }) => type === mode && supported));
+}
+
+/** The modes to judge when none is asked for. v1 takes AllNamespaces, and has the two narrowest only as a preview. */
+export function defaultModes(csv: Csv, olm?: OlmVersion): InstallMode[] {
+  const supported = supportedModes(csv);
+  if (olm === 'v1' && supported.includes('AllNamespaces')) return ['AllNamespaces'];
+  const modes = supported.filter((mode) => olm !== 'v1' || mode !== 'MultiNamespace' || supported.length === 1);
+  return modes.length > 0 ? modes : ['OwnNamespace'];
 }
 
 const SUGGESTED_NAME = 'operatorframework.io/suggested-namespace';

@@ -9,6 +9,8 @@ export interface DraftChange extends Pick<
   place?: Place;
 }
 
+export const blocksUpgrade = ({ type }: DraftChange): boolean => type === 'crd-refused' || type === 'crd-narrowed';
+
 export function isInOldVersion({ type }: DraftChange): boolean {
   return type === 'permission-lost' || type.endsWith('-removed');
 }

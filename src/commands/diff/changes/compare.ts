@@ -3,8 +3,10 @@ import type { Change } from '../../../core/diff.js';
 import { placeOf } from '../../../core/manifest.js';
 import { rankOf } from '../../../reach/search.js';
 import { type AuditedSimulation, auditSimulation } from '../../../reach/simulation-audit.js';
+import type { Release } from '../../../releases/release.js';
 import { INSTALL_MODES, type InstallMode } from '../../../simulate/olm/install-modes.js';
 import type { Simulation } from '../../../simulate/simulation.js';
+import { crdChanges } from '../crds/crd-changes.js';
 import type { DraftChange } from './change.js';
 import { relocationOf } from './counterparts.js';
 import { permissionChanges } from './permissions.js';
@@ -89,9 +91,14 @@ export function compareInstalls(
 ): MergedChange[] {
   const audited = old.map((simulation) => auditSimulation(simulation, ownNamespaces));
   const merged = new Map<string, { change: DraftChange; simulations: Simulation[] }>();
+  const ofCrds = new Map<Release, DraftChange[]>();
   for (const simulation of now) {
     const before = baselineOf(simulation, audited);
-    for (const change of before ? compareSimulations(before, auditSimulation(simulation, ownNamespaces)) : []) {
+    if (!before) continue;
+    for (const change of [
+      ...ensure(ofCrds, simulation.release, () => crdChanges(before, simulation)),
+      ...compareSimulations(before, auditSimulation(simulation, ownNamespaces)),
+    ]) {
       const key = JSON.stringify([change.type, change.subject, change.message, change.place?.document.offset]);
       ensure(merged, key, () => ({ change, simulations: [] })).simulations.push(simulation);
     }

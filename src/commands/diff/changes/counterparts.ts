@@ -1,5 +1,5 @@
 import { permissionsOf } from '../../../admission/rbac/matching.js';
-import { unique, uniqueBy } from '../../../core/collections.js';
+import { groupBy, unique, uniqueBy } from '../../../core/collections.js';
 import { type ObjectRef, refKey } from '../../../k8s/object.js';
 import { accountUsername } from '../../../k8s/rbac.js';
 import type { AuditedSimulation } from '../../../reach/simulation-audit.js';
@@ -40,6 +40,13 @@ export function across<Name extends string | undefined>(move: Relocation | undef
   return namespace === move.from ? move.to : namespace === move.to ? move.from : namespace;
 }
 
+/** Such as `-v2`, `.v1.4.0`, `-1-4-0` or `-v1.5.0-rc.1`. */
+const VERSION_IN_NAME =
+  /[-.](?:v\d+|\d+[-.]\d+)(?:[-.]\d+)*(?:[-.]?(?:alpha|beta|rc|snapshot)(?:[-.]?\d+)*)?(?![a-z\d])/g;
+
+const withoutVersion = (ref: ObjectRef): ObjectRef => ({ ...ref, name: ref.name.replaceAll(VERSION_IN_NAME, '') });
+
+/** Workloads are matched by name, or else by what is left of it without a version. */
 export function workloadPairs(
   before: Simulation,
   after: Simulation,
@@ -48,9 +55,18 @@ export function workloadPairs(
   const moved = (ref: ObjectRef): string => refKey({ ...ref, namespace: across(move, ref.namespace) });
   const old = new Map(before.workloads.map((workload) => [moved(workload.ref), workload]));
   const kept = new Set(after.workloads.map(({ ref }) => refKey(ref)));
+  const gone = before.workloads.filter(({ ref }) => !kept.has(moved(ref)));
+  const come = after.workloads.filter(({ ref }) => !old.has(refKey(ref)));
+  const goneByStem = groupBy(gone, ({ ref }) => moved(withoutVersion(ref)));
+  const renamed = new Map<JudgedWorkload, JudgedWorkload>();
+  for (const [stem, alike] of groupBy(come, ({ ref }) => refKey(withoutVersion(ref)))) {
+    const earlier = goneByStem.get(stem);
+    if (alike.length === 1 && earlier?.length === 1) renamed.set(alike[0]!, earlier[0]!);
+  }
+  const paired = new Set(renamed.values());
   return [
-    ...after.workloads.map((workload) => ({ before: old.get(refKey(workload.ref)), after: workload })),
-    ...before.workloads.filter(({ ref }) => !kept.has(moved(ref))).map((workload) => ({ before: workload })),
+    ...after.workloads.map((each) => ({ before: old.get(refKey(each.ref)) ?? renamed.get(each), after: each })),
+    ...gone.filter((workload) => !paired.has(workload)).map((workload) => ({ before: workload })),
   ];
 }
 

@@ -7,6 +7,7 @@ import { type PolicyRule, type Role, roleRefOf } from '../../../k8s/rbac.js';
 import { type Principal, principalKey } from '../../../reach/principals.js';
 import type { AuditedSimulation } from '../../../reach/simulation-audit.js';
 import { actorWords } from '../../../reach/words.js';
+import { olmGrantAt } from '../../../simulate/olm/own-grants.js';
 import type { Simulation } from '../../../simulate/simulation.js';
 import { cite, entryPath, grantThrough, listedIn, sccAskedAbout } from '../../access/questions/grants.js';
 
@@ -26,6 +27,8 @@ export interface Holder {
   rules: GivenRule[];
   /** Their bindings to roles that are neither in the input nor defaults. */
   unseen: { role: string; namespace?: string; place?: Place }[];
+  /** Where the CSV has them serve a webhook or an API service, for which OLM gives them rights of its own accord. */
+  servesAt?: Place;
   /** Whether they may do something in this simulation, by any means. */
   allows: (simulation: Simulation, permission: Permission) => boolean;
 }
@@ -68,6 +71,10 @@ function principalHolder(simulation: AuditedSimulation, principal: Principal): H
       const rule = { verbs: [USE_SCC.verb], apiGroups: [USE_SCC.group], resources: [USE_SCC.resource] };
       return scc?.place ? [{ rule: { ...rule, resourceNames: [scc.name] }, placeOf: () => scc.place }] : [];
     });
+  const servesAt = simulation.state.rbac
+    .membershipsOf(byName, undefined)
+    .map(({ binding }) => olmGrantAt(simulation, refOf(binding))?.origin)
+    .find(Boolean);
   return {
     title: actorWords(principal),
     principal,
@@ -76,6 +83,7 @@ function principalHolder(simulation: AuditedSimulation, principal: Principal): H
       (simulation.unbound || installScope.own.has(account.namespace) || installScope.running.size === 0),
     rules: [...bound, ...inSccs],
     unseen,
+    servesAt,
     allows(other, permission) {
       const scc = sccAskedAbout(other, permission);
       return (

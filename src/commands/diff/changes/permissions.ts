@@ -139,6 +139,22 @@ function unseenChanges(side: Side, other: Side, move: Relocation | undefined, gr
     }));
 }
 
+/** Every operator with a webhook gets these, and none can do without, so they are named but are no growth. */
+function servingChanges(side: Side, other: Side, _: Relocation | undefined, isGain: boolean): DraftChange[] {
+  if (!side.holder.servesAt || other.holder.servesAt) return [];
+  const message = 'what OLM adds for a webhook or API service: token and access reviews, and reading its certificate';
+  const { title: subject } = (isGain ? side : other).holder;
+  return [
+    {
+      type: isGain ? 'permission-gained' : 'permission-lost',
+      grows: false,
+      subject,
+      message,
+      place: side.holder.servesAt,
+    },
+  ];
+}
+
 /** The permissions that each holder gains and loses, by asking each version about all that the other grants. */
 export function permissionChanges(
   before: AuditedSimulation,
@@ -147,10 +163,10 @@ export function permissionChanges(
 ): DraftChange[] {
   return holderPairs(before, after, move).flatMap((pair) => {
     // One who is in only one version still has, in the other, what their name and groups get there.
-    const absent = { ...((pair.before ?? pair.after) as Holder), rules: [], unseen: [] };
+    const absent = { ...((pair.before ?? pair.after) as Holder), rules: [], unseen: [], servesAt: undefined };
     const old = { simulation: before, holder: pair.before ?? absent };
     const now = { simulation: after, holder: pair.after ?? absent };
-    const changes = [changesOf, unseenChanges].flatMap((find) => [
+    const changes = [changesOf, unseenChanges, servingChanges].flatMap((find) => [
       ...find(now, old, move, true),
       ...find(old, now, move, false),
     ]);

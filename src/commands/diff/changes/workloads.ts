@@ -23,17 +23,26 @@ function runsFreer(
   return was ? lenientFields(is, was).length > 0 : exceedsOld(is, before);
 }
 
+function renaming(old: JudgedWorkload, now: JudgedWorkload): DraftChange[] {
+  if (old.ref.name === now.ref.name) return [];
+  const [from, to] = [titleOf(old.ref), titleOf(now.ref)];
+  const message = `takes the place of ${from}`;
+  return [{ type: 'renamed', grows: false, subject: to, message, from, to, place: placeOfName(now) }];
+}
+
 /** The workloads that come and go, and those whose pods get another answer. */
 export function workloadChanges(before: Simulation, after: Simulation, move: Relocation | undefined): DraftChange[] {
   return workloadPairs(before, after, move).flatMap(({ before: old, after: now }): DraftChange[] => {
     const shown = (now ?? old) as JudgedWorkload;
     const [from, to] = [old && outcomeOf(old), now && outcomeOf(now)];
-    if (from === to) return [];
+    const renamed = old && now ? renaming(old, now) : [];
+    if (from === to) return renamed;
     const common = { subject: titleOf(shown.ref), place: placeOfName(shown), from, to };
     if (!now) return [{ ...common, type: 'workload-removed', grows: false, message: 'is removed' }];
     const grows = runsFreer(before, after, old, now);
     return old
       ? [
+          ...renamed,
           {
             ...common,
             type: 'workload-changed',
