@@ -51,7 +51,7 @@ export function addInputFlags(command: Command): Command {
     .optionsGroup('Where and as whom to install:')
     .option(
       '--openshift <releases>',
-      `releases to judge for, ${RELEASES[0]} to ${RELEASES.at(-1)}, with commas (default: ${DEFAULT_RELEASE})`,
+      `releases to judge for, ${RELEASES[0]} to ${RELEASES.at(-1)}: a list with commas, a range like 4.16-4.22, or all (default: ${DEFAULT_RELEASE})`,
       repeatable,
     )
     .option('--cluster <file|dir>', "a snapshot or must-gather, in place of the release's defaults and version")

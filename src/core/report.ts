@@ -71,6 +71,8 @@ export interface WorkloadVerdict {
   scc: string | null;
   /** Set for an object that the operator writes at run time. */
   operand?: true;
+  /** Set if it fares otherwise on a cluster that was upgraded from 4.10 or earlier, where everyone may use restricted. */
+  ifUpgraded?: { admitted: boolean; scc: string | null };
   /** Only where it was asked for. */
   explanation?: Explanation;
 }

@@ -1,4 +1,4 @@
-import { ensure, groupBy } from '../core/collections.js';
+import { ensure, groupBy, unique } from '../core/collections.js';
 import { counted } from '../core/phrases.js';
 import { withRepeats } from '../core/repeats.js';
 import type { Report, WorkloadVerdict } from '../core/report.js';
@@ -67,6 +67,22 @@ export function foldedMatrixOf(report: Report, verbose: boolean): { rows: Matrix
   };
 }
 
-export function releaseHeadings(releases: readonly string[]): readonly string[] {
-  return releases.length > 1 ? releases : ['SCC'];
+export interface Column {
+  heading: string;
+  release: string;
+}
+
+const MOST_COLUMNS = 4;
+
+/** A column for each release. Of many releases, neighbours that give these rows the same cells share one. */
+export function columnsOf(releases: readonly string[], rows: readonly MatrixRow[]): Column[] {
+  if (releases.length === 1) return [{ heading: 'SCC', release: releases[0]! }];
+  const cellsOn = (release: string): string => rows.map(({ verdicts }) => cellOf(verdicts.get(release)).text).join();
+  const runs: string[][] = [];
+  for (const release of releases) {
+    const run = runs.at(-1);
+    if (run && releases.length > MOST_COLUMNS && cellsOn(run[0]!) === cellsOn(release)) run.push(release);
+    else runs.push([release]);
+  }
+  return runs.map((run) => ({ heading: unique([run[0], run.at(-1)]).join('-'), release: run[0]! }));
 }

@@ -3,6 +3,7 @@ import { SEVERITIES } from '../core/finding.js';
 import type { SkipReason } from '../core/install.js';
 import { counted, listed } from '../core/phrases.js';
 import type { Finding, InstallSummary, Report, SuppressedFinding } from '../core/report.js';
+import { releasesInWords } from '../releases/names.js';
 import { isRefused, matrixOf } from './matrix.js';
 import { unjudgedTally } from './unjudged.js';
 
@@ -107,7 +108,7 @@ function assumed({ releases, installs }: Report): string {
   );
   const ranges = unique(namespaces.map(({ uidRange, source }) => `${uidRange} (${RANGE_SOURCES[source]})`));
   const where = names.length > 0 ? `, in ${names.length > 1 ? 'namespaces' : 'namespace'} ${listed(names)}` : '';
-  return `Judged for OpenShift ${listed(releases, 21)}${where}${ranges.length > 0 ? `, with the UID range ${listed(ranges, 3)}` : ''}.`;
+  return `Judged for OpenShift ${releasesInWords(releases, Infinity)}${where}${ranges.length > 0 ? `, with the UID range ${listed(ranges, 3)}` : ''}.`;
 }
 
 function creatorSentences({ workloadCreators }: InstallSummary): string[] {

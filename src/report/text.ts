@@ -3,10 +3,11 @@ import { counted } from '../core/phrases.js';
 import type { Finding, Report, SuppressedFinding } from '../core/report.js';
 import { ruleNamed } from '../rules/all.js';
 import { type Listing, outcomeSentence, scopeListings, scopeSentences, suppressionSentence } from './summary.js';
-import { type Paint, printable, type TextOptions, unpainted } from './terminal.js';
-import { findingLine, findingLines, formatPosition } from './text-finding.js';
+import { type Paint, printable, table, type TextOptions, unpainted } from './terminal.js';
+import { findingLine, findingLines, formatPosition, SEVERITY_STYLES } from './text-finding.js';
 import { verdictLines } from './text-verdicts.js';
 import { unjudgedLines, withoutFinding } from './unjudged.js';
+import { CHANGES_TITLE, changesOf, upgradedSentences } from './upgrades.js';
 
 /** A paragraph for each finding; notes share one, unless `verbose`. */
 function findingParagraphs(findings: readonly Finding[], verbose: boolean, paint: Paint): string[][] {
@@ -76,14 +77,32 @@ function fittedFindings(findings: readonly Finding[], room: number, verbose: boo
   return [...inFull, brief.length > 0 || hidden ? [...brief, hint] : []];
 }
 
+function changeLines(report: Report, verbose: boolean, paint: Paint): string[] {
+  const found = changesOf(report, verbose);
+  if (!found) return [];
+  const { changes, sentences } = found;
+  const rows = changes.map(({ step, text, tone }) => [
+    { text: step, style: tone === 'good' ? ('green' as const) : SEVERITY_STYLES[tone] },
+    { text },
+  ]);
+  return [
+    paint('bold', `${CHANGES_TITLE}:`),
+    ...[...table(rows, paint), ...sentences.map(printable)].map((line) => `  ${line}`),
+  ];
+}
+
 export function renderText(report: Report, { verbose = false, paint = unpainted }: TextOptions = {}): string {
+  const lead = changeLines(report, verbose, paint);
   const rest = [
     chartHint(report, paint),
-    verdictLines(report, verbose, paint),
+    [
+      ...verdictLines(report, verbose, paint),
+      ...(lead.length > 0 ? [] : upgradedSentences(report, verbose).map(printable)),
+    ],
     unjudgedLines(withoutFinding(report), verbose, paint),
     ...(verbose ? [suppressedListing(report.suppressed), ...scopeListings(report)].map(listingLines) : []),
     [paint('bold', outcomeSentence(report)), ...scopeSentences(report, '--verbose lists them').map(printable)],
   ];
-  const room = verbose ? Infinity : SCREENFUL - linesIn(rest);
-  return joinParagraphs([...fittedFindings(report.findings, room, verbose, paint), ...rest]);
+  const room = verbose ? Infinity : SCREENFUL - linesIn([lead, ...rest]);
+  return joinParagraphs([lead, ...fittedFindings(report.findings, room, verbose, paint), ...rest]);
 }

@@ -4,14 +4,20 @@ import { counted } from '../../core/phrases.js';
 import type { Report, WorkloadVerdict } from '../../core/report.js';
 import { explanationOf } from '../../pipeline/judge/explanation.js';
 import { configuredForImages, judgeInstalls } from '../../pipeline/judge/judged-installs.js';
-import type { Judgement } from '../../pipeline/judge/judgement.js';
+import type { Judgement, Row } from '../../pipeline/judge/judgement.js';
 import type { CheckOptions } from '../../pipeline/options/options.js';
 import { detached } from '../../pipeline/results/detached.js';
 import { policyOf } from '../../pipeline/results/policy.js';
 import { ReportBuilder } from '../../pipeline/results/report-builder.js';
 import { mergeRepeats, type Product, productOf } from '../../pipeline/results/repeats.js';
 import { sourcesOf } from '../../pipeline/results/sources.js';
+import { onUpgradedCluster } from '../../simulate/cluster/upgraded.js';
 import { unreadImagesIn } from '../../simulate/processes.js';
+
+function verdictOf({ verdict, simulation, workload }: Row): WorkloadVerdict {
+  const there = onUpgradedCluster(simulation, workload);
+  return there ? { ...verdict, ifUpgraded: { admitted: there.answer.allowed, scc: there.scc ?? null } } : verdict;
+}
 
 /** The judgement's verdicts, each with its explanation. */
 async function explainWorkloads({ rows, expanded }: Judgement): Promise<WorkloadVerdict[]> {
@@ -22,9 +28,9 @@ async function explainWorkloads({ rows, expanded }: Judgement): Promise<Workload
     pending.set(place, written);
     return written;
   };
-  const verdicts = rows.map(({ verdict, simulation, workload }) => ({
-    ...verdict,
-    explanation: explanationOf(simulation, workload, writtenAt),
+  const verdicts = rows.map((row) => ({
+    ...verdictOf(row),
+    explanation: explanationOf(row.simulation, row.workload, writtenAt),
   }));
   const sourceOf = await sourcesOf([...pending.keys()], expanded.install);
   for (const [place, written] of pending) {
@@ -45,7 +51,7 @@ export async function check(given: CheckOptions): Promise<Report> {
     if (!('judgement' in judged)) builder.add(judged);
     else {
       const { judgement } = judged;
-      const workloads = options.explain ? await explainWorkloads(judgement) : undefined;
+      const workloads = options.explain ? await explainWorkloads(judgement) : judgement.rows.map(verdictOf);
       await builder.addInstall(judged, { findings: judgement.findings, workloads });
       if (judgement.findings.length > 0) products.set(judged.name, detached(productOf(judged)));
       for (const image of judgement.distinctSimulations.flatMap(unreadImagesIn)) unread.add(detached(image));

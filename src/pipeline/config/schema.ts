@@ -100,7 +100,7 @@ export const TOP_KEYS = {
   version: optional(v.literal(1, 'must be 1; a later version needs a later sccout'), 'The version of this format'),
   openshift: optional(
     v.union([release, v.pipe(v.array(release), v.minLength(1, NOT_EMPTY))], 'must be a release, or a list of them'),
-    'The releases to judge for',
+    'The releases to judge for; each may be a range, such as 4.16-4.22, or all',
   ),
   cluster: optional(word, "A snapshot or must-gather, in place of the release's defaults"),
   ...INSTALL_FLAGS,

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { listed } from '../../core/phrases.js';
 import { UsageError } from '../../core/usage-error.js';
 import { literalGlob, statsOf } from '../../host/paths.js';
 import { WORKLOAD_KINDS } from '../../k8s/workload.js';
+import { releasesInWords } from '../../releases/names.js';
 import { gapSentences } from '../../simulate/cluster/caveats.js';
 import { KnownCluster } from '../../simulate/cluster/known-cluster.js';
 import { type RunOptions, settingsOf } from '../options/options.js';
@@ -14,7 +14,7 @@ function sentencesOn({ saved, own }: KnownCluster, releases: readonly string[], 
     `The cluster is the ${saved.type} ${saved.name}${saved.takenAt ? `, taken ${saved.takenAt}` : ''}.`,
     own.doubt,
     others.length > 0 &&
-      `The cluster is at ${own.name}. For ${listed(others, 6)}, its objects were judged by that release's rules, with the defaults that an upgrade adds.`,
+      `The cluster is at ${own.name}. For ${releasesInWords(others)}, its objects were judged by that release's rules, with the defaults that an upgrade adds.`,
     ...gapSentences({ ...saved, missing }),
     ...saved.assumptions,
   ].filter((sentence) => typeof sentence === 'string');

@@ -9,7 +9,7 @@ import type { Puller } from '../../inputs/image/pull.js';
 import { parseIdBlock } from '../../k8s/namespace.js';
 import { hasForm, LABEL, type ObjectRef } from '../../k8s/object.js';
 import { accountUser, parseAccountUsername, type User } from '../../k8s/rbac.js';
-import { compareReleases, DEFAULT_RELEASE, parseRelease } from '../../releases/names.js';
+import { compareReleases, DEFAULT_RELEASE, parseReleases } from '../../releases/names.js';
 import type { KnownCluster } from '../../simulate/cluster/known-cluster.js';
 import { INSTALL_MODES } from '../../simulate/olm/install-modes.js';
 import { OLM_VERSIONS } from '../../simulate/olm/versions.js';
@@ -84,7 +84,7 @@ export interface CheckOptions extends InstallOptions {
   paths?: readonly string[];
   /** Installs with options of their own. Without `paths`, all of them are judged. */
   installs?: readonly ListedInstall[];
-  /** One release or several, as a list or with commas. By default the cluster's, or else 4.22. */
+  /** One release or several, as a list or with commas; each may be a range, `4.16-4.22`, or `all`. By default the cluster's, or else 4.22. */
   release?: string | readonly string[];
   /** The path of a snapshot or must-gather, in place of the release's defaults. */
   cluster?: string;
@@ -196,7 +196,7 @@ export function settingsOf({
   asGroups,
   loadedCluster,
 }: RunOptions): Settings {
-  const releases = unique([release].flat().join(',').split(',').map(parseRelease)).sort(compareReleases);
+  const releases = unique([release].flat().join(',').split(',').flatMap(parseReleases)).sort(compareReleases);
   if (namespace !== undefined && !hasForm(namespace, LABEL)) {
     throw new UsageError(`"${namespace}" cannot name a namespace: use up to ${LABEL.longest} ${LABEL.characters}`);
   }

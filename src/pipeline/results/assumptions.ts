@@ -2,7 +2,7 @@ import { unique } from '../../core/collections.js';
 import { listed } from '../../core/phrases.js';
 import type { Report } from '../../core/report.js';
 import { nameOfPath } from '../../host/paths.js';
-import { MAY_ENFORCE_POD_SECURITY, RECORDED_RELEASES } from '../../releases/names.js';
+import { MAY_ENFORCE_POD_SECURITY, RECORDED_RELEASES, releasesInWords } from '../../releases/names.js';
 import type { RunOptions } from '../options/options.js';
 import { narrowedPaths, type Target } from '../options/targets.js';
 
@@ -71,7 +71,7 @@ export function assumptionsOf(
     ...(options.loadedCluster?.assumptions ?? []),
     narrowed.length > 0 && `Under ${listed(narrowed)}, only the listed installs were judged.`,
     unrecorded.length > 0 &&
-      `The rules of OpenShift ${listed(unrecorded, 6)} come from its source code, not from recorded answers.`,
+      `The rules of OpenShift ${releasesInWords(unrecorded, 8)} come from its source code, not from recorded answers.`,
     ...releases
       .filter((release) => MAY_ENFORCE_POD_SECURITY.includes(release))
       .map((release) => `OpenShift ${release} may enforce Pod Security by default; it was judged as if it did not.`),

@@ -5,6 +5,7 @@ import type { Place, ValueSource } from '../../core/manifest.js';
 import { clipped, listed, shellWord } from '../../core/phrases.js';
 import type { Finding, Related } from '../../core/report.js';
 import type { FieldPath } from '../../k8s/field-path.js';
+import { releasesInWords } from '../../releases/names.js';
 import { ruleNamed } from '../../rules/all.js';
 import { unreadableInput } from '../../rules/input/unreadable/rule.js';
 import { sourcesOf } from './sources.js';
@@ -50,7 +51,7 @@ const MOST_CHARACTERS = 300;
 
 function headline({ rule, title, releases, installModes }: DraftFinding, allReleases: readonly string[]): string {
   const namesReleases = ruleNamed(rule)?.isVerdict || releases.length < allReleases.length;
-  const where = namesReleases ? ` on OpenShift ${listed(releases, 6)}` : '';
+  const where = namesReleases ? ` on OpenShift ${releasesInWords(releases)}` : '';
   return `${title}${where}${installModes ? ` in ${listed(installModes)} mode` : ''}`;
 }
 

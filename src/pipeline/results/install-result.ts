@@ -4,6 +4,7 @@ import type { UnjudgedDraft } from '../../core/unjudged.js';
 import { isAuditRule } from '../../rules/all.js';
 import { imageNamesIn } from '../../simulate/processes.js';
 import type { JudgedInstall } from '../judge/judged-installs.js';
+import { mergeReleases } from '../judge/merge-releases.js';
 import { rootOf, type RunOptions, settingsOf } from '../options/options.js';
 import { type StableName, stableNames } from '../options/places.js';
 import { annotationsOf } from './annotations.js';
@@ -60,7 +61,7 @@ export async function resultOf(
 ): Promise<InstallResult> {
   const { install, judgement, target } = judged;
   const annotations = annotationsOf(judgement);
-  const drafts = [...found, ...annotations.faults];
+  const drafts = [...(releases.length > 1 ? mergeReleases(found) : found), ...annotations.faults];
   const fingerprintOf = fingerprinter({ install: judgement.summary, variant: target.variant, stableName });
   const findings = await locateFindings(drafts, install, releases);
   const result = detached({

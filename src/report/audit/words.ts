@@ -2,6 +2,7 @@ import type { AuditReport, AuditVerdict, InstallAudit } from '../../core/audit.j
 import { groupBy } from '../../core/collections.js';
 import { counted, listed } from '../../core/phrases.js';
 import type { SuppressedFinding } from '../../core/report.js';
+import { releasesInWords } from '../../releases/names.js';
 import { examined, passedOver, severityTally, unresolvedCalls } from '../summary.js';
 import { unjudgedTally } from '../unjudged.js';
 import { isRanking, type Standing } from './standings.js';
@@ -25,7 +26,7 @@ export const VERDICT_TONES = {
 } as const satisfies Record<AuditVerdict, string>;
 
 export function releaseSuffix({ releases }: Standing): string {
-  return releases ? ` on OpenShift ${listed(releases, 21)}` : '';
+  return releases ? ` on OpenShift ${releasesInWords(releases, Infinity)}` : '';
 }
 
 /** What follows the verdict in a headline. */
@@ -114,7 +115,8 @@ export function auditOutcome(
 /** One sentence each on what was examined, skipped and assumed. `pointer` says where the full lists are. */
 export function auditScope(report: AuditReport, pointer?: string): string[] {
   const { installs, audits, releases, assumptions } = report;
-  if (report.cluster && installs.length === 0) return [`Judged for OpenShift ${listed(releases, 21)}.`, ...assumptions];
+  if (report.cluster && installs.length === 0)
+    return [`Judged for OpenShift ${releasesInWords(releases, Infinity)}.`, ...assumptions];
   const audited = new Set(audits.map(({ install }) => install));
   const empty = installs.map(({ name }) => name).filter((name) => !audited.has(name));
   const homes = installs.flatMap(({ namespace, namespaces }) =>
@@ -125,7 +127,7 @@ export function auditScope(report: AuditReport, pointer?: string): string[] {
     examined(report),
     passedOver(report, pointer),
     empty.length > 0 && `No verdict for ${listed(empty)}: found no workloads, SCCs or RBAC objects there.`,
-    `Judged for OpenShift ${listed(releases, 21)}${where}, on a cluster with other tenants.`,
+    `Judged for OpenShift ${releasesInWords(releases, Infinity)}${where}, on a cluster with other tenants.`,
     ...assumptions,
     unresolvedCalls(report, pointer),
     'Not judged: what its code does with these rights, and grants that are made later or elsewhere.',

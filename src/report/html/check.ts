@@ -3,7 +3,7 @@ import { isRefused, matrixOf } from '../matrix.js';
 import { outcomeSentence, scopeListings, scopeSentences } from '../summary.js';
 import { findingsSection, scopeSection, severityTiles, unjudgedSection } from './findings.js';
 import { renderPage } from './page.js';
-import { verdictsSection } from './verdicts.js';
+import { changesSection, verdictsSection } from './verdicts.js';
 
 /** A longer matrix would push a shorter list of findings out of sight. */
 const MOST_ROWS_ON_TOP = 20;
@@ -24,6 +24,7 @@ export function renderHtml(report: Report, version: string): string {
       ...severityTiles(report.findings),
     ],
     sections: [
+      ...changesSection(report),
       ...(findingsLead ? results.toReversed() : results),
       ...unjudgedSection(report),
       scopeSection(scopeSentences(report), scopeListings(report)),
