@@ -63,11 +63,12 @@ test("a finding that differs only in an SCC's name is one, and keeps its fingerp
 });
 
 test('what only an older release objects to is not lost in the merged finding', async () => {
-  const securityContext = { runAsUser: 5, seccompProfile: { type: 'RuntimeDefault' } };
-  const { findings } = await checkObjects([deployment({}, { securityContext })], { release: '4.10,4.22' });
+  const securityContext = { runAsUser: 5, capabilities: { add: ['NET_BIND_SERVICE'] } };
+  const objects = [deployment({ hostNetwork: true }, { securityContext })];
+  const { findings } = await checkObjects(objects, { release: '4.10,4.22' });
   expect(findings).toHaveLength(1);
   expect(findings[0].related.map(({ message }) => message)).toContain(
-    'on 4.10, restricted allows no seccomp profile to be set',
+    'on 4.10, restricted does not allow adding NET_BIND_SERVICE',
   );
 });
 
