@@ -12,7 +12,7 @@ import { type EffectiveRule, EffectiveRules, sourceAt, type Use } from './effect
 import { hostAccessUsedBy, sccUses } from './host-access.js';
 import { type InstallScope, TENANT_NAMESPACE } from './install-scope.js';
 import { hostSccUses, namespaceEdges } from './namespace-edges.js';
-import { type Principal, principalNamed } from './principals.js';
+import { neighboursOf, type Principal, principalNamed } from './principals.js';
 import { isEverything, type RightName, rightsIn } from './rights.js';
 import { selfGrants } from './self-grants.js';
 
@@ -55,7 +55,7 @@ export class EscalationGraph {
   constructor(installScope: InstallScope) {
     this.installScope = installScope;
     this.#admins = platformAdminsOf(installScope.simulation.release);
-    const everyone = [...this.#admins, ...installScope.principals];
+    const everyone = [...this.#admins, ...installScope.principals, ...neighboursOf(installScope.simulation)];
     this.#accounts = groupBy(everyone, ({ account }) => account?.namespace);
     this.#byName = groupBy(everyone, ({ account }) => account?.name);
   }

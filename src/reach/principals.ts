@@ -1,4 +1,7 @@
-import { accountUser, parseAccountUsername, type User } from '../k8s/rbac.js';
+import { subjectName } from '../admission/rbac/store.js';
+import { unique } from '../core/collections.js';
+import { accountUser, isBinding, parseAccountUsername, type User } from '../k8s/rbac.js';
+import { isScc } from '../k8s/scc.js';
 import type { Simulation } from '../simulate/simulation.js';
 
 /** Someone who can hold rights. */
@@ -10,6 +13,8 @@ export interface Principal {
   title: string;
   user: User;
   account?: { namespace: string; name: string };
+  /** Set for an account that the cluster already has. No path starts from it, but the install may take it over. */
+  isNeighbour?: true;
 }
 
 const BROAD = new Set([
@@ -33,14 +38,35 @@ export function principalNamed(id: string, isGroup = false): Principal {
   };
 }
 
-/** Where the grants to someone are written. What the cluster already has counts only for the install's own accounts. */
-export function grantsFor(simulation: Simulation, { account }: Principal): Pick<Simulation, 'release' | 'manifestOf'> {
-  const { release, existing, workloads, manifestOf, originOf } = simulation;
+function isInstalls(
+  { manifestOf, workloads }: Simulation,
+  { namespace, name }: NonNullable<Principal['account']>,
+): boolean {
+  return (
+    manifestOf({ kind: 'ServiceAccount', namespace, name }) !== undefined ||
+    workloads.some(({ account, ref }) => account === name && ref.namespace === namespace)
+  );
+}
+
+/** Where the grants to someone are written. What the cluster already has counts only for the install's own accounts, and for those it may take over. */
+export function grantsFor(
+  simulation: Simulation,
+  { account, isNeighbour }: Principal,
+): Pick<Simulation, 'release' | 'manifestOf'> {
+  const { release, existing, originOf } = simulation;
   if (!account || existing.length === 0) return simulation;
-  const isOwn =
-    manifestOf({ kind: 'ServiceAccount', ...account }) ??
-    workloads.some((each) => each.account === account.name && each.ref.namespace === account.namespace);
-  return isOwn ? { release, manifestOf: originOf } : simulation;
+  return isNeighbour || isInstalls(simulation, account) ? { release, manifestOf: originOf } : simulation;
+}
+
+/** The other accounts to which something that the cluster already has gives rights. */
+export function neighboursOf(simulation: Simulation): Principal[] {
+  const names = simulation.existing.flatMap(({ object }) => {
+    if (isBinding(object)) return (object.subjects ?? []).map((subject) => subjectName(subject, object));
+    return isScc(object) ? (object.users ?? []) : [];
+  });
+  return unique(names)
+    .map((id): Principal => ({ ...principalNamed(id), isNeighbour: true }))
+    .filter(({ account }) => account && !isInstalls(simulation, account));
 }
 
 export function principalKey({ type, id }: Pick<Principal, 'type' | 'id'>): string {

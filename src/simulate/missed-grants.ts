@@ -68,7 +68,7 @@ export function missedGrantsOf(simulation: Simulation): MissedGrant[] {
             'binding-namespace',
           );
     // An account that the input creates there is no typo; it may be for pods that the operator creates.
-    const exists = simulation.manifestOf({ kind: 'ServiceAccount', namespace, name }) !== undefined;
+    const exists = simulation.originOf({ kind: 'ServiceAccount', namespace, name }) !== undefined;
     const namesake = perSimulation(simulation, ['namesake', grant.scc, name, exists], () =>
       byName.get(name)?.find((workload) => lacks(workload) && (!exists || !workload.answer.allowed)),
     );

@@ -59,7 +59,9 @@ async function auditWith(options: RunOptions): Promise<AuditReport> {
     }
   }
   if (options.loadedCluster) {
-    const { simulations } = (await bareCluster(options)).judgement;
+    const { judgement, problems = [] } = await bareCluster(options);
+    const { simulations } = judgement;
+    for (const problem of problems) builder.add({ problem });
     await builder.addCluster(
       mergeFindings(simulations, (rule) => rule.checkCluster),
       restartSentences(simulations),

@@ -125,7 +125,7 @@ export function grantsAcross(ties: ReadonlyMap<string, Ties>, grantors: Readonly
       object,
       file,
       reason: 'it may grant rights to the accounts of another install, which was judged without it',
-      help: 'render those that are installed together into one folder, and audit that',
+      help: 'audit that install with this one given by --with',
       holds: 'rights',
     })),
   );

@@ -120,8 +120,8 @@ function* unknownSccs(
           ? 'in resourceNames, * is only a name'
           : `no such SCC is in the input or ${simulation.expanded.settings.cluster ? 'the cluster' : 'among the defaults'}`,
       help: mayAppear
-        ? 'give the SCC with --operands to have it judged'
-        : 'correct the name, or install the SCC too; "sccout explain" on a workload lists those there are',
+        ? 'give the SCC with --operands to have it judged, or with --with if an admin applies it'
+        : 'if an admin applies that SCC first, give its file with --with; or correct the name: "sccout explain" on a workload lists those there are',
       subject: first,
       place: manifest
         ? placeOf(manifest, ['rules', index, 'resourceNames', resourceNames.indexOf(first)])

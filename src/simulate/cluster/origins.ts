@@ -20,6 +20,11 @@ function holdersOf(object: KubeObject): string[] {
     : [];
 }
 
+/** Where an object that the cluster had before the install is written. */
+export function foreignOrigin({ manifestOf, originOf, expanded }: Simulation, ref: ObjectRef): Manifest | undefined {
+  return manifestOf(ref) ? undefined : (originOf(ref) ?? expanded.settings.cluster?.manifestOf(ref));
+}
+
 /** Where a grant is written: in the input or beside it, or else in the saved cluster. Nowhere if it is just the release's default. */
 export function grantOrigin(simulation: Simulation, ref: ObjectRef): Manifest | undefined {
   const own = simulation.originOf(ref) ?? olmGrantAt(simulation, ref);

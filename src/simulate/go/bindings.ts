@@ -67,12 +67,12 @@ export function lackOfRoles(
   simulation: Simulation,
   program: Program,
 ): { sharedCause: 'no-role' | 'lost-role'; isRemote?: true; onlyIf?: string } | undefined {
-  const { state, manifestOf } = simulation;
+  const { state, originOf } = simulation;
   const { account, ref } = program.workload;
   const own = namespacesOf(simulation, program)
     .flatMap((namespace) => state.rbac.membershipsOf(program.user, namespace))
     .filter(
-      ({ binding, subjectIndex }) => binding.subjects?.[subjectIndex]?.kind !== 'Group' || manifestOf(refOf(binding)),
+      ({ binding, subjectIndex }) => binding.subjects?.[subjectIndex]?.kind !== 'Group' || originOf(refOf(binding)),
     )
     .filter(({ binding }) => !olmGrantAt(simulation, refOf(binding)));
   const lost = own.find(({ binding }) => !state.rbac.roleOf(binding))?.binding.roleRef?.name;
@@ -85,7 +85,7 @@ export function lackOfRoles(
   };
   if (!own.every(grantsOnlySccs)) return undefined;
   const isShipped =
-    account === 'default' || manifestOf({ kind: 'ServiceAccount', namespace: ref.namespace, name: account });
+    account === 'default' || originOf({ kind: 'ServiceAccount', namespace: ref.namespace, name: account });
   return { sharedCause: 'no-role', ...(!isShipped && { isRemote: true, onlyIf: 'it gets none with its account' }) };
 }
 

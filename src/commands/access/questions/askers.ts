@@ -18,7 +18,7 @@ export interface Asker {
 const MOST_LISTED = 12;
 
 /** Everyone whom the input declares, runs a workload as, binds, or lists in an SCC. */
-export function inputPrincipals({ manifests, workloads }: Simulation): Principal[] {
+function principalsIn({ manifests, workloads }: Simulation): Principal[] {
   const named = manifests.flatMap(({ object }): Principal[] => {
     if (object.kind === 'ServiceAccount')
       return [principalNamed(accountUsername(object.metadata.namespace ?? '', nameOf(object)))];
@@ -33,6 +33,11 @@ export function inputPrincipals({ manifests, workloads }: Simulation): Principal
   });
   const running = workloads.map(({ ref, account }) => principalNamed(accountUsername(ref.namespace, account)));
   return uniqueBy([...running, ...named], principalKey);
+}
+
+/** Those of the install, and then those of what the cluster already has. */
+export function inputPrincipals(simulation: Simulation): Principal[] {
+  return principalsIn({ ...simulation, manifests: [...simulation.manifests, ...simulation.existing] });
 }
 
 /** The account that `system:serviceaccount:NAMESPACE:NAME` or `NAMESPACE/NAME` names. */
@@ -90,7 +95,10 @@ export function askerIn(
     const { name } = simulation.expanded.install;
     return of(
       onlyOne(runningAccounts(simulation.manifests), `several accounts run workloads in ${name}`) ??
-        onlyOne(accounts, `${name} has several accounts`),
+        onlyOne(
+          principalsIn(simulation).flatMap(({ account }) => account ?? []),
+          `${name} has several accounts`,
+        ),
     );
   }
   if (principals.some(({ type, id }) => type === 'user' && id === given)) return named(given);
@@ -105,12 +113,14 @@ export function askerIn(
 }
 
 /** The namespace of a question that names none: the asker's own, or the one in which the input lives. */
-export function homeOf({ expanded, manifests, workloads }: Simulation, user?: User): string {
+export function homeOf({ expanded, manifests, workloads, existing }: Simulation, user?: User): string {
   const used = unique(manifests.flatMap(({ object }) => object.metadata.namespace ?? []));
   const running = unique(workloads.map(({ ref }) => ref.namespace));
   const own = parseAccountUsername(user?.username ?? '')?.namespace;
   const isUsed = (name: string): unknown =>
-    used.includes(name) || expanded.settings.cluster?.find({ kind: 'Namespace', name });
+    used.includes(name) ||
+    existing.some(({ object }) => object.metadata.namespace === name) ||
+    expanded.settings.cluster?.find({ kind: 'Namespace', name });
   if (own !== undefined && isUsed(own)) return own;
   return [running, used].find(({ length }) => length === 1)?.[0] ?? expanded.namespace;
 }

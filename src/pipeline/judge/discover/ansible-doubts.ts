@@ -26,13 +26,13 @@ export function doubtAbout(object: KubeObject, home: string, judgement: Judgemen
 
 /** Such a binding is meant for a bundle's generator or for another namespace, and would have every write refused. */
 export function strayBinding({ account, ref }: JudgedWorkload, { distinctSimulations }: Judgement): string | undefined {
-  const { manifests, manifestOf } = distinctSimulations.at(-1)!;
+  const { manifests, originOf } = distinctSimulations.at(-1)!;
   const isStray = manifests.some(({ object }) => {
     const subjects = isBinding(object) ? (object.subjects ?? []) : [];
     // Kustomize adds no prefix to a subject that it does not recognise.
     const own = subjects.filter(({ kind, name }) => kind === 'ServiceAccount' && name && account.endsWith(name));
     const isElsewhere = ({ name = '', namespace }: (typeof own)[number]): boolean =>
-      Boolean(namespace) && namespace !== ref.namespace && !manifestOf({ kind: 'ServiceAccount', namespace, name });
+      Boolean(namespace) && namespace !== ref.namespace && !originOf({ kind: 'ServiceAccount', namespace, name });
     return own.length > 0 && own.every(isElsewhere);
   });
   return isStray ? `a binding names the account ${account} in another namespace than the operator's` : undefined;

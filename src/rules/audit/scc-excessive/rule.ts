@@ -65,7 +65,9 @@ export const sccExcessive: Rule<'audit/scc-excessive'> = {
         label: `its pods ask for nothing that ${name} refuses`,
         help: `grant ${name} in place of ${winner.name}${pin}${stricter.assignsUid ? "; it then runs as an assigned UID, not as its image's user" : ''}`,
         subject: winner.name,
-        place: (winner.access && placeOfAccess(simulation, winner.name, winner.access)) ?? accountPlace(workload),
+        place:
+          (winner.access && placeOfAccess({ manifestOf: simulation.originOf }, winner.name, winner.access)) ??
+          accountPlace(workload),
         object: workload.ref,
       };
     }

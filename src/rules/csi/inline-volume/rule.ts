@@ -44,7 +44,7 @@ export const csiInlineVolume: Rule<'csi/inline-volume'> = {
       const volume = answer.trace.csiVolumes.find(({ mode }) => mode === (answer.allowed ? 'warn' : 'enforce'));
       if (!volume) continue;
       const named = { kind: 'CSIDriver', name: volume.driver };
-      const driver = simulation.manifestOf(named) ?? simulation.expanded.settings.cluster?.manifestOf(named);
+      const driver = simulation.originOf(named) ?? simulation.expanded.settings.cluster?.manifestOf(named);
       const refusal = driver ? refusedTitle(workload) : `${titleOf(ref)} may be refused`;
       const labelling = `${CSI_PROFILE_LABEL}: ${volume.namespaceLevel}`;
       yield {

@@ -51,7 +51,7 @@ function resultFor(simulation: Simulation, workload: JudgedWorkload, policy: Pod
   if (!first) return undefined;
 
   const label = levelLabel(policy.mode);
-  const namespace = simulation.manifestOf({ kind: 'Namespace', name: ref.namespace });
+  const namespace = simulation.originOf({ kind: 'Namespace', name: ref.namespace });
   const setBy = namespace?.object.metadata.labels?.[label] && {
     place: placeOf(namespace, ['metadata', 'labels', label]),
     message: 'the namespace asks for this level',

@@ -35,7 +35,7 @@ function notHeld(
 ): Omit<RuleResult, 'title'> {
   const words = missingWords(missing);
   const { help, related = [] } = whereToAdd(simulation, write, first.permission, words);
-  const source = simulation.manifestOf(first.source);
+  const source = simulation.originOf(first.source);
   const rule = source && { place: placeOf(source, ['rules', first.ruleIndex]), message: 'the rule that is granted' };
   const isBound = isBinding(manifest.object);
   return {

@@ -22,7 +22,7 @@ function mayBePlatforms(simulation: Simulation, { kind, namespace, name }: Objec
   const { cluster } = simulation.expanded.settings;
   if (cluster && !cluster.lacks(kind)) return false;
   // Nothing creates such a role for a custom SCC, short of `oc adm policy`.
-  if (name.startsWith(SCC_ROLE)) return !simulation.manifestOf({ kind: SCC_KIND, name: name.slice(SCC_ROLE.length) });
+  if (name.startsWith(SCC_ROLE)) return !simulation.originOf({ kind: SCC_KIND, name: name.slice(SCC_ROLE.length) });
   if (namespace === undefined) return PLATFORM_NAME.test(name);
   return /^(openshift|kube)-/.test(namespace) && namespace !== simulation.expanded.namespace;
 }
@@ -57,8 +57,8 @@ function helpFor(otherKind: Role | undefined, elsewhere: ObjectRef | undefined, 
   if (otherKind) return `write kind: ${otherKind.kind}, which has that name`;
   if (elsewhere) return 'give the role and its binding the same namespace, or neither one';
   return isPlatforms
-    ? 'add the role to the input to have it count'
-    : 'add the role, correct the name, or remove the binding';
+    ? 'give the role with --with to have it count'
+    : 'add the role, correct the name, or remove the binding; if the cluster has the role, give it with --with';
 }
 
 const ROLE_NOT_FOUND = pattern(String.raw`^"([\w.:-]+?)" not found`);
@@ -83,7 +83,7 @@ function danglingBindings({ manifests, refused, state: { rbac } }: Simulation): 
     const { object } = manifest;
     if (!isBinding(object) || !object.roleRef?.name || !object.subjects?.length || rbac.roleOf(object)) return [];
     const reason = 'it binds a role whose rules are not in the input';
-    const help = 'add the role to the input, or give --cluster';
+    const help = 'add the role to the input, or give it with --with or --cluster';
     return refused.has(manifest) ? [] : { manifest, holds: 'rights', reason, help };
   });
 }

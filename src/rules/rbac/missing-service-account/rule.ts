@@ -62,7 +62,7 @@ export const missingServiceAccount: Rule<'rbac/missing-service-account'> = {
         ? `list ${account} under the CSV's permissions, which makes OLM create it`
         : workload.manifest.object.metadata['uid']
           ? `export its account and grants too: oc get all,serviceaccounts,roles,rolebindings -o yaml -n ${shellWord(ref.namespace)}`
-          : `add a ServiceAccount named ${account}; if another file creates it, check both together`;
+          : `add a ServiceAccount named ${account}; if another file creates it, check both together, or give that with --with`;
       // The part of a chart or kustomization that was not fetched may hold the account.
       const { cluster } = expanded.settings;
       const mayExist =

@@ -5,7 +5,7 @@ import { placeOf } from '../../../core/manifest.js';
 import { listed } from '../../../core/phrases.js';
 import { refOf, titleOf } from '../../../k8s/object.js';
 import { isScc, REQUIRED_SCC_ANNOTATION, type Scc, SCC_KIND } from '../../../k8s/scc.js';
-import { grantOrigin } from '../../../simulate/cluster/origins.js';
+import { foreignOrigin, grantOrigin } from '../../../simulate/cluster/origins.js';
 import { isByName, placeOfAccess } from '../../../simulate/scc-grants.js';
 import type { JudgedWorkload, Simulation } from '../../../simulate/simulation.js';
 import { accessesOf, plainPodSelection, underScc } from '../../../simulate/what-if.js';
@@ -58,8 +58,8 @@ const triedFirst = (scc: Scc | undefined): string =>
 function* capturedByCluster(simulation: Simulation): Generator<RuleResult> {
   for (const [name = '', workloads] of groupBy(simulation.workloads, ({ scc }) => scc)) {
     const ref = { kind: SCC_KIND, name };
-    const [manifest, scc] = [simulation.expanded.settings.cluster?.manifestOf(ref), simulation.state.sccs.get(name)];
-    if (!manifest || !scc || simulation.manifestOf(ref) || isDefaultScc(simulation, name)) continue;
+    const [manifest, scc] = [foreignOrigin(simulation, ref), simulation.state.sccs.get(name)];
+    if (!manifest || !scc || isDefaultScc(simulation, name)) continue;
     for (const workload of workloads) {
       const access = captureOf(simulation, workload, scc);
       if (!access) continue;
@@ -113,7 +113,7 @@ export const captured: Rule<'scc/captured'> = {
   level: 'warning',
   summary: 'A custom SCC wins pods that it was not granted to by name, here or in other namespaces.',
   *check(simulation) {
-    if (simulation.expanded.settings.cluster) yield* capturedByCluster(simulation);
+    if (simulation.expanded.settings.cluster || simulation.existing.length > 0) yield* capturedByCluster(simulation);
     const custom = simulation.manifests.filter(
       ({ object }) => isScc(object) && !isDefaultScc(simulation, object.metadata.name),
     );

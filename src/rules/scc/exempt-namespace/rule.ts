@@ -23,7 +23,7 @@ export const exemptNamespace: Rule<'scc/exempt-namespace'> = {
       );
       const concerned = failing.length > 0 ? failing : workloads;
       const [first, ...others] = concerned as [JudgedWorkload, ...JudgedWorkload[]];
-      const declared = simulation.manifestOf({ kind: 'Namespace', name });
+      const declared = simulation.originOf({ kind: 'Namespace', name });
       const byLabel =
         declared?.object.metadata.labels?.[RUN_LEVEL_LABEL] &&
         placeOf(declared, ['metadata', 'labels', RUN_LEVEL_LABEL]);

@@ -54,7 +54,8 @@ function* tiedToNamespace(simulation: Simulation, running: readonly JudgedWorklo
     ];
     // An account or a grant that only the cluster has is nothing that the input hard-codes. Nor is the grant of an
     // operand, which fails there only because its operator's own rights stayed behind.
-    if (places.length === 0 && (simulation.expanded.settings.cluster || workload.isOperand)) continue;
+    const isBeside = simulation.expanded.settings.cluster !== undefined || simulation.existing.length > 0;
+    if (places.length === 0 && (isBeside || workload.isOperand)) continue;
     const [place = accountPlace(workload), ...others] = uniqueBy(
       places,
       ({ document, path }) => `${document.file} ${document.offset} ${path.join('/')}`,

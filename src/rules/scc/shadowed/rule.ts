@@ -68,7 +68,7 @@ export const shadowed: Rule<'scc/shadowed'> = {
       const shadowing = shadowingOf(simulation, workload);
       if (!shadowing) continue;
       const { winner, loser, access, uid, refusedProfile } = shadowing;
-      const grant = placeOfAccess(simulation, loser.name, access);
+      const grant = placeOfAccess({ manifestOf: simulation.originOf }, loser.name, access);
       const why = refusedProfile
         ? `${loser.name} refuses its seccomp profile and ${winner.name} does not`
         : `${winner.name} ${whyFirst(shadowing)} and admits the pod`;
