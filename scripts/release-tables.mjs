@@ -20,6 +20,21 @@ const dumps = new Map(
 const present = { base: readJson(fileOf('base')), changes: readJson(fileOf('changes')) };
 const presentReleases = Object.entries(present.changes).flatMap(([release, { from }]) => [release, from]);
 
+/** A dump lists each kind that its server had, in the preferred version, which the table of APIs puts first. */
+function checkResources({ release, kubernetes, resources }) {
+  const minor = Number(kubernetes.split('.')[1]);
+  const served = Object.entries(readJson(fileOf('apis')))
+    .filter(([, [, first, last = minor]]) => first <= minor && minor <= last)
+    .map(([key, [resource]]) => `${key} ${resource}`);
+  const expected = [...new Map(served.toReversed().map((line) => [line.replace(/v\d\w* /, ''), line])).values()];
+  const dumped = resources
+    .filter(({ apiVersion }) => !apiVersion.includes('.openshift.io/'))
+    .map((r) => `${r.apiVersion} ${r.kind} ${r.resource}${r.namespaced ? '' : ' cluster'}`);
+  const odd = [...expected, ...dumped].filter((line) => expected.includes(line) !== dumped.includes(line));
+  if (odd.length > 0) throw new Error(`${fileOf('apis')} and the dump of ${release} differ in ${odd.join(', ')}`);
+}
+for (const dump of dumps.values()) if (dump.resources) checkResources(dump);
+
 const ruleText = ({ verbs, apiGroups, resources, resourceNames, nonResourceURLs }) =>
   [verbs, nonResourceURLs, apiGroups?.map((group) => group || 'core'), resources, resourceNames]
     .filter((list) => list?.length)
@@ -54,9 +69,6 @@ function sectionsOf({ sccs, clusterRoles, clusterRoleBindings, ...dump }) {
     clusterRoleBindings: ofSccs.clusterRoleBindings,
     roles: byName(dump.roles, roleEntry),
     roleBindings: byName(dump.roleBindings, bindingEntry),
-    resources: Object.fromEntries(
-      dump.resources.map((r) => [`${r.apiVersion} ${r.kind}`, `${r.resource}${r.namespaced ? '' : ' cluster'}`]),
-    ),
   };
 }
 

@@ -48,6 +48,11 @@ export function kubernetesMinorOf(release: string): number {
   return KUBERNETES_MINOR_AT_ZERO[major]! + Number(minor);
 }
 
+/** The first release that is built on this minor version of Kubernetes, or on a later one. */
+export function firstReleaseOn(kubernetesMinor: number): string | undefined {
+  return RELEASES.find((release) => kubernetesMinorOf(release) >= kubernetesMinor);
+}
+
 /** Orders any two `<major>.<minor>` names, known releases or not. */
 export function compareReleases(a: string, b: string): number {
   const [[aMajor = 0, aMinor = 0], [bMajor = 0, bMinor = 0]] = [a.split('.').map(Number), b.split('.').map(Number)];

@@ -22,7 +22,6 @@ export function releaseOf(text: string): Release {
   const within = (first: string, last = name): boolean =>
     compareReleases(first, name) <= 0 && compareReleases(name, last) <= 0;
   return ensure(built, name, () => {
-    const table = tableOf(name);
     const kubernetesMinor = kubernetesMinorOf(name);
     const spans: [string, readonly [string, string?]][] = Object.entries(SWITCHES);
     return {
@@ -30,8 +29,8 @@ export function releaseOf(text: string): Release {
       kubernetesMinor,
       has: Object.fromEntries(spans.map(([key, span]) => [key, within(...span)])) as Switches,
       safeSysctls: new Set(Object.entries(SAFE_SYSCTLS).flatMap(([first, names]) => (within(first) ? names : []))),
-      defaults: defaultsOf(table),
-      resources: resourcesOf(table, kubernetesMinor),
+      defaults: defaultsOf(tableOf(name)),
+      resources: resourcesOf(kubernetesMinor),
     };
   });
 }

@@ -1,5 +1,5 @@
 import { groupOf } from '../k8s/object.js';
-import type { Table } from './table.js';
+import apis from './tables/apis.json' with { type: 'json' };
 
 export interface ApiResource {
   apiVersion: string;
@@ -9,8 +9,17 @@ export interface ApiResource {
   namespaced: boolean;
 }
 
-/** What OpenShift adds to Kubernetes. `Kind:plural` spells an irregular plural, and `!` marks cluster scope. */
-const OPENSHIFT_KINDS: Readonly<Record<string, string>> = {
+/** A kind of Kubernetes in one API version. */
+export interface KubernetesApi extends ApiResource {
+  /** The first and last minor version of Kubernetes on which OpenShift serves it. Unset if it is never on by default. */
+  served?: { first: number; last: number };
+}
+
+/**
+ * The kinds that OpenShift 3 served as plain `v1`, in their groups of today. `Kind:plural` spells an irregular plural,
+ * and `!` marks cluster scope.
+ */
+const ONCE_UNGROUPED_KINDS: Readonly<Record<string, string>> = {
   'security.openshift.io/v1': '!SecurityContextConstraints:securitycontextconstraints',
   'route.openshift.io/v1': 'Route',
   'apps.openshift.io/v1': 'DeploymentConfig',
@@ -21,6 +30,12 @@ const OPENSHIFT_KINDS: Readonly<Record<string, string>> = {
   'user.openshift.io/v1': '!User !Group !Identity:identities',
   'oauth.openshift.io/v1': '!OAuthClient !OAuthAccessToken !OAuthAuthorizeToken',
   'quota.openshift.io/v1': '!ClusterResourceQuota',
+};
+
+/** What OpenShift adds to Kubernetes. */
+const OPENSHIFT_KINDS: Readonly<Record<string, string>> = {
+  ...ONCE_UNGROUPED_KINDS,
+  'security.internal.openshift.io/v1': '!RangeAllocation',
   'console.openshift.io/v1':
     '!ConsoleCLIDownload !ConsoleLink !ConsoleNotification !ConsolePlugin !ConsoleQuickStart !ConsoleYAMLSample',
   'config.openshift.io/v1':
@@ -32,27 +47,7 @@ const OPENSHIFT_KINDS: Readonly<Record<string, string>> = {
   'operators.coreos.com/v1alpha1': 'CatalogSource ClusterServiceVersion InstallPlan Subscription',
 };
 
-/**
- * The tables list only preferred API versions. These are others, with the first and last Kubernetes minor version that
- * serves each, from the deprecated API migration guide.
- */
-const VERSIONS: readonly [apiVersion: string, kinds: string, first: number, last: number][] = [
-  ['autoscaling/v1', 'HorizontalPodAutoscaler', 0, Infinity],
-  ['autoscaling/v2beta1', 'HorizontalPodAutoscaler', 0, 24],
-  ['autoscaling/v2beta2', 'HorizontalPodAutoscaler', 0, 25],
-  ['batch/v1', 'CronJob', 21, Infinity],
-  ['batch/v1beta1', 'CronJob', 0, 24],
-  ['policy/v1', 'PodDisruptionBudget', 21, Infinity],
-  ['policy/v1beta1', 'PodDisruptionBudget !PodSecurityPolicy:podsecuritypolicies', 0, 24],
-  ['rbac.authorization.k8s.io/v1beta1', 'Role RoleBinding !ClusterRole !ClusterRoleBinding', 0, 21],
-  ['apiextensions.k8s.io/v1beta1', '!CustomResourceDefinition', 0, 21],
-  ['admissionregistration.k8s.io/v1beta1', '!MutatingWebhookConfiguration !ValidatingWebhookConfiguration', 0, 21],
-  ['storage.k8s.io/v1beta1', '!CSIDriver !StorageClass:storageclasses', 0, 21],
-  ['networking.k8s.io/v1beta1', 'Ingress:ingresses', 0, 21],
-  ['extensions/v1beta1', 'Ingress:ingresses', 0, 21],
-];
-
-function parseKinds(apiVersion: string, kinds: string): ApiResource[] {
+function parseKinds([apiVersion, kinds]: [string, string]): ApiResource[] {
   return kinds.split(' ').map((entry) => {
     const [kind = '', resource = `${kind.toLowerCase()}s`] = entry.replace('!', '').split(':');
     return { apiVersion, kind, group: groupOf(apiVersion), resource, namespaced: !entry.startsWith('!') };
@@ -63,18 +58,29 @@ export function resourceKey({ apiVersion, kind }: { apiVersion: string; kind: st
   return `${apiVersion} ${kind}`;
 }
 
-export function resourcesOf(table: Table, kubernetesMinor: number): ReadonlyMap<string, ApiResource> {
-  const listed = Object.entries(table.resources).map(([key, entry]): ApiResource => {
+/** The API version of today, for a kind that OpenShift 3 served as plain `v1`. */
+export function groupedVersionOf(kind: string): string | undefined {
+  return Object.entries(ONCE_UNGROUPED_KINDS)
+    .flatMap(parseKinds)
+    .find((each) => each.kind === kind)?.apiVersion;
+}
+
+let parsedApis: KubernetesApi[] | undefined;
+
+/** Every kind that Kubernetes has or had, with the preferred version of each first. */
+export function kubernetesApis(): readonly KubernetesApi[] {
+  return (parsedApis ??= Object.entries(apis).map(([key, row]): KubernetesApi => {
+    const [entry, first, last = Infinity] = row as [string, number?, number?];
     const [[apiVersion = '', kind = ''], [resource = '', scope]] = [key.split(' '), entry.split(' ')];
-    return { apiVersion, kind, group: groupOf(apiVersion), resource, namespaced: !scope };
-  });
-  const added = Object.entries(OPENSHIFT_KINDS).flatMap(([apiVersion, kinds]) => parseKinds(apiVersion, kinds));
-  const resources = new Map([...listed, ...added].map((resource) => [resourceKey(resource), resource]));
-  for (const [apiVersion, kinds, first, last] of VERSIONS) {
-    for (const resource of parseKinds(apiVersion, kinds)) {
-      if (first <= kubernetesMinor && kubernetesMinor <= last) resources.set(resourceKey(resource), resource);
-      else resources.delete(resourceKey(resource));
-    }
-  }
-  return resources;
+    const served = first === undefined ? undefined : { first, last };
+    return { apiVersion, kind, group: groupOf(apiVersion), resource, namespaced: !scope, served };
+  }));
+}
+
+export function resourcesOf(kubernetesMinor: number): ReadonlyMap<string, ApiResource> {
+  const own = kubernetesApis().flatMap(({ served, ...resource }) =>
+    served && served.first <= kubernetesMinor && kubernetesMinor <= served.last ? resource : [],
+  );
+  const added = Object.entries(OPENSHIFT_KINDS).flatMap(parseKinds);
+  return new Map([...own, ...added].map((resource) => [resourceKey(resource), resource]));
 }

@@ -20,8 +20,6 @@ export interface Table {
   /** `<role kind> <role name>`, then `<kind> <name> [<namespace>]` for each subject. */
   clusterRoleBindings: Record<string, string[]>;
   roleBindings: Record<string, string[]>;
-  /** `<apiVersion> <Kind>` to `<resource> [cluster]`. */
-  resources: Record<string, string>;
 }
 
 function mergePatch(target: unknown, patch: unknown): unknown {

@@ -55,8 +55,8 @@ export interface Rule<Id extends string = string> {
   dependsOnUser?: true;
   /** Its errors mean that part of the input was not judged. */
   leavesUnjudged?: true;
-  /** Its findings mean that rights went unseen, so the commands about rights report them too. */
-  hidesRights?: true;
+  /** Its findings, or those of this narrower check, mean that rights went unseen, so the commands about rights report them. */
+  hidesRights?: true | Check;
   /** The objects whose rights went unseen for this fault. */
   unjudgedRights?: (simulation: Simulation) => UnjudgedObject[];
   /** Rewords a result of `check` for `audit`, if it `hidesRights`. */

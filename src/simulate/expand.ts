@@ -6,7 +6,7 @@ import { groupOf, type KubeObject, nameOf } from '../k8s/object.js';
 import { RBAC_KINDS } from '../k8s/rbac.js';
 import { SCC_KIND } from '../k8s/scc.js';
 import { templateOf, WORKLOAD_KINDS, workloadKindOf } from '../k8s/workload.js';
-import { withCurrentApi } from './legacy-kinds.js';
+import { withCurrentApi, withOlmApi } from './legacy-kinds.js';
 import { type Csv, decodeCsv, defaultModes, isCsv, suggestedNamespace } from './olm/csv.js';
 import { deploymentsOf, withOlmAdditions } from './olm/deployments.js';
 import type { InstallMode } from './olm/install-modes.js';
@@ -120,8 +120,9 @@ export function expandInstall(install: Install, settings: Settings, given = inst
   const dropped = new Set(expanded.leftOut.flatMap(({ manifest, isKept }) => (isKept ? [] : manifest)));
   const installed = given.filter((manifest) => !dropped.has(manifest));
   const csv = install.type === 'bundle' ? installed.find(({ object }) => isCsv(object)) : undefined;
-  for (const manifest of installed) {
-    if (manifest === csv) continue;
+  for (const written of installed) {
+    if (written === csv) continue;
+    const manifest = csv && settings.olm !== 'v1' ? withOlmApi(written) : written;
     const processed = isTemplate(manifest.object) ? processTemplate(manifest, settings.params) : undefined;
     expanded.faults.push(...(processed?.faults ?? []));
     expanded.parameters.push(...(processed?.parameters ?? []));

@@ -1,14 +1,10 @@
 import type { Manifest } from '../core/manifest.js';
 import { groupOf, isRecord, type KubeObject } from '../k8s/object.js';
 import { parseAccountUsername, RBAC_API_VERSION, RBAC_KINDS } from '../k8s/rbac.js';
+import { groupedVersionOf } from '../releases/resources.js';
 
-const GROUP_OF_KIND = new Map([
-  ['DeploymentConfig', 'apps.openshift.io'],
-  ['BuildConfig', 'build.openshift.io'],
-  ['ImageStream', 'image.openshift.io'],
-  ['Route', 'route.openshift.io'],
-  ['SecurityContextConstraints', 'security.openshift.io'],
-]);
+/** With RBAC, these are the kinds that OLM v0 reads into Go types of its own choice. It sends the rest as written. */
+const TYPED_CORE_KINDS = new Set(['ConfigMap', 'Secret', 'Service', 'ServiceAccount']);
 
 /** `userNames` and `groupNames`, where either is given, overrule `subjects`. */
 function subjectsOf({ subjects, userNames, groupNames }: KubeObject): unknown {
@@ -52,6 +48,13 @@ export function withCurrentApi(manifest: Manifest, inTemplate: boolean): Manifes
   if (RBAC_KINDS.has(object.kind) && (ungrouped || groupOf(object.apiVersion) === 'authorization.openshift.io')) {
     return { ...manifest, object: asRbac(object) };
   }
-  const group = ungrouped ? GROUP_OF_KIND.get(object.kind) : undefined;
-  return group ? { ...manifest, object: { ...object, apiVersion: `${group}/v1` } } : manifest;
+  const apiVersion = ungrouped ? groupedVersionOf(object.kind) : undefined;
+  return apiVersion ? { ...manifest, object: { ...object, apiVersion } } : manifest;
+}
+
+/** OLM v0 creates some kinds of a bundle in their current API version, whichever one the manifest names. */
+export function withOlmApi(manifest: Manifest): Manifest {
+  const { object } = manifest;
+  const apiVersion = RBAC_KINDS.has(object.kind) ? RBAC_API_VERSION : TYPED_CORE_KINDS.has(object.kind) && 'v1';
+  return apiVersion && apiVersion !== object.apiVersion ? { ...manifest, object: { ...object, apiVersion } } : manifest;
 }

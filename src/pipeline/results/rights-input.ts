@@ -13,8 +13,8 @@ import { ReportBuilder } from './report-builder.js';
 import { sourcesOf } from './sources.js';
 
 /** A rule's check, if its findings are a caveat on any answer about rights. */
-export const caveatsOf = (rule: Rule): Check | undefined =>
-  rule.leavesUnjudged || rule.hidesRights ? rule.check : undefined;
+export const caveatsOf = ({ leavesUnjudged, hidesRights, check }: Rule): Check | undefined =>
+  leavesUnjudged || hidesRights === true ? check : hidesRights;
 
 /** Visits each install that has something to judge, and reports what hides rights. Throws if there is no such install. */
 export async function visitInstalls(

@@ -1,5 +1,5 @@
-import { uniqueBy } from '../../core/collections.js';
-import { type Manifest, placeOf } from '../../core/manifest.js';
+import { memoize, uniqueBy } from '../../core/collections.js';
+import { type Manifest, placeOf, type SourceDocument } from '../../core/manifest.js';
 import { startsWith } from '../../k8s/field-path.js';
 import type { ObjectRef } from '../../k8s/object.js';
 import type { Release } from '../../releases/release.js';
@@ -39,4 +39,13 @@ export function freeName(simulation: Simulation, wanted: string, refs: readonly 
   let name = stem;
   for (let count = 2; isTaken(name); count++) name = `${stem}-${count}`;
   return name;
+}
+
+/** A List is one document for all its objects, so it is searched once. */
+const hasAnchor = memoize(({ text }: SourceDocument) => /[:-] +&[\w-]/.test(text));
+
+/** `fix` edits no operand and no standard input. Whether it can reach a chart's field or an anchored one, it has to try. */
+export function isEditable({ expanded: { install }, operands }: Simulation, manifest: Manifest): boolean {
+  const { document } = manifest.origin;
+  return !operands.has(manifest) && install.type !== 'chart' && document.file !== '<stdin>' && !hasAnchor(document);
 }

@@ -38,15 +38,20 @@ function kubernetesLimit({ csv }: NonNullable<ExpandedInstall['bundle']>): Limit
   };
 }
 
+/** The first of a bundle's declarations that keeps it from being offered on the release. */
+export function excludingLimit(expanded: ExpandedInstall, release: Release): Limit | undefined {
+  const limits = expanded.bundle ? [versionsLimit(expanded), kubernetesLimit(expanded.bundle)] : [];
+  return limits.find((limit) => limit?.excludes(release));
+}
+
 export const bundleRelease: Rule<'input/bundle-release'> = {
   id: 'input/bundle-release',
   level: 'note',
   summary: 'The release is outside those that the bundle declares.',
   isVerdict: true,
   *check({ expanded, release }) {
-    if (!expanded.bundle) return;
-    const limit = [versionsLimit(expanded), kubernetesLimit(expanded.bundle)].find((entry) => entry?.excludes(release));
-    if (!limit) return;
+    const limit = excludingLimit(expanded, release);
+    if (!expanded.bundle || !limit) return;
     yield {
       title: 'the bundle is not offered',
       label: `it declares ${limit.declared}`,

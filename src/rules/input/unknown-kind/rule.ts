@@ -7,6 +7,7 @@ import { isJudged } from '../../../simulate/expand.js';
 import { type Context, pattern } from '../../logs/context.js';
 import { type LogMessage, WEIGHTS } from '../../logs/log-message.js';
 import type { Rule } from '../../rule.js';
+import { isBuiltIn } from '../api-version/unserved.js';
 
 const KIND_IN_VERSION = pattern(
   String.raw`^"(\w+?)" in (?:version|group) "((?:[a-z\d.-]+/)?v\d(?:(?:alpha|beta)\d+)?|[a-z\d.-]+)`,
@@ -59,7 +60,7 @@ export const unknownKind: Rule<'input/unknown-kind'> = {
         const path =
           refusal?.type === 'unknown-owner-kind'
             ? refusal.path
-            : refusal?.type === 'unknown-kind' && !isJudged(manifest.object) && ['kind'];
+            : refusal?.type === 'unknown-kind' && !isJudged(manifest.object) && !isBuiltIn(manifest.object) && ['kind'];
         if (!path) return [];
         const kind = `${String(valueAt(manifest.object, path))} in ${String(valueAt(manifest.object, path.with(-1, 'apiVersion')))}`;
         return { kind, place: placeOf(manifest, path), object: refOf(manifest.object) };

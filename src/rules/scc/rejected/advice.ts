@@ -1,8 +1,7 @@
 import { scoreOf } from '../../../admission/scc/order.js';
 import type { SccViolation } from '../../../admission/scc/trace.js';
-import { groupBy, memoize, unique } from '../../../core/collections.js';
+import { groupBy, unique } from '../../../core/collections.js';
 import type { RuleResult } from '../../../core/finding.js';
-import type { SourceDocument } from '../../../core/manifest.js';
 import { listed } from '../../../core/phrases.js';
 import { valueAt } from '../../../k8s/field-path.js';
 import { refOf } from '../../../k8s/object.js';
@@ -13,6 +12,7 @@ import { imageFor } from '../../../simulate/processes.js';
 import type { JudgedWorkload, Simulation } from '../../../simulate/simulation.js';
 import { accessesOf, underScc } from '../../../simulate/what-if.js';
 import { uidNeededBy } from '../../fixing/own-uid-images.js';
+import { isEditable } from '../../fixing/written.js';
 import { grantAdvice } from '../../workload-words.js';
 import { everybodysScc, isDefaultScc } from '../default-sccs.js';
 import { type Words, wordsFor } from '../violation-words.js';
@@ -21,15 +21,6 @@ import { isNeed, isRoot } from '../violations.js';
 type Advice = Pick<RuleResult, 'help' | 'edits' | 'isFixable'>;
 
 const ESCALATION: Words['allowance'] = ['allowPrivilegeEscalation', 'true'];
-
-/** A List is one document for all its workloads, so it is searched once. */
-const hasAnchor = memoize(({ text }: SourceDocument) => /[:-] +&[\w-]/.test(text));
-
-/** `fix` edits no operand and no standard input. Whether it can reach a chart's field or an anchored one, it has to try. */
-function isEditable({ expanded: { install } }: Simulation, { isOperand, manifest }: JudgedWorkload): boolean {
-  const { document } = manifest.origin;
-  return !isOperand && install.type !== 'chart' && document.file !== '<stdin>' && !hasAnchor(document);
-}
 
 /** `fix` leaves the UID of an injected container, and that of an image which turns out to need it. */
 function mayKeepUid({ expanded }: Simulation, { pod }: JudgedWorkload): boolean {
@@ -171,7 +162,8 @@ export function adviceFor(
     const isFixable =
       closest.metadata.name === everybodysScc(simulation) &&
       !violations.some(isRoot) &&
-      isEditable(simulation, workload) &&
+      !workload.isOperand &&
+      isEditable(simulation, workload.manifest) &&
       !(violations.some(({ field }) => field === 'runAsUser') && mayKeepUid(simulation, workload));
     const { help, edits } = editAdvice(violations, closest, workload);
     const steps = [

@@ -1,0 +1,24 @@
+import { setField } from '../../../core/edit.js';
+import { sameValue } from '../../../core/equal.js';
+import { placeOf } from '../../../core/manifest.js';
+import { firstReleaseOn } from '../../../releases/names.js';
+import type { Fixer } from '../../fixing/fix-candidate.js';
+import { adviceFor } from './advice.js';
+import { unservedIn } from './unserved.js';
+
+export const withServedVersion: Fixer = function* ({ simulation, finding: { place } }) {
+  const unserved = unservedIn(simulation).find(({ manifest }) => {
+    const { document, path } = placeOf(manifest, ['apiVersion']);
+    return document === place.document && sameValue(path, place.path);
+  });
+  if (!unserved || simulation.operands.has(unserved.manifest)) return;
+  const { evident } = adviceFor(simulation, unserved);
+  if (!evident) return;
+  const first = unserved.versions.find(({ apiVersion }) => apiVersion === evident)?.served?.first;
+  yield {
+    summary: `write apiVersion: ${evident}`,
+    edits: [setField(unserved.manifest, ['apiVersion'], evident)],
+    widensAccess: false,
+    notes: first ? [`it then needs OpenShift ${firstReleaseOn(first)}, or Kubernetes 1.${first}, or later`] : [],
+  };
+};
