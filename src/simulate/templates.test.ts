@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { account, checkObjects, deployment } from '../../test/support/manifests.js';
+import { generatedValue } from './generated-values.js';
 
 const template = (objects, parameters = []) => ({
   apiVersion: 'template.openshift.io/v1',
@@ -38,11 +39,46 @@ test('given values win, and one that nothing takes is mentioned', async () => {
 test('names a required parameter without a value, unless it is generated', async () => {
   const required = [
     { name: 'TOKEN', required: true },
-    { name: 'PASSWORD', required: true, generate: 'expression' },
+    { name: 'PASSWORD', required: true, generate: 'expression', from: '[a-z]{8}' },
   ];
   const { findings, complete, sccs } = await checkObjects([template([deployment()], required)]);
   expect(findings).toMatchObject([{ rule: 'input/missing-parameter', at: '- name: TOKEN' }]);
   expect([complete, sccs]).toEqual([false, ['restricted-v2']]);
+});
+
+test.each([
+  ['80[0-9]{2}', /^80[1-8]{2}$/],
+  ['user[A-Z0-9]{3}', /^user[A-Z\d]{3}$/],
+  ['[\\w]{8}-[\\d]{2}', /^[a-z]{8}-[1-9]{2}$/],
+  ['[a-z_]{3}[0-9]', /^\[a-z_\]\{3\}\[0-9\]$/],
+])('generates a value from %s, the same each time', (from, form) => {
+  expect(generatedValue('A', from)).toMatch(form);
+  expect(generatedValue('A', from)).toBe(generatedValue('A', from));
+});
+
+test('generated numbers and names are valid, and differ by parameter', async () => {
+  const generated = Object.entries({ A: '[a-zA-Z0-9]{8}', B: '[a-zA-Z0-9]{8}', PORT: '[0-9]{4}' });
+  const named = (name: string) => deployment({}, { ports: [{ containerPort: '${{PORT}}' }] }, { name });
+  const { findings, sccs } = await checkObjects([
+    template(
+      [named('${A}'), named('${B}')],
+      generated.map(([name, from]) => ({ name, generate: 'expression', from })),
+    ),
+  ]);
+  expect([findings, sccs]).toEqual([[], ['restricted-v2', 'restricted-v2']]);
+});
+
+test.each([
+  [{ from: '[abc]{3}' }, 'from:'],
+  [{ from: '[z-a]{3}' }, 'from:'],
+  [{ from: '[a-z]{256}' }, 'from:'],
+  [{ from: '[a-z]{3}', generate: 'random' }, 'generate:'],
+  [{ required: true }, 'name:'],
+])('names a parameter that cannot be generated from %o, unless it is given', async (fields, field) => {
+  const objects = [template([deployment()], [{ name: 'A', generate: 'expression', ...fields }])];
+  const { findings } = await checkObjects(objects);
+  expect(findings).toMatchObject([{ rule: 'input/missing-parameter', at: expect.stringContaining(field) }]);
+  expect((await checkObjects(objects, { params: { A: 'a' } })).findings).toEqual([]);
 });
 
 test("OpenShift's own kind of binding grants like any other", async () => {

@@ -4,12 +4,13 @@ import { UsageError } from '../core/usage-error.js';
 import type { FieldPath } from '../k8s/field-path.js';
 import { groupOf, isRecord, type KubeObject } from '../k8s/object.js';
 import { conform, listOf, mapOf, struct, type WrongType } from '../k8s/shape.js';
+import { generatedValue } from './generated-values.js';
 import type { InputFault } from './simulation.js';
 
 interface Template {
   objects?: Partial<KubeObject>[];
   labels?: Record<string, string>;
-  parameters?: { name?: string; value?: string; generate?: string; required?: boolean }[];
+  parameters?: { name?: string; value?: string; generate?: string; from?: string; required?: boolean }[];
 }
 
 type Lookup = (name: string) => string | undefined;
@@ -26,8 +27,6 @@ const TEMPLATE = struct({
   ),
 });
 
-/** Stands for a random value. Such values are passwords, which admission never reads. */
-const GENERATED = 'generated';
 const MAX_SUBSTITUTED = 8_000_000;
 const AS_TEXT = /\$\{(\w+)\}/g;
 const AS_JSON = /^\$\{\{(\w+)\}\}$/;
@@ -78,11 +77,14 @@ export function processTemplate(manifest: Manifest, given: Readonly<Record<strin
   addWrongTypes(wrongTypes, []);
 
   const values = new Map<string, string>();
-  for (const [index, { name = '', value: preset, generate, required }] of parameters.entries()) {
-    const chosen = (Object.hasOwn(given, name) ? given[name] : preset) || (generate ? GENERATED : '');
+  for (const [index, { name = '', value: preset, generate, from = '', required }] of parameters.entries()) {
     if (!name) continue;
-    if (chosen || !required) values.set(name, chosen);
-    else faults.push({ type: 'missing-parameter', manifest, name, path: ['parameters', index, 'name'] });
+    const written = (Object.hasOwn(given, name) ? given[name] : preset) ?? '';
+    const isKnown = generate === 'expression';
+    const chosen = written || !generate ? written : isKnown ? generatedValue(name, from) : undefined;
+    const field = chosen !== undefined ? 'name' : isKnown ? 'from' : 'generate';
+    if (chosen || (chosen === '' && !required)) values.set(name, chosen);
+    else faults.push({ type: 'missing-parameter', manifest, name, path: ['parameters', index, field] });
   }
 
   const valueOf = boundedLookup(values, manifest);

@@ -21,7 +21,7 @@ import {
   takeFolder,
   unpackChart,
 } from './chart-files.js';
-import { CHART_FILE } from './names.js';
+import { CHART_FILE, fileIn } from './names.js';
 
 /** A chart in memory, with its dependencies as far as they can be had. */
 export interface Chart {
@@ -70,7 +70,7 @@ export function readChartFile(
   { location, files }: Pick<Chart, 'location' | 'files'>,
   path: string,
 ): { document?: ReadDocument; problem?: InputError } {
-  const file = posix.join(location, path);
+  const file = fileIn(location, path);
   const { documents, problems } = documentsIn(file, textOf(file, files.get(path) ?? Buffer.alloc(0)));
   return { document: documents[0], problem: problems[0] };
 }
@@ -85,7 +85,7 @@ async function readBundled(
   for (const entry of unique([...files.keys()].map((path) => path.split('/')[0]!))) {
     const archive = entry.endsWith('.tgz') ? files.get(entry) : undefined;
     if (/^[._]/.test(entry) || !(archive || files.has(`${entry}/${CHART_FILE}`))) continue;
-    const at = posix.join(location, 'charts', entry);
+    const at = fileIn(location, 'charts', entry);
     const chart = archive
       ? await chartFromArchive(at, archive, above)
       : await chartOf(at, takeFolder(files, entry), folder && join(folder, 'charts', entry), above);
@@ -106,7 +106,7 @@ async function readLocal(
   if (above.folders.includes(path) || !statsOf(join(path, CHART_FILE))) return undefined;
   if (!mayInclude(checkedTreeOf(realPathOf(folder)), path))
     return {
-      file: posix.join(location, CHART_FILE),
+      file: fileIn(location, CHART_FILE),
       ...OUTSIDE_TREE,
       message: `of a file:// dependency, ${OUTSIDE_TREE.message}`,
     };
@@ -131,7 +131,7 @@ async function chartOf(
   const listing = requirements.document ?? metadata.document;
   if (!name || !listing || !isRecord(listing.value)) {
     return {
-      file: posix.join(location, CHART_FILE),
+      file: fileIn(location, CHART_FILE),
       message: 'the chart has no name',
       help: 'give it a name and a version',
     };

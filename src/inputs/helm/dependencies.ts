@@ -1,4 +1,4 @@
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import type { InputError } from '../../core/install.js';
 import { shellWord } from '../../core/phrases.js';
 import { host } from '../../host/host.js';
@@ -6,6 +6,7 @@ import { runProgram, withFiles } from '../../host/programs.js';
 import { valueAt } from '../../k8s/field-path.js';
 import { scalarAt } from '../parsing/rendered.js';
 import { type Chart, chartFromArchive, type Dependency, readChartFile, selfAndSubcharts } from './chart.js';
+import { fileIn } from './names.js';
 
 export interface RemoteChart {
   name: string;
@@ -55,8 +56,7 @@ export async function fetchDependency(root: Chart, dependency: Dependency): Prom
   if (!isRemote(dependency)) return false;
   const owner = ownerOf(root, dependency);
   const pulled = await pullChart({ ...dependency, version: lockedVersion(owner, dependency) });
-  const chart =
-    pulled && (await chartFromArchive(posix.join(owner.location, 'charts', pulled.fileName), pulled.archive));
+  const chart = pulled && (await chartFromArchive(fileIn(owner.location, 'charts', pulled.fileName), pulled.archive));
   if (chart && 'files' in chart && chart.name === dependency.name) dependency.chart = chart;
   return dependency.chart !== undefined;
 }

@@ -1,11 +1,10 @@
-import { posix } from 'node:path';
 import type { InputError } from '../../core/install.js';
 import { clipped, listed, shellWord } from '../../core/phrases.js';
 import { limitError } from '../../host/programs.js';
 import type { Failure } from '../../host/spawn.js';
 import { leavesOf } from '../parsing/rendered.js';
 import { type Chart, resolveSource, selfAndSubcharts, templateTextOf } from './chart.js';
-import { CHART_FILE } from './names.js';
+import { CHART_FILE, fileIn } from './names.js';
 import type { ChartRequest } from './render.js';
 import { documentsOf } from './values.js';
 
@@ -31,7 +30,7 @@ function inChartsOwnWords(text: string, chart: Chart, { values, set }: ChartRequ
 function positionIn(chart: Chart, source: string, line?: string): Pick<InputError, 'file' | 'line'> {
   const found = resolveSource(chart, source);
   if ('missing' in found || !found.chart.files.has(found.path)) return { file: chart.location };
-  return { file: posix.join(found.chart.location, found.path), ...(line && { line: Number(line) }) };
+  return { file: fileIn(found.chart.location, found.path), ...(line && { line: Number(line) }) };
 }
 
 function schemaFaults(error: string): string[] {
@@ -70,7 +69,7 @@ function errorTextOf(error: string, chart: Chart, request: ChartRequest): ErrorT
     /requires kubeVersion: ([\w\s.<>=~^|,*+-]+?) which is incompatible with Kubernetes v?([\d.]+)/.exec(error);
   if (constraint) {
     return {
-      file: posix.join(chart.location, CHART_FILE),
+      file: fileIn(chart.location, CHART_FILE),
       message: `it requires Kubernetes ${constraint[1]}, and OpenShift ${request.release} is Kubernetes ${constraint[2]}`,
       help: 'choose another release with --openshift, or widen kubeVersion',
     };
@@ -100,7 +99,7 @@ function errorTextOf(error: string, chart: Chart, request: ChartRequest): ErrorT
   if (!metadata) return { message: 'Helm refuses it', help: seeHelm };
   const message = `${metadata[1]?.replace('chart.metadata.', '')} is ${metadata[2] === 'is required' ? 'missing' : 'invalid'}`;
   return {
-    file: posix.join(chart.location, CHART_FILE),
+    file: fileIn(chart.location, CHART_FILE),
     message,
     help: `mend it in ${CHART_FILE}, or in that of a subchart`,
   };

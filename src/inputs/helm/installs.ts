@@ -1,4 +1,5 @@
 import { uniqueBy } from '../../core/collections.js';
+import { decliningEditor } from '../../core/editor.js';
 import type { FoundFile, RenderOptions } from '../../core/input.js';
 import { type InputError, type Install, installOf, OTHER_NAMESPACE, type Rendering } from '../../core/install.js';
 import { listed } from '../../core/phrases.js';
@@ -12,6 +13,7 @@ import { NOT_A_CHART } from './chart-files.js';
 import { fetchDependency, missingProblem } from './dependencies.js';
 import { flagProblem, GIVE_VALUES, renderProblem } from './failure.js';
 import { postRendererOf } from './fix/layout.js';
+import { isOciReference } from './names.js';
 import { type ChartOutput, type ChartRequest, renderChart } from './render.js';
 import type { Rendered } from './trace.js';
 import { renderedAgain, unknownsOf, widened } from './unknowns.js';
@@ -22,6 +24,7 @@ interface Attempt {
   output: ChartOutput | Failure;
 }
 
+const IN_REGISTRY = { editFailure: 'the chart is in a registry; run fix on the file that "helm pull" saves' };
 const IS_LIBRARY = { message: 'a library chart installs nothing', help: 'check a chart that uses it' };
 
 /** The enabled dependencies that are not there. If rendering failed, it is tried without templates, which cannot fail for want of them. */
@@ -70,8 +73,10 @@ function installFrom(
   };
 }
 
-/** A post-renderer is a program, and only takes effect if Helm is told of it. */
 function assumptionsAbout(chart: Chart, { name }: ChartRequest): string[] {
+  const { location, version } = chart;
+  if (isOciReference(location)) return location.endsWith(`:${version}`) ? [] : [`${location} is version ${version}.`];
+  // A post-renderer is a program, and only takes effect if Helm is told of it.
   const folder = postRendererOf(chart, name);
   return statsOf(folder)
     ? [`The post-renderer ${folder} was not applied; "sccout fix" prints the command that checks the chart with it.`]
@@ -135,7 +140,10 @@ async function loadChart(
     assumptions: [...assumptions, ...(known.assumptions ?? [])],
     problems,
     isPartial: missing.length > 0,
-    openEditor: async (session) => (await import('./fix/editor.js')).chartEditor(whole, chart, rendered, session),
+    openEditor: async (session) =>
+      isOciReference(chart.location)
+        ? decliningEditor(whole, session.drafts, IN_REGISTRY)
+        : (await import('./fix/editor.js')).chartEditor(whole, chart, rendered, session),
   };
   return [...problems.map((problem) => ({ problem })), { install: whole }];
 }
@@ -170,8 +178,8 @@ interface Survey {
 }
 
 async function survey(found: FoundFile): Promise<Survey> {
-  const chart = await readChart(found.name, found.path);
-  if ('message' in chart) return { found, parts: [] };
+  const chart = isOciReference(found.path) ? undefined : await readChart(found.name, found.path);
+  if (!chart || 'message' in chart) return { found, parts: [] };
   return {
     found,
     name: chart.name,
@@ -184,7 +192,7 @@ async function survey(found: FoundFile): Promise<Survey> {
 /** Renders each chart for every release, and for the newest in a second namespace. */
 export async function* loadCharts(
   charts: readonly FoundFile[],
-  options: RenderOptions,
+  options: RenderOptions & { pull?: boolean },
   isOneOfSeveral = false,
 ): AsyncGenerator<RenderResult> {
   const { values, problems } = await readValuesFiles(options.values);
@@ -207,7 +215,9 @@ export async function* loadCharts(
   const load = async ({ name: path, ...found }: FoundFile): Promise<RenderResult[]> => {
     const isNamed = found.reach === 'named';
     if (!isNamed && judgedFolders.has(found.path)) return [{ skipped: { path, reason: 'chart-part' } }];
-    const chart = await readChart(path, found.path);
+    const chart = isOciReference(path)
+      ? await (await import('./oci.js')).readOciChart(path, options.pull)
+      : await readChart(path, found.path);
     if ('message' in chart) {
       const isOtherArchive = !isNamed && chart.file === path && chart.help === NOT_A_CHART.help;
       return [isOtherArchive ? { skipped: { path, reason: 'not-a-manifest' } } : { problem: chart }];

@@ -7,18 +7,19 @@ import type { InputKind } from '../discovery/kind.js';
 import { filesAt } from '../discovery/passed-over.js';
 import { withoutRepeats } from '../parsing/rendered.js';
 import { unjudgedFile } from '../parsing/unjudged.js';
-import { CHART_FILE, NO_HELM } from './names.js';
+import { CHART_FILE, isOciReference, NO_HELM } from './names.js';
 
 const PASSED_OVER = { reason: 'it is a packaged chart in a place that is passed over', help: 'give it as a path' };
 /** As `helm package` names one. */
 const PACKAGED_CHART = /-v?\d+\.\d+.*\.tgz$/;
 
-/** A Helm chart, in a folder or packaged. */
+/** A Helm chart, in a folder, packaged, or in a registry. */
 export const helmKind: InputKind = {
   claims(fileName, isNamed) {
     if ((isNamed ? /\.(?:tgz|tar\.gz)$/ : PACKAGED_CHART).test(fileName)) return 'file';
     return isNamed && fileName === CHART_FILE ? 'folder' : undefined;
   },
+  claimsPath: isOciReference,
   ownedFolder: {
     marker: CHART_FILE,
     skipReason: 'chart-part',
@@ -35,10 +36,10 @@ export const helmKind: InputKind = {
       return false;
     },
   },
-  async *load(found, { render, forRights, walked }) {
+  async *load(found, { render, forRights, pull, walked }) {
     if (render)
       yield* withoutRepeats(
-        (await import('./installs.js')).loadCharts(found, { ...render, forRights }, walked.inputs.length > 1),
+        (await import('./installs.js')).loadCharts(found, { ...render, forRights, pull }, walked.inputs.length > 1),
         NO_HELM,
       );
   },

@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { unique } from '../../core/collections.js';
 import type { InputError } from '../../core/install.js';
 import { decode } from '../../host/file-text.js';
@@ -8,7 +7,9 @@ import { releaseOf } from '../../releases/release.js';
 import { type ReadDocument, readDocuments } from '../../yaml/read.js';
 import { causedByTemplate } from '../parsing/templates.js';
 import { renderedFrom } from '../parsing/rendered.js';
+import { ownApisOf, servedBy } from './capabilities.js';
 import { type Chart, type Dependency, resolveSource } from './chart.js';
+import { fileIn } from './names.js';
 import { type ChartEdits, stageChart } from './stage.js';
 import type { ValuesFile } from './values.js';
 
@@ -24,7 +25,9 @@ export interface ChartRequest {
   isUpgrade?: boolean;
   /** The values are a custom resource's, so nobody can pass `--set`. */
   isByOperator?: boolean;
-  /** API versions that the cluster serves beyond those of the release. */
+  /** API versions that the cluster is known to serve beyond those of the release. */
+  clusterApis?: readonly string[];
+  /** Those that it is supposed to serve as well. */
   addOnApis?: readonly string[];
 }
 
@@ -33,14 +36,11 @@ export interface ChartOutput {
   problems: InputError[];
   /** Enabled dependencies that are not there, and so are not in the output. */
   missing: Dependency[];
+  /** The API versions that it was rendered with. */
+  served: ReadonlySet<string>;
 }
 
 const SOURCE_HEADING = /^---\r?\n# Source: (.*?)\r?\n/m;
-
-export function servedBy(release: string): Set<string> {
-  const resources = [...releaseOf(release).resources.values()];
-  return new Set(resources.flatMap(({ apiVersion, kind }) => [apiVersion, `${apiVersion}/${kind}`]));
-}
 
 const TEMPLATE_IN_CRDS = {
   message: 'Helm does not render the files in crds/, so "helm install" fails on this template action',
@@ -53,8 +53,8 @@ function crdProblems(file: string, text: string): InputError[] {
   return problems.map((problem) => (ofTemplate.includes(problem) ? { ...problem, ...TEMPLATE_IN_CRDS } : problem));
 }
 
-function outputOf(chart: Chart, stdout: string): ChartOutput {
-  const output: ChartOutput = { documents: [], problems: [], missing: [] };
+function outputOf(chart: Chart, stdout: string, served: ReadonlySet<string>): ChartOutput {
+  const output: ChartOutput = { documents: [], problems: [], missing: [], served };
   const pieces = stdout.split(SOURCE_HEADING);
   for (let at = 1; at < pieces.length; at += 2) {
     const source = resolveSource(chart, pieces[at]!);
@@ -62,7 +62,7 @@ function outputOf(chart: Chart, stdout: string): ChartOutput {
       output.missing = unique([...output.missing, source.missing]);
       continue;
     }
-    const file = posix.join(source.chart.location, source.path);
+    const file = fileIn(source.chart.location, source.path);
     const { documents, problems } = readDocuments(file, pieces[at + 1]!);
     for (const document of documents) output.documents.push(renderedFrom(file, document));
     // Helm hands the files in crds/ to the server as they are, so they keep their lines.
@@ -76,14 +76,16 @@ function outputOf(chart: Chart, stdout: string): ChartOutput {
   return output;
 }
 
-/** What `helm install` would create on an OpenShift release, with hooks, tests and CRDs. It works on a temporary copy. */
-export async function renderChart(
+const isInCrds = ({ location }: Chart, file: string): boolean => file.startsWith(fileIn(location, 'crds/'));
+
+async function renderWith(
   chart: Chart,
   request: ChartRequest,
-  edits: ChartEdits = {},
+  edits: ChartEdits,
+  ownApis: readonly string[],
 ): Promise<ChartOutput | Failure> {
   const { release, namespace, name, values, set, allowNetwork } = request;
-  const served = new Set([...servedBy(release), ...(request.addOnApis ?? [])]);
+  const served = new Set([servedBy(release), request.clusterApis ?? [], request.addOnApis ?? [], ownApis].flat());
   const files = stageChart(chart, { ...edits, served, allowNetwork }, 'chart');
   const piped = values.findLast(({ isForHelm }) => !isForHelm);
   const valuesPaths = values.map((file, index) => {
@@ -107,5 +109,23 @@ export async function renderChart(
     './chart',
   ];
   const outcome = await withFiles(files, (cwd) => runProgram('helm', args, { cwd, input: piped?.text }));
-  return 'failure' in outcome ? outcome : outputOf(chart, outcome.stdout);
+  return 'failure' in outcome ? outcome : outputOf(chart, outcome.stdout, served);
+}
+
+/** What `helm install` would create on an OpenShift release, with hooks, tests and CRDs. It works on a temporary copy. */
+export async function renderChart(
+  chart: Chart,
+  request: ChartRequest,
+  edits: ChartEdits = {},
+): Promise<ChartOutput | Failure> {
+  const own = [...ownApisOf(chart)].filter(([, apis]) => apis.length > 0);
+  const apisIn = (charts: typeof own): string[] => charts.flatMap(([, apis]) => apis);
+  const output = await renderWith(chart, request, edits, apisIn(own));
+  if (own.every(([each]) => each === chart)) return output;
+  // Only Helm's output tells which subcharts are on, and the others install no CRDs.
+  const template: ChartEdits['template'] = (file, text) => (own.some(([each]) => isInCrds(each, file)) ? text : '');
+  const telling = 'failure' in output ? await renderWith(chart, request, { template, skipsSchemas: true }, []) : output;
+  if ('failure' in telling) return output;
+  const on = own.filter(([each]) => telling.documents.some(({ source }) => isInCrds(each, source.file)));
+  return on.length === own.length ? output : renderWith(chart, request, edits, apisIn(on));
 }

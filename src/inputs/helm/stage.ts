@@ -1,11 +1,10 @@
-import { posix } from 'node:path';
 import { decode } from '../../host/file-text.js';
 import type { Files } from '../../host/programs.js';
 import { leavesOf } from '../parsing/rendered.js';
 import { withFixedRandomText, withoutUnservedVersions } from './actions.js';
 import { type Chart, type Dependency, subchartsOf } from './chart.js';
 import { isChartText } from './chart-files.js';
-import { CHART_FILE } from './names.js';
+import { CHART_FILE, fileIn } from './names.js';
 
 const REFERENCE = /^\$(?:ref|dynamicRef|recursiveRef|schema)$/;
 /** A part of the same schema, or a draft that Helm has built in. */
@@ -59,7 +58,7 @@ function contentOf(chart: Chart, path: string, content: Buffer, staging: Staging
   if (!isChartText(path)) return content;
   const written = decode(content);
   if (path === 'values.yaml') return written;
-  const text = staging.template?.(posix.join(chart.location, path), written) ?? written;
+  const text = staging.template?.(fileIn(chart.location, path), written) ?? written;
   return path.startsWith('crds/') ? text : withFixedRandomText(withoutUnservedVersions(text, staging.served));
 }
 

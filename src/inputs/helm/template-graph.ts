@@ -6,6 +6,7 @@ import { decode } from '../../host/file-text.js';
 import type { Span } from '../../yaml/lines.js';
 import { editTemplate } from './actions.js';
 import { type Chart, selfAndSubcharts } from './chart.js';
+import { fileIn } from './names.js';
 import type { ValuesFile } from './values.js';
 
 export interface Action {
@@ -41,7 +42,7 @@ export class TemplateGraph {
     for (const { location, files } of selfAndSubcharts(chart)) {
       for (const [path, content] of files) {
         if (path.startsWith('crds/') || /(?:\.md|NOTES\.txt)$/i.test(path) || !content.includes('{')) continue;
-        const [file, isTemplate] = [posix.join(location, path), path.startsWith('templates/')];
+        const [file, isTemplate] = [fileIn(location, path), path.startsWith('templates/')];
         const body = this.#read(isTemplate ? decode(content) : withoutComments(decode(content)));
         if (isTemplate && posix.basename(path).startsWith('_')) continue;
         this.files.set(file, body);

@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { ensure } from '../../core/collections.js';
 import type { FieldSource, Place, SourcePosition } from '../../core/manifest.js';
 import { type FieldPath, valueAt } from '../../k8s/field-path.js';
@@ -11,6 +10,7 @@ import { writtenAt } from '../editing/written-at.js';
 import { counterpart, existingPart, isScalar, leavesOf } from '../parsing/rendered.js';
 import { editTemplate } from './actions.js';
 import type { Chart } from './chart.js';
+import { fileIn } from './names.js';
 import { type ChartOutput, type ChartRequest, renderChart } from './render.js';
 import { placeOfValue, setKeyOf } from './values.js';
 import { findRemovable, findValues, type Subject, type Target } from './values-probe.js';
@@ -129,7 +129,7 @@ export async function renderMarked(
       skipsSchemas: true,
     });
     if ('failure' in output) continue;
-    const printed = output.documents.find(({ source }) => source.file === posix.join(chart.location, VALUES_PATH));
+    const printed = output.documents.find(({ source }) => source.file === fileIn(chart.location, VALUES_PATH));
     const encoded = valueAt(printed?.value, ['values']);
     return {
       marks,

@@ -12,8 +12,9 @@ import { identityOf } from '../../simulate/duplicates.js';
 import { renderedManifests } from '../parsing/rendered.js';
 import { digestOf, unjudgedFile, type Why } from '../parsing/unjudged.js';
 import { editTemplate } from './actions.js';
+import { ownApisOf, servedBy } from './capabilities.js';
 import { type Chart, selfAndSubcharts } from './chart.js';
-import { type ChartRequest, renderChart, servedBy } from './render.js';
+import { type ChartRequest, renderChart } from './render.js';
 import { Influence, TemplateGraph } from './template-graph.js';
 import type { Rendered } from './trace.js';
 
@@ -54,10 +55,12 @@ export interface Unknowns {
 }
 
 /** A group of Kubernetes that a release lacks was removed, and no add-on brings it back. */
-function addOnApisIn(graph: TemplateGraph, release: string): string[] {
+function addOnApisIn(graph: TemplateGraph, chart: Chart, { release, clusterApis = [] }: ChartRequest): string[] {
   const tested = graph.all.flatMap(({ text }) => [...text.matchAll(API_TEST)].map(([, api = '']) => api));
-  const groups = new Set([...(tested.length > 0 ? servedBy(release) : [])].map((api) => api.split('/')[0]));
-  return unique(tested).filter((api) => !groups.has(api.split('/')[0]));
+  if (tested.length === 0) return [];
+  const groups = new Set(servedBy(release).map((api) => api.split('/')[0]));
+  const known = [...clusterApis, ...(ownApisOf(chart).get(chart) ?? [])];
+  return unique(tested).filter((api) => !groups.has(api.split('/')[0]) && !known.includes(api));
 }
 
 /** Whether a template gets as far as a `lookup` with these values. It is rendered alone, with each made to fail. */
@@ -88,7 +91,7 @@ export async function unknownsOf(chart: Chart, request?: ChartRequest): Promise<
       );
     });
 
-  const addOnApis = request ? addOnApisIn(graph, request.release) : [];
+  const addOnApis = request ? addOnApisIn(graph, chart, request) : [];
   const lookups = new Influence(graph, LOOKUP.pattern);
   const reached = await mapInParallel(dependingOn(LOOKUP, lookups), async (entry) => {
     if (!request || lookups.isStored || !graph.rendered.has(entry.file)) return [entry];

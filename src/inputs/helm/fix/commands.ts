@@ -1,12 +1,11 @@
 import { posix } from 'node:path';
-import type { Drafts } from '../../../core/editor.js';
 import { OTHER_NAMESPACE } from '../../../core/install.js';
 import { shellWord } from '../../../core/phrases.js';
 import { STDIN_NAME } from '../../../host/paths.js';
 import { releaseOf } from '../../../releases/release.js';
 import { selfAndSubcharts, templateTextOf } from '../chart.js';
-import { servedBy } from '../render.js';
-import { type Job, usersValues } from './draft.js';
+import type { Rendered } from '../trace.js';
+import { type Draft, type Job, usersValues } from './draft.js';
 import { hasPostRenderer, SCRIPT_FILE } from './post-renderer.js';
 
 const ASSIGNMENT = /((?:\\.|[^\\=,])+)=(\{[^}]*\}|(?:\\.|[^\\,])*)/gs;
@@ -32,9 +31,9 @@ function setFlags(entries: readonly string[]): string[] {
 }
 
 /** `helm template` has no cluster to ask, so it is told of the APIs that the chart asks about. */
-function capabilityFlags({ chart }: Job, release: string): string[] {
+function capabilityFlags({ chart }: Job, { request: { release }, output }: Rendered): string[] {
   const text = templateTextOf(selfAndSubcharts(chart));
-  const asked = [...servedBy(release)].filter((api) => api.includes('/') && text.includes(`"${api}"`));
+  const asked = [...output.served].filter((api) => api.includes('/') && text.includes(`"${api}"`));
   return [
     `--kube-version 1.${releaseOf(release).kubernetesMinor}.0`,
     ...(asked.length > 0 ? [`--api-versions ${asked.join(',')}`] : []),
@@ -42,7 +41,7 @@ function capabilityFlags({ chart }: Job, release: string): string[] {
 }
 
 /** The command that installs the chart with its fixes, and the one that checks just that. */
-export function commandsFor(job: Job, files: Drafts): string[] {
+export function commandsFor(job: Job, { files, rendered }: Draft): string[] {
   const { chart, requests, layout, isHelm3 } = job;
   const isPatched = hasPostRenderer(files, layout.postRenderer);
   if (!isPatched && !files.has(layout.values)) return [];
@@ -69,7 +68,13 @@ export function commandsFor(job: Job, files: Drafts): string[] {
       ...(isPatched ? [`--post-renderer ${renderer}`] : []),
     ].join(' ');
   const check = isPatched
-    ? [helm('template'), '--include-crds', ...capabilityFlags(job, request.release), '| sccout check -', namespace]
+    ? [
+        helm('template'),
+        '--include-crds',
+        ...capabilityFlags(job, rendered[requests.indexOf(request)]!),
+        '| sccout check -',
+        namespace,
+      ]
     : [
         `sccout check ${location} --name ${name} ${namespace}`,
         ...values(shellWord),

@@ -131,7 +131,7 @@ function editorOf(state: EditorState): Editor {
   return {
     install: installFrom(state),
     changes: state.draft.files.changes,
-    commands: commandsFor(state.job, state.draft.files),
+    commands: commandsFor(state.job, state.draft),
     with: (edits) => withEdits(state, edits),
     variants: () => variantsOf(state),
   };

@@ -1,0 +1,69 @@
+import { compareReleases } from './names.js';
+import { releaseOf } from './release.js';
+
+/**
+ * The kinds that a default cluster serves beyond those of `resources`, each with its first release. Only a chart's
+ * capabilities need them. Those of tech previews, of one platform or of one network plugin are left out.
+ */
+const MORE_KINDS: readonly [apiVersion: string, kinds: string, first?: string, last?: string][] = [
+  ['apiserver.openshift.io/v1', 'APIRequestCount', '4.8'],
+  ['authorization.openshift.io/v1', 'ClusterRole ClusterRoleBinding Role RoleBinding RoleBindingRestriction'],
+  ['autoscaling.openshift.io/v1', 'ClusterAutoscaler'],
+  ['autoscaling.openshift.io/v1beta1', 'MachineAutoscaler'],
+  ['cloudcredential.openshift.io/v1', 'CredentialsRequest'],
+  ['config.openshift.io/v1', 'APIServer Authentication Build Console DNS FeatureGate Image OAuth OperatorHub'],
+  ['config.openshift.io/v1', 'Project Scheduler'],
+  ['config.openshift.io/v1', 'ImageContentPolicy', '4.10'],
+  ['config.openshift.io/v1', 'Node', '4.11'],
+  ['config.openshift.io/v1', 'ImageDigestMirrorSet ImageTagMirrorSet', '4.13'],
+  ['config.openshift.io/v1', 'ClusterImagePolicy ImagePolicy', '4.20'],
+  ['console.openshift.io/v1', 'ConsoleExternalLogLink'],
+  ['console.openshift.io/v1', 'ConsoleSample', '4.14'],
+  ['console.openshift.io/v1alpha1', 'ConsolePlugin', '4.7', '4.17'],
+  ['controlplane.operator.openshift.io/v1alpha1', 'PodNetworkConnectivityCheck', '4.7'],
+  ['gateway.networking.k8s.io/v1', 'Gateway GatewayClass GRPCRoute HTTPRoute', '4.19'],
+  ['gateway.networking.k8s.io/v1beta1', 'Gateway GatewayClass HTTPRoute ReferenceGrant', '4.19'],
+  ['helm.openshift.io/v1beta1', 'HelmChartRepository', '4.6'],
+  ['helm.openshift.io/v1beta1', 'ProjectHelmChartRepository', '4.10'],
+  ['imageregistry.operator.openshift.io/v1', 'Config'],
+  ['imageregistry.operator.openshift.io/v1', 'ImagePruner', '4.4'],
+  ['ingress.operator.openshift.io/v1', 'DNSRecord'],
+  ['machine.openshift.io/v1', 'ControlPlaneMachineSet', '4.12'],
+  ['machine.openshift.io/v1beta1', 'Machine MachineHealthCheck MachineSet'],
+  ['machineconfiguration.openshift.io/v1', 'ControllerConfig'],
+  ['metrics.k8s.io/v1beta1', 'NodeMetrics PodMetrics'],
+  ['migration.k8s.io/v1alpha1', 'StorageState StorageVersionMigration', '4.4'],
+  ['monitoring.coreos.com/v1', 'ThanosRuler', '4.5'],
+  ['monitoring.coreos.com/v1alpha1', 'AlertmanagerConfig', '4.7'],
+  ['monitoring.coreos.com/v1beta1', 'AlertmanagerConfig', '4.11'],
+  ['monitoring.openshift.io/v1', 'AlertingRule AlertRelabelConfig', '4.14'],
+  ['network.operator.openshift.io/v1', 'EgressRouter OperatorPKI', '4.8'],
+  ['olm.operatorframework.io/v1', 'ClusterCatalog ClusterExtension', '4.18'],
+  ['operator.openshift.io/v1', 'Authentication Console DNS IngressController Network ServiceCA'],
+  ['operator.openshift.io/v1', 'KubeAPIServer KubeControllerManager KubeScheduler'],
+  ['operator.openshift.io/v1', 'OpenShiftAPIServer OpenShiftControllerManager'],
+  ['operator.openshift.io/v1', 'CloudCredential ClusterCSIDriver Config CSISnapshotController Etcd Storage', '4.6'],
+  ['operator.openshift.io/v1alpha1', 'ImageContentSourcePolicy'],
+  ['operators.coreos.com/v1', 'Operator', '4.6'],
+  ['operators.coreos.com/v1', 'OLMConfig OperatorCondition', '4.10'],
+  ['operators.coreos.com/v1alpha2', 'OperatorGroup'],
+  ['operators.coreos.com/v2', 'OperatorCondition', '4.8'],
+  ['packages.operators.coreos.com/v1', 'PackageManifest'],
+  ['performance.openshift.io/v2', 'PerformanceProfile', '4.11'],
+  ['quota.openshift.io/v1', 'AppliedClusterResourceQuota'],
+  ['samples.operator.openshift.io/v1', 'Config'],
+  ['snapshot.storage.k8s.io/v1', 'VolumeSnapshot VolumeSnapshotClass VolumeSnapshotContent', '4.7'],
+  ['snapshot.storage.k8s.io/v1beta1', 'VolumeSnapshot VolumeSnapshotClass VolumeSnapshotContent', '4.4', '4.10'],
+  ['tuned.openshift.io/v1', 'Profile Tuned'],
+  ['whereabouts.cni.cncf.io/v1alpha1', 'IPPool', '4.4'],
+];
+
+/** Every kind that a release's API discovery lists. */
+export function discoveredKinds(release: string): { apiVersion: string; kind: string }[] {
+  const more = MORE_KINDS.flatMap(([apiVersion, kinds, first = release, last = release]) =>
+    compareReleases(first, release) <= 0 && compareReleases(release, last) <= 0
+      ? kinds.split(' ').map((kind) => ({ apiVersion, kind }))
+      : [],
+  );
+  return [...releaseOf(release).resources.values(), ...more];
+}
