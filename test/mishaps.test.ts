@@ -126,7 +126,7 @@ it.skipIf(!IS_ROOT)("leaves a user's file that user's when root fixes it", () =>
 
 it.each([
   ['check https://me:hunter2@example.com/app.yaml', 'curl, "git clone" or "helm pull"'],
-  ['audit oci://example.com/charts/app', '"helm pull"'],
+  ['audit oci://me:hunter2@example.com/charts/app', '"helm pull"'],
   ['check . -f http://example.com/values.yaml', 'curl, "git clone" or "helm pull"'],
 ])('says to download a URL: %s', (command, tools) => {
   expect(sccout(command.split(' '), { cwd: folderWith({}) })).toMatchObject({

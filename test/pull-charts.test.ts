@@ -35,7 +35,11 @@ describe.skipIf(!hasRegistry || !hasProgram('helm'))('a chart in a registry', { 
     if (digest) return digest;
     const env = user();
     for (const [version, resource] of Object.entries({ '1.0.0': 'configmaps', '1.1.0+b': 'secrets' })) {
-      const files = { 'values.yaml': 'uid: 7', 'templates/app.yaml': app('app'), 'templates/rbac.yaml': rbac(resource) };
+      const files = {
+        'values.yaml': 'uid: 7',
+        'templates/app.yaml': app('app'),
+        'templates/rbac.yaml': rbac(resource),
+      };
       const cwd = folderWith(chartFiles('app', 'app', files));
       const push = `helm package app --version ${version} && helm push app-${version}.tgz ${at('charts')} 2>&1`;
       digest ??= /sha256:\w+/.exec(execFileSync('sh', ['-c', push], { cwd, env, encoding: 'utf8' }))?.[0];

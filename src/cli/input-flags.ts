@@ -76,7 +76,7 @@ export function addInputFlags(command: Command): Command {
       'a Dockerfile, OCI layout or image tarball; without a name, for every container; repeatable',
       repeatable,
     )
-    .option('--pull', 'read images, bundles and catalogues from their registries, through skopeo')
+    .option('--pull', 'read images, bundles, catalogues and oci:// charts from their registries')
     .option('--source <dir>', "the operator's Go source, whose requests are put to its roles")
     .option('--no-discover', 'use no source, Dockerfile or operand that was not named')
     .optionsGroup('How to read the input:')
@@ -142,12 +142,17 @@ export function optionsFrom(paths: string[], flags: InputFlags): CheckOptions {
 /** The flags that name what is read. */
 const READING = ['against', 'auditLog', 'cluster', 'config', 'kubeconfig', 'operands', 'values', 'with'];
 
+/** A chart in a registry, with no password before the host. */
+const OCI_CHART = /^oci:\/\/[^@]*(?:@sha\d+:[a-f\d]+)?$/;
+
 /** Refuses a URL for a path, before anything is read. */
 export function refuseUrls(command: Command): void {
   const flags = command.opts();
   const ofFlags = READING.flatMap((name): unknown => flags[name]).filter((each) => typeof each === 'string');
   // The URL is not echoed: it may hold a password.
-  const scheme = [...command.args, ...ofFlags].map((input) => /^(https?|oci):\/\//.exec(input)?.[1]).find(Boolean);
+  const scheme = [...command.args.filter((path) => !OCI_CHART.test(path)), ...ofFlags]
+    .map((input) => /^(https?|oci):\/\//.exec(input)?.[1])
+    .find(Boolean);
   if (!scheme) return;
   const download = scheme === 'oci' ? '"helm pull"' : 'curl, "git clone" or "helm pull"';
   throw new UsageError(`a URL is not read; download it first with ${download}, and name the file or folder`);

@@ -22,6 +22,8 @@ export interface RenderOptions {
   /** Also renders what only grants rights, and what only an upgrade creates. */
   forRights?: boolean;
   allowNetwork: boolean;
+  /** The kinds that the cluster is known to serve. */
+  clusterKindsOn?: (release: string) => { apiVersion: string; kind: string }[];
 }
 
 /** Which bundles of a catalogue are meant. By default, the head of each package's default channel. */

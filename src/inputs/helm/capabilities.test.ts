@@ -24,7 +24,8 @@ const asking = (...apis: string[]) => ({
     `is-${apis.map((api) => `{{ .Capabilities.APIVersions.Has "${api}" }}`).join('-')}`,
   ),
 });
-const answers = async (options = {}) => (await checkHere({ paths: ['c'], ...options })).workloads.map(({ name }) => name);
+const answers = async (options = {}) =>
+  (await checkHere({ paths: ['c'], ...options })).workloads.map(({ name }) => name);
 
 describe.skipIf(!hasProgram('helm'))("a chart's capabilities", { timeout: 60_000 }, () => {
   it('hold what crds/ serves, and not what the templates will define', async () => {
@@ -41,22 +42,35 @@ describe.skipIf(!hasProgram('helm'))("a chart's capabilities", { timeout: 60_000
 
   it('hold the CRDs of the subcharts that are on', async () => {
     const dependencies = 'dependencies: [{name: db, version: 1.0.0, condition: db.enabled}]';
-    const refusal = '{{ if and (not .Values.db.enabled) (.Capabilities.APIVersions.Has "a.example/v1") }}{{ fail "" }}{{ end }}';
+    const refusal =
+      '{{ if and (not .Values.db.enabled) (.Capabilities.APIVersions.Has "a.example/v1") }}{{ fail "" }}{{ end }}';
     enterFolderWith({
-      ...chartFiles('c', 'c', { ...asking('a.example/v1'), 'values.yaml': 'db: {enabled: true}', 'templates/no.yaml': refusal }, dependencies),
+      ...chartFiles(
+        'c',
+        'c',
+        { ...asking('a.example/v1'), 'values.yaml': 'db: {enabled: true}', 'templates/no.yaml': refusal },
+        dependencies,
+      ),
       ...chartFiles('c/charts/db', 'db', { 'crds/a.yaml': crd('a.example', 'Thing') }),
     });
     expect([await answers(), await answers({ set: ['db.enabled=false'] })]).toEqual([['is-true'], ['is-false']]);
   });
 
   it("hold each release's own groups", async () => {
-    const apis = ['operator.openshift.io/v1', 'gateway.networking.k8s.io/v1/HTTPRoute', 'snapshot.storage.k8s.io/v1beta1'];
+    const apis = [
+      'operator.openshift.io/v1',
+      'gateway.networking.k8s.io/v1/HTTPRoute',
+      'snapshot.storage.k8s.io/v1beta1',
+    ];
     enterFolderWith(chartFiles('c', 'c', asking(...apis)));
     expect(await answers({ release: '4.10,4.19' })).toEqual(['is-true-false-true', 'is-true-true-false']);
   });
 
   it('hold the CRDs that the cluster already has', async () => {
-    enterFolderWith({ ...chartFiles('c', 'c', asking('a.example/v1/Thing')), 'crd.yaml': crd('a.example', 'Thing').replace('{{', '') });
+    enterFolderWith({
+      ...chartFiles('c', 'c', asking('a.example/v1/Thing')),
+      'crd.yaml': crd('a.example', 'Thing').replace('{{', ''),
+    });
     expect([await answers(), await answers({ with: ['crd.yaml'] })]).toEqual([['is-false'], ['is-true']]);
   });
 });

@@ -8,6 +8,7 @@ import { inParallel, mapInParallel } from '../../host/parallel.js';
 import { statsOf } from '../../host/paths.js';
 import type { Failure } from '../../host/spawn.js';
 import { renderedManifests, type RenderResult } from '../parsing/rendered.js';
+import { apisOf } from './capabilities.js';
 import { type Chart, type Dependency, readChart, selfAndSubcharts } from './chart.js';
 import { NOT_A_CHART } from './chart-files.js';
 import { fetchDependency, missingProblem } from './dependencies.js';
@@ -200,7 +201,15 @@ export async function* loadCharts(
     yield { problem: { ...problem, title: `no chart was judged, as ${problem.file} cannot be read` } };
   if (problems.length > 0) return;
   const { releases, namespace, name, set, allowNetwork } = options;
-  const inNamespace = releases.map((release) => ({ release, namespace, name, values, set, allowNetwork }));
+  const inNamespace = releases.map((release) => ({
+    release,
+    namespace,
+    name,
+    values,
+    set,
+    allowNetwork,
+    clusterApis: apisOf(options.clusterKindsOn?.(release) ?? []),
+  }));
   const requests = uniqueBy(
     [...inNamespace, { ...inNamespace.at(-1)!, namespace: OTHER_NAMESPACE }],
     (each) => `${each.release} ${each.namespace}`,

@@ -1,4 +1,6 @@
 import { dirname } from 'node:path';
+import { isDefinition } from '../../admission/state/cluster-state.js';
+import { resourcesDefinedBy } from '../../admission/state/kinds.js';
 import { unique } from '../../core/collections.js';
 import { SEVERITIES } from '../../core/finding.js';
 import type { CatalogChoice, RenderOptions } from '../../core/input.js';
@@ -227,5 +229,9 @@ export function renderOptionsOf(
     set,
     name,
     allowNetwork,
+    clusterKindsOn: (release) => [
+      ...(settings.cluster?.release(release).resources.values() ?? []),
+      ...(settings.existing ?? []).flatMap(({ object }) => (isDefinition(object) ? resourcesDefinedBy(object) : [])),
+    ],
   };
 }
