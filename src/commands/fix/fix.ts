@@ -11,6 +11,7 @@ import { nameOfPath, realPathOf, STDIN_NAME, STDIN_PATH } from '../../host/paths
 import { asOnDisk, writeChanges } from '../../host/write-files.js';
 import { withForeignTraces } from '../../pipeline/judge/discover/discover.js';
 import { configuredForImages, type JudgedInstall, judgeInstalls } from '../../pipeline/judge/judged-installs.js';
+import { isExisting } from '../../pipeline/options/existing-paths.js';
 import { type RunOptions, settingsOf } from '../../pipeline/options/options.js';
 import { detached } from '../../pipeline/results/detached.js';
 import { type Policy, policyOf } from '../../pipeline/results/policy.js';
@@ -67,7 +68,8 @@ async function fixAll(options: FixOptions & RunOptions, policy: Policy, known: G
   const fixOne = async (judged: JudgedInstall): Promise<FixedInstall | string> => {
     const unread = whyNotWhole(judged);
     if (unread) return unread;
-    const whyOffLimits = (file: string): string | undefined => bounds(file, judged.install);
+    const whyOffLimits = (file: string): string | undefined =>
+      isExisting(file, judged.target) ? `${file} is given by --with` : bounds(file, judged.install);
     const files = new DraftFiles(round.files.changes, whyOffLimits);
     const fixed = await fixInstall(judged, options, policy, files, grantsBeside(judged.name, known));
     // Not every way of editing reads a file first, and a new file may lie behind a link as well.

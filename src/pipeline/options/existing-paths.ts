@@ -14,6 +14,12 @@ export function globsOf(paths: readonly string[] = []): string[] {
   return unique(paths.flatMap((path) => [resolve(path), realPathOf(resolve(path))]).map(literalGlob));
 }
 
+/** Whether a target's `with` gives this file, and none of its own paths lies closer. */
+export function isExisting(file: string, { options, paths }: Target): boolean {
+  const isJudged = (path: string): boolean => paths.some((own) => isWithin(file, own) && isWithin(own, path));
+  return options.with?.some((path) => isWithin(file, path) && !isJudged(path)) ?? false;
+}
+
 /** The targets without what `with` gives. Of two paths of which one holds the other, the inner one decides. */
 export function targetsToJudge(options: RunOptions): Target[] {
   const checked = options.paths?.length ? options.paths : [rootOf(options)];
@@ -21,6 +27,8 @@ export function targetsToJudge(options: RunOptions): Target[] {
   const targets = targetsOf(options).flatMap((target): Target[] => {
     const { with: given = [], exclude = [] } = target.options;
     if (given.includes('')) throw new UsageError('--with takes the path of a file or folder');
+    if (given.includes(STDIN_PATH) && target.paths.includes(STDIN_PATH))
+      throw new UsageError('standard input can be read only once');
     if (given.length === 0) return [target];
     const paths = target.paths.filter(
       (own) => !given.some((path) => isSame(own, path)) && !inner.some((path) => isWithin(own, path)),
