@@ -19,6 +19,7 @@ export interface InputError {
 
 export type SkipReason =
   | 'ignored'
+  | 'index-ignored'
   | 'excluded'
   | 'hidden'
   | 'vendored'
@@ -87,6 +88,10 @@ export interface Install {
   trace?: (places: readonly Place[]) => Promise<FieldSource[]>;
   /** Set if it builds on files beside its own folder, which `fix` may then change even outside a repository. */
   hasBases?: boolean;
+  /** Set on a bundle of a catalogue. It stays the same from one version to the next, as `name` does not. */
+  packageName?: string;
+  /** Why `fix` cannot change it, and what to do instead. */
+  readOnly?: string;
   /** Unset if `fix` cannot change it. */
   openEditor?: (session: EditSession) => Promise<Editor>;
   /** A bundle's `metadata/annotations.yaml`; the annotations themselves are under its key `annotations`. */

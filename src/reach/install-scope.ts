@@ -37,7 +37,7 @@ export class InstallScope {
     const own = new Set([
       expanded.namespace,
       ...alsoOwn,
-      ...(scenario.mode ? targetNamespaces(scenario.mode) : []),
+      ...(scenario.mode ? targetNamespaces(scenario.mode, expanded.settings.watched) : []),
       ...workloads.map(({ ref }) => ref.namespace),
     ]);
     this.simulation = simulation;

@@ -9,6 +9,7 @@ import { unjudgedTally } from './unjudged.js';
 
 const SKIP_WORDS: Readonly<Record<SkipReason, string>> = {
   ignored: 'in .gitignore',
+  'index-ignored': 'in .indexignore',
   excluded: 'excluded',
   hidden: 'hidden',
   vendored: 'vendored',

@@ -12,6 +12,7 @@ import { deploymentsOf, withOlmAdditions } from './olm/deployments.js';
 import type { InstallMode } from './olm/install-modes.js';
 import { type LeftOut, leftOutOf } from './olm/left-out.js';
 import { accountsOf } from './olm/permissions.js';
+import { withSubscriptionConfig } from './olm/subscription.js';
 import { DEFAULT_NAMESPACE, type Settings } from './settings.js';
 import type { InputFault } from './simulation.js';
 import { isTemplate, processTemplate } from './templates.js';
@@ -92,7 +93,8 @@ function addBundle(expanded: ExpandedInstall, written: Manifest): void {
     manifests.filter(({ object }) => object.kind === 'ServiceAccount').map(({ object }) => nameOf(object)),
   );
   manifests.push(...accountsOf(csv).filter(({ object }) => !shipped.has(nameOf(object))));
-  for (const deployment of deploymentsOf(csv).flatMap((manifest) => decoded(manifest, faults)))
+  const configured = deploymentsOf(csv).map((each) => withSubscriptionConfig(each, settings.subscription));
+  for (const deployment of configured.flatMap((manifest) => decoded(manifest, faults)))
     manifests.push(withOlmAdditions(deployment, csv, settings.olm));
 }
 

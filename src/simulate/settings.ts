@@ -21,6 +21,12 @@ export interface Settings {
   namespace?: string;
   uidRange?: string;
   installMode?: InstallMode;
+  /** The Subscription that installs the bundle. */
+  subscription?: Manifest;
+  /** The other namespaces that its OperatorGroup has the operator watch. */
+  watched?: readonly string[];
+  /** The install's own Subscriptions, by their keys: nothing for one whose bundle is judged, or else why it is not. */
+  followed?: ReadonlyMap<string, { reason: string; help: string } | undefined>;
   /** Which OLM installs a bundle; v0 if unset. */
   olm?: OlmVersion;
   params: Readonly<Record<string, string>>;

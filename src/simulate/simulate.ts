@@ -86,7 +86,7 @@ export function simulate(expanded: ExpandedInstall, scenario: Scenario, judged?:
   );
   const installed = withoutRepeats([
     ...manifestsWithNamespaces(expanded, state),
-    ...rbacOf(expanded, release, scenario.mode, watched),
+    ...rbacOf(expanded, release, scenario.mode, expanded.settings.watched ?? watched),
   ]);
   const operator = expanded.operands.length > 0 ? operatorOf(expanded, installed.distinct) : undefined;
   const written = withoutRepeats(

@@ -1,5 +1,7 @@
 import { type Contents, contentsOf, grantsRights, heldByDocument } from '../core/contents.js';
+import { indirectKindOf } from '../core/indirect-kinds.js';
 import type { Manifest } from '../core/manifest.js';
+import { objectKey } from '../k8s/object.js';
 import { isJudged } from './expand.js';
 import { pendingInjectors } from './injectors.js';
 import { isJudgedAsSample } from './shipped-resources.js';
@@ -22,7 +24,10 @@ export function unjudgedObjects(simulation: Simulation): UnjudgedObject[] {
   return simulation.manifests.flatMap((manifest) => {
     const contents = isJudged(manifest.object) ? contentsOfItems(manifest) : contentsOf(manifest.object);
     if (contents?.holds === 'pods' && isJudgedAsSample(simulation, manifest)) return [];
-    return contents ? { ...contents, manifest, content: manifest.object } : [];
+    const { followed } = simulation.expanded.settings;
+    const key = followed && indirectKindOf(manifest.object) ? objectKey(manifest.object) : '';
+    if (followed?.has(key) && !followed.get(key)) return [];
+    return contents ? { ...contents, ...followed?.get(key), manifest, content: manifest.object } : [];
   });
 }
 

@@ -42,8 +42,8 @@ async function versionAt(path: string, options: RunOptions): Promise<Version> {
   const own = { ...options, paths: [path], installs: [] };
   const builder = new ReportBuilder(own);
   const visit = (judged: JudgedInstall): void => {
-    const { type, name } = judged.install;
-    const key = `${type} ${relative(nameOfPath(path), name)}`;
+    const { type, name, packageName } = judged.install;
+    const key = `${type} ${packageName ?? relative(nameOfPath(path), name)}`;
     installs.set(installs.has(key) ? judged.name : key, judged);
   };
   const report = await visitInstalls(own, visit, builder);

@@ -16,7 +16,7 @@ export async function editorFor(
   policy: Policy,
 ): Promise<Editor> {
   if (!install.openEditor)
-    return decliningEditor(install, drafts, { editFailure: 'fix cannot edit this kind of input' });
+    return decliningEditor(install, drafts, { editFailure: install.readOnly ?? 'fix cannot edit this kind of input' });
   return install.openEditor({
     drafts,
     editsTemplates: options.editTemplates ?? false,

@@ -11,7 +11,7 @@ function canonical(key: string, value: unknown): unknown {
   return isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b))) : value;
 }
 
-function digestsOf(manifests: readonly Manifest[]): Set<string> {
+export function digestsOf(manifests: readonly Manifest[]): Set<string> {
   return new Set(
     manifests
       .filter(({ object }) => object.kind !== 'CustomResourceDefinition')

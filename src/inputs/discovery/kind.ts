@@ -1,4 +1,5 @@
 import { basename, dirname, join } from 'node:path';
+import type { Package } from '../../core/catalog.js';
 import type { CatalogChoice, FoundFile, Loaded, RenderOptions } from '../../core/input.js';
 import type { InputError, Skipped, SkipReason } from '../../core/install.js';
 import type { UnjudgedDraft } from '../../core/unjudged.js';
@@ -17,6 +18,8 @@ export interface LoadOptions {
   with?: readonly string[];
   /** Set while those are read, as `paths`. What they hold is not judged. */
   isExisting?: boolean;
+  /** Gets the packages of the catalogues among those, which install nothing by themselves. */
+  onCatalog?: (packages: Package[]) => void;
   /** The real paths of what an operator applies itself. Unless one was named, it is no install. */
   operandPaths?: readonly string[];
   /** For `audit` and `diff`: reads RBAC wherever `kubectl apply` would. */

@@ -60,7 +60,9 @@ const MAX_OTHER_BYTES = 256 * 1024 * 1024;
 
 const NO_SUCH_FILE = new Set<unknown>(['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE']);
 
-type Blob = { bytes: Buffer } | { layer: Directory };
+/** `path` is where its bytes are, which a link may lead to. */
+type StoredLayer = { layer: Directory; path: string };
+type Blob = { bytes: Buffer } | StoredLayer;
 type BlobSource = (path: string) => Promise<Blob | undefined>;
 
 interface Budgets {
@@ -90,7 +92,7 @@ async function readBlob(path: string, source: AsyncIterable<Buffer>, budgets: Bu
   if (isTarHeader(head) || head.every((byte) => byte === 0)) {
     const layer = await readLayer(whole, budgets.layers);
     await drainPadding(whole);
-    return { layer };
+    return { layer, path };
   }
   // What is too large for a manifest, such as a bill of materials, is not needed.
   const parts: Buffer[] = [];
@@ -181,7 +183,7 @@ async function imagesIn(blobs: BlobSource, path: string, depth = 0, seen = new S
 export async function readImageArchive(
   path: string,
   isFolder: boolean,
-): Promise<{ config: ImageConfig; root: Directory; configuration: object; layers: string[] }> {
+): Promise<{ config: ImageConfig; root: Directory; configuration: object; layers: string[]; stored: StoredLayer[] }> {
   const blobs = isFolder ? blobsOfLayout(path) : await reading(path, blobsOfTarball);
   const saved = await documentAt(blobs, 'manifest.json', 'saved');
   const images =
@@ -194,12 +196,37 @@ export async function readImageArchive(
   if (image.layers.length > MAX_LAYERS) throw new TooLarge(`it has more than the limit of ${MAX_LAYERS} layers`);
 
   const root: Directory = { children: new Map() };
+  const stored: StoredLayer[] = [];
   for (const name of image.layers) {
     const blob = await blobs(name);
     if (!blob || !('layer' in blob)) throw new BadArchive(`the layer ${name} is missing, or is not a tar archive`);
     overlay(root, blob.layer);
+    stored.push(blob);
   }
   const configuration = await documentAt(blobs, image.config, 'configuration');
   if (!configuration) throw new BadArchive(`its configuration ${image.config} is missing`);
-  return { config: configuration.config ?? {}, root, configuration, layers: image.layers };
+  return { config: configuration.config ?? {}, root, configuration, layers: image.layers, stored };
+}
+
+/** Streams layers that `readImageArchive` has checked, by where they are stored. */
+export async function* layerStreams(
+  path: string,
+  isFolder: boolean,
+  layers: readonly string[],
+): AsyncGenerator<{ name: string; bytes: AsyncIterable<Buffer> }> {
+  const left = new Set(layers);
+  for (const name of isFolder ? left : [...left].slice(0, 1)) {
+    const stream = host().stream(isFolder ? join(path, posix.resolve('/', name)) : path);
+    try {
+      const bytes = await expanded(stream);
+      if (isFolder) yield { name, bytes };
+      else
+        for await (const entry of tarEntries(bytes, imageBudget())) {
+          const own = posix.normalize(entry.path);
+          if (entry.type === 'file' && left.has(own)) yield { name: own, bytes: await expanded(entry.body()) };
+        }
+    } finally {
+      stream.destroy();
+    }
+  }
 }

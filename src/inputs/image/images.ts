@@ -20,7 +20,7 @@ function splitImageOption(text: string): { name?: string; path: string } {
     : { path: text };
 }
 
-async function isArchive(path: string): Promise<boolean> {
+export async function isArchive(path: string): Promise<boolean> {
   const head = await collect(host().stream(path, 512));
   return isTarHeader(head) || compressionOf(head) !== undefined;
 }

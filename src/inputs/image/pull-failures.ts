@@ -1,7 +1,7 @@
 import type { Failure } from '../../host/spawn.js';
 import type { Reference } from './pull-reference.js';
 
-const OR_GIVE = 'or give the image with --image';
+export const OR_GIVE = 'or give the image with --image';
 
 /** Why an image was not pulled, in words that may be shown. */
 export class PullError extends Error {

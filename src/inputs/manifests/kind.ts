@@ -3,9 +3,9 @@ import { type FoundFile, type Loaded, problemsAmong } from '../../core/input.js'
 import { type InputError, type Install, installOf } from '../../core/install.js';
 import { fileOfManifest, type Manifest } from '../../core/manifest.js';
 import type { UnjudgedDraft } from '../../core/unjudged.js';
-import { checkText, readStandardInput, readText } from '../../host/file-text.js';
-import { nameOfPath, STDIN_PATH } from '../../host/paths.js';
+import { nameOfPath } from '../../host/paths.js';
 import { FolderGrouping } from '../bundle/grouping.js';
+import { contentOf } from '../discovery/content.js';
 import type { Folder, InputKind, LoadRun, WalkResult } from '../discovery/kind.js';
 import { unlessSuperseded } from '../discovery/shipped.js';
 import {
@@ -99,11 +99,6 @@ async function* loadLayout(
 
 async function* parseEach(files: readonly FoundFile[], run: Run): AsyncGenerator<ParsedFile> {
   for (const file of files) yield await run.parse(file);
-}
-
-function contentOf({ name, path }: FoundFile, stdin: string | undefined): Promise<string | InputError> {
-  if (path !== STDIN_PATH) return readText(name, path);
-  return stdin === undefined ? readStandardInput(name) : Promise.resolve(checkText(name, stdin));
 }
 
 /** The folders of each newest version, and under no key all the rest. */

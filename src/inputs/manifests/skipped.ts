@@ -24,6 +24,7 @@ interface WithRights {
 /** These are passed over by convention alone, and could still be applied. */
 const READ_FOR_RIGHTS = new Set<SkipReason>([
   'ignored',
+  'index-ignored',
   'hidden',
   'vendored',
   'test-data',

@@ -1,4 +1,5 @@
 // Reads what `--with` says that the cluster already has.
+import type { Package } from '../../core/catalog.js';
 import { unique, uniqueBy } from '../../core/collections.js';
 import { grantsRights } from '../../core/contents.js';
 import type { InputError, Install } from '../../core/install.js';
@@ -22,6 +23,8 @@ import { mergeFindings } from './merge-findings.js';
 
 export interface Existing {
   manifests: Manifest[];
+  /** What its catalogues offer to Subscriptions. */
+  packages: Package[];
   problems: InputError[];
   /** What may give rights, and does not count. */
   unjudged: UnjudgedDraft[];
@@ -85,13 +88,14 @@ function hiddenGrants(manifests: readonly Manifest[], { found, configuredIn = ''
 }
 
 export async function loadExisting(judged: Target, run: RunOptions): Promise<Existing> {
-  const existing: Existing = { manifests: [], problems: [], unjudged: [], assumptions: [] };
+  const existing: Existing = { manifests: [], packages: [], problems: [], unjudged: [], assumptions: [] };
   for (const target of existingTargetsOf(judged, run)) {
     const { paths, options } = target;
     for await (const loaded of loadInstalls({
       paths: [...paths],
       with: judged.options.with,
       isExisting: true,
+      onCatalog: (packages) => (existing.packages = existing.packages.concat(packages)),
       exclude: [...(options.exclude ?? [])],
       stdin: options.stdin,
       pull: judged.options.pull,

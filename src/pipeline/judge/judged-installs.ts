@@ -14,6 +14,7 @@ import { Project } from '../../inputs/discovery/project.js';
 import { judgeInProject, leftOverIn, operandPathsIn, withForeignTraces } from './discover/discover.js';
 import type { Existing } from './existing.js';
 import { judge, type Judgement } from './judgement.js';
+import { type Discovered, judgeWithSubscriptions } from './subscriptions.js';
 import { NamedSources } from './unmatched-source.js';
 
 export interface JudgedInstall {
@@ -149,14 +150,12 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
   const walked = findInputs(loading);
   if (settings.source) settings.sharesSource = target.options.source === run.sharedSource || mayHoldSeveral(walked);
   let [isEmpty, hasInstall] = [true, false];
-  for await (const loaded of loadInstalls(loading, walked)) {
+  const judgeOne = (install: Install, own: Settings): Promise<Discovered> =>
+    judgeInProject(among(install, existing), own, project, target.options);
+  const catalogs = { packages: existing?.packages ?? [], mayPull: target.options.pull };
+  for await (const loaded of judgeWithSubscriptions(loadInstalls(loading, walked), judgeOne, settings, catalogs)) {
     if ('install' in loaded) {
-      const { install, judgement: discovered } = await judgeInProject(
-        among(loaded.install, existing),
-        settings,
-        project,
-        target.options,
-      );
+      const { install, judgement: discovered } = loaded;
       hasInstall = true;
       const judgement = await withPulled(discovered, target.options);
       run.sources.note(judgement);
@@ -166,7 +165,7 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
       const problems = [...(install.problems ?? []), ...shared, ...judgement.problems];
       yield { name: unused(nameAt(target, install), names), install, judgement, target, problems };
     } else {
-      isEmpty &&= !('problem' in loaded);
+      isEmpty &&= !('problem' in loaded || ('unjudged' in loaded && loaded.unjudged.install));
       yield loaded;
     }
   }

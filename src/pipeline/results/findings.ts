@@ -76,7 +76,7 @@ export async function locateFindings(
       rule,
       severity,
       message: clipped(`${title}${setting ? ` because of ${setting};` : ':'} ${label}`, MOST_CHARACTERS),
-      help: helpWithValues(draft, settings, MOST_CHARACTERS),
+      help: helpWithValues(install.readOnly ? { ...draft, isFixable: false } : draft, settings, MOST_CHARACTERS),
       title,
       label,
       subject,

@@ -43,7 +43,8 @@ function widerForms(permission: Permission): Permission[] {
 function whereOf({ simulation, holder }: Side, namespace: string | undefined): Where {
   const { mode } = simulation.scenario;
   if (namespace === undefined) return { reach: 'everywhere' };
-  if (mode && targetNamespaces(mode).includes(namespace)) return { reach: 'watched' };
+  if (mode && targetNamespaces(mode, simulation.expanded.settings.watched).includes(namespace))
+    return { reach: 'watched' };
   return {
     reach: (holder.principal?.account?.namespace ?? simulation.expanded.namespace) === namespace ? 'own' : 'named',
     namespace,

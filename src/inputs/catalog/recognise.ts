@@ -1,0 +1,60 @@
+// Tells catalogues and saved images from other files, by their content. Every run loads this.
+import { join } from 'node:path';
+import type { FoundFile } from '../../core/input.js';
+import { collect } from '../../host/archive/bytes.js';
+import { decode, MAX_FILE_BYTES } from '../../host/file-text.js';
+import { host } from '../../host/host.js';
+import { isReference, statsOf, STDIN_PATH } from '../../host/paths.js';
+import { contentOf } from '../discovery/content.js';
+import type { LoadRun } from '../discovery/kind.js';
+
+const SCHEMA = /\bschema["']?\s*:\s*["']?olm\.(?:package|channel|bundle|deprecations)\b/;
+const HEAD_BYTES = 8 * 1024 * 1024;
+
+/** `PATH#NAME` chooses a package or a bundle of a catalogue. */
+export function splitChoice(given: string): { path: string; name?: string } {
+  const [, path, name] = /^(.+)#([^#/]+)$/.exec(given) ?? [];
+  return path && !host().exists(given) && (host().exists(path) || isReference(path)) ? { path, name } : { path: given };
+}
+
+/** An OCI layout, or a reference to anything but a chart. */
+export function isImagePath(path: string): boolean {
+  return isReference(path) ? !path.startsWith('oci://') : host().exists(join(path, 'oci-layout'));
+}
+
+/** What a file may be. Its content is kept on it if it cannot be read again. */
+export async function sniff(file: FoundFile, stdin?: string): Promise<'catalog' | 'binary' | undefined> {
+  const { path } = file;
+  const stats = path === STDIN_PATH ? undefined : statsOf(path);
+  if (!stats?.isFile()) {
+    file.content = await contentOf(file, stdin);
+    return typeof file.content === 'string' && SCHEMA.test(file.content) ? 'catalog' : undefined;
+  }
+  try {
+    const bytes = stats.size > MAX_FILE_BYTES ? await collect(host().stream(path, HEAD_BYTES)) : host().read(path);
+    const hasZeros = bytes.includes(0);
+    if (hasZeros && decode(bytes.subarray(0, 512)).includes('\0')) return 'binary';
+    return (hasZeros || bytes.includes('olm.')) && SCHEMA.test(decode(bytes)) ? 'catalog' : undefined;
+  } catch {
+    // Whoever reads it next names the cause.
+    return undefined;
+  }
+}
+
+export interface Candidates {
+  files: FoundFile[];
+  /** Those that were named. */
+  binaries: FoundFile[];
+}
+
+/** What may be of this kind. A named archive is taken for a chart by its name alone. */
+export async function candidatesIn({ walked, stdin, taken }: LoadRun): Promise<Candidates> {
+  const [files, binaries] = [[] as FoundFile[], [] as FoundFile[]];
+  for (const file of walked.folders.flatMap((folder) => (folder.laidOut ? [] : folder.files))) {
+    const type = file.reach === 'named' || !taken.has(file.path) ? await sniff(file, stdin) : undefined;
+    if (type === 'catalog') files.push(file);
+    else if (type === 'binary' && file.reach === 'named') binaries.push(file);
+  }
+  binaries.push(...walked.inputs.filter(({ reach, path }) => reach === 'named' && /\.t(?:ar\.)?gz$/.test(path)));
+  return { files, binaries };
+}

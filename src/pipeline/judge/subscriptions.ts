@@ -1,0 +1,41 @@
+import type { Package } from '../../core/catalog.js';
+import type { Loaded, Remark } from '../../core/input.js';
+import type { Install } from '../../core/install.js';
+import type { Resolver } from '../../inputs/catalog/subscription.js';
+import { isOlmKind } from '../../simulate/olm/subscription.js';
+import type { Settings } from '../../simulate/settings.js';
+import { judge, type Judgement } from './judgement.js';
+
+export interface Discovered {
+  install: Install;
+  judgement: Judgement;
+}
+
+/** Judges each install that is loaded, and after it the bundles that its Subscriptions lead to. */
+export async function* judgeWithSubscriptions(
+  all: AsyncIterable<Loaded>,
+  judgeOne: (install: Install, settings: Settings) => Promise<Discovered>,
+  settings: Settings,
+  { packages, mayPull }: { packages: readonly Package[]; mayPull?: boolean },
+): AsyncGenerator<Discovered | Remark> {
+  let resolver: Resolver | undefined;
+  for await (const loaded of all) {
+    if (!('install' in loaded)) {
+      yield loaded;
+      continue;
+    }
+    const { install, judgement } = await judgeOne(loaded.install, settings);
+    const { manifests, settings: own } = judgement.expanded;
+    if (!(packages.length > 0 || mayPull) || !manifests.some(({ object }) => isOlmKind(object, 'Subscription'))) {
+      yield { install, judgement };
+      continue;
+    }
+    resolver ??= new (await import('../../inputs/catalog/subscription.js')).Resolver(packages, mayPull);
+    const { followSubscriptions } = await import('./subscribed.js');
+    const newest = judgement.distinctSimulations.at(-1)!;
+    const { followed, bundles, remarks } = await followSubscriptions(newest, settings, resolver);
+    yield { install, judgement: judge(install, { ...own, followed }) };
+    yield* remarks;
+    for (const bundle of bundles) yield await judgeOne(bundle.install, bundle.settings);
+  }
+}
