@@ -9,6 +9,8 @@ export interface BundleFiles {
   odd: ReadonlyMap<string, FileOddity>;
   /** The `properties` list of a file in `metadata/`. */
   properties?: { value: unknown[]; place: Place };
+  /** The `dependencies` list of a file in `metadata/`. */
+  dependencies?: BundleFiles['properties'];
   /** Set if some file of `manifests/` was not read, so that what seems to be missing may be there. */
   hasUnread: boolean;
   /** The size of the ConfigMap that OLM unpacks it into. Unset if that is far below the limit. */

@@ -59,6 +59,7 @@ import { ignoredManifest } from './olm/ignored-manifest/rule.js';
 import { invalidBundle } from './olm/invalid-bundle/rule.js';
 import { requirementsNotMet } from './olm/requirements-not-met/rule.js';
 import { unsupportedKind } from './olm/unsupported-kind/rule.js';
+import { v1Unsupported } from './olm/v1-unsupported/rule.js';
 import { psaViolation } from './psa/violation/rule.js';
 import { escalation } from './rbac/escalation/rule.js';
 import { invalidSubject } from './rbac/invalid-subject/rule.js';
@@ -132,6 +133,7 @@ const LIST = [
   unsupportedKind,
   ignoredManifest,
   invalidBundle,
+  v1Unsupported,
   blocksUpgrade,
   requirementsNotMet,
   schemeNotRegistered,

@@ -66,20 +66,23 @@ function oddityOf(parsed: ParsedFile, folder: string): FileOddity | undefined {
 function metadataOf(files: ReadBundle['metadata']): {
   annotations: Install['bundleMetadata'];
   properties: BundleFiles['properties'];
+  dependencies: BundleFiles['dependencies'];
   problems: InputError[];
 } {
   const read = files.map(({ name, content }) => ({ name: posix.basename(name), ...documentsIn(name, content) }));
   const annotations = read.find(({ name }) => name === 'annotations.yaml')?.documents[0];
-  // operator-registry knows the file of properties by its content, and takes the first.
-  const [properties] = read.flatMap(({ documents: [first] }) => {
-    const value = valueAt(first?.value, ['properties']);
-    return first && Array.isArray(value) && value.length > 0
-      ? { value, place: { document: first.source, path: ['properties'] } }
-      : [];
-  });
+  // operator-registry knows the files of properties and dependencies by their content, and takes the first.
+  const listAt = (key: string): BundleFiles['properties'] =>
+    read.flatMap(({ documents: [first] }) => {
+      const value = valueAt(first?.value, [key]);
+      return first && Array.isArray(value) && value.length > 0
+        ? { value, place: { document: first.source, path: [key] } }
+        : [];
+    })[0];
   return {
     annotations: annotations && { value: annotations.value, origin: { document: annotations.source, path: [] } },
-    properties,
+    properties: listAt('properties'),
+    dependencies: listAt('dependencies'),
     problems: read.flatMap(({ name, problems }) => (/^(?:annotations|properties)\.yaml$/.test(name) ? problems : [])),
   };
 }
@@ -87,7 +90,7 @@ function metadataOf(files: ReadBundle['metadata']): {
 /** Makes the install of a bundle. It gives nothing if the files show that they are no bundle for OLM. */
 export async function bundleOf(read: ReadBundle): Promise<Loaded[] | undefined> {
   const { name, manifests: parsed } = read;
-  const { annotations, properties, problems } = metadataOf(read.metadata);
+  const { annotations, properties, dependencies, problems } = metadataOf(read.metadata);
   const classified = await Promise.all(parsed.map(classify));
   const manifests = classified.flatMap((file) => file.manifests);
   const remarks = [...classified.flatMap(outcomeOf), ...problems.map((problem) => ({ problem }))];
@@ -113,7 +116,7 @@ export async function bundleOf(read: ReadBundle): Promise<Loaded[] | undefined> 
     files: [
       ...new Set([
         ...plain.files,
-        ...[annotations?.origin, properties?.place].flatMap((at) => at?.document.file ?? []),
+        ...[annotations?.origin, properties?.place, dependencies?.place].flatMap((at) => at?.document.file ?? []),
       ]),
     ],
     problems: problemsAmong(remarks),
@@ -122,6 +125,7 @@ export async function bundleOf(read: ReadBundle): Promise<Loaded[] | undefined> 
     bundleFiles: {
       odd,
       properties,
+      dependencies,
       hasUnread: isBroken || Boolean(read.hasUnread),
       unpackedBytes: await unpackedBytesOf(parsed.map(({ text }) => text)),
     },

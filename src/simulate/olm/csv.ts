@@ -13,14 +13,6 @@ export interface Permissions {
   rules?: PolicyRule[];
 }
 
-export interface Webhook {
-  type?: string;
-  generateName?: string;
-  deploymentName?: string;
-  conversionCRDs?: string[];
-  rules?: { apiGroups?: string[]; resources?: string[] }[];
-}
-
 export interface Csv extends KubeObject {
   spec?: {
     minKubeVersion?: string;
@@ -34,21 +26,14 @@ export interface Csv extends KubeObject {
     };
     customresourcedefinitions?: { owned?: { name?: string; version?: string }[] };
     apiservicedefinitions?: { owned?: { name?: string; group?: string; deploymentName?: string }[] };
-    webhookdefinitions?: Webhook[];
+    webhookdefinitions?: { type?: string; deploymentName?: string; conversionCRDs?: string[] }[];
   };
 }
 
 export const STRATEGY_PATH = ['spec', 'install', 'spec'];
 
 const permissions = listOf(struct({ serviceAccountName: 'string', rules: policyRules }));
-const strings = listOf('string');
-const webhook = struct({
-  type: 'string',
-  generateName: 'string',
-  deploymentName: 'string',
-  conversionCRDs: strings,
-  rules: listOf(struct({ apiGroups: strings, resources: strings })),
-});
+const webhook = struct({ type: 'string', deploymentName: 'string', conversionCRDs: listOf('string') });
 const CSV = struct({
   metadata: struct({ name: 'string', annotations: mapOf('string') }),
   spec: struct({

@@ -16,7 +16,8 @@ interface Entry {
   accountPlace: Place;
 }
 
-const WATCH_NAMESPACES = { verbs: ['get', 'list', 'watch'], apiGroups: [''], resources: ['namespaces'] };
+/** OLM adds this very rule to `permissions` in AllNamespaces mode, so nobody can remove it. */
+export const WATCH_NAMESPACES = { verbs: ['get', 'list', 'watch'], apiGroups: [''], resources: ['namespaces'] };
 const GET_CRD = { verbs: ['get'], apiGroups: ['apiextensions.k8s.io'], resources: ['customresourcedefinitions'] };
 const ROLES_ON_OWNED = Object.entries({
   admin: ['*'],

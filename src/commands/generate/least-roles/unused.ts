@@ -5,6 +5,7 @@ import type { UnusedRights } from '../../../core/generated.js';
 import { type Place, placeOf } from '../../../core/manifest.js';
 import { refOf } from '../../../k8s/object.js';
 import { isBinding, roleRefOf, type User } from '../../../k8s/rbac.js';
+import { WATCH_NAMESPACES } from '../../../simulate/olm/permissions.js';
 import type { Simulation } from '../../../simulate/simulation.js';
 import { keyOf, type Need } from './needs.js';
 import { hasWildcard, ruleFor, rulesFor } from './rules.js';
@@ -26,7 +27,7 @@ export function grantsTo(user: User, { manifests, manifestOf, state }: Simulatio
   return unique(namespaces).flatMap((namespace) =>
     heldRules(state.rbac, user, namespace, () => true).flatMap((held) => {
       const [binding, role] = [manifestOf(refOf(held.binding)), manifestOf(refOf(held.role))];
-      if (!binding || held.binding.metadata.namespace !== namespace) return [];
+      if (!binding || held.binding.metadata.namespace !== namespace || held.rule === WATCH_NAMESPACES) return [];
       const place = role ? placeOf(role, ['rules', held.index]) : placeOf(binding, ['roleRef', 'name']);
       return { ...held, place, isDefault: !role };
     }),

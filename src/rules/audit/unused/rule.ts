@@ -11,6 +11,7 @@ import { isBinding, type PolicyRule, RBAC_GROUP } from '../../../k8s/rbac.js';
 import { unresolvedIn } from '../../../simulate/go/denials.js';
 import { isOfCommand, type Program, programsOf } from '../../../simulate/go/programs.js';
 import { resourceOf } from '../../../simulate/go/resources.js';
+import { WATCH_NAMESPACES } from '../../../simulate/olm/permissions.js';
 import type { Simulation } from '../../../simulate/simulation.js';
 import { userName } from '../../rbac/refused-writes.js';
 import type { Rule } from '../../rule.js';
@@ -109,10 +110,8 @@ function* unusedBy(simulation: Simulation, programs: readonly Program[]): Genera
     const unused = groupBy(permissionsOf(rule).filter(isUnused), fullResource);
     // Leader election once locked with a config map, and scaffolds still grant that.
     if (role.rules?.some(({ resources }) => resources?.includes('leases'))) unused.delete('configmaps');
-    // OLM adds this rule by itself.
-    if (simulation.expanded.bundle && index === (role.rules?.length ?? 0) - 1 && role.kind === 'ClusterRole')
-      unused.delete('namespaces');
-    if (!manifest || unused.size === 0 || servesOthers(simulation, role, workload.account)) continue;
+    if (!manifest || rule === WATCH_NAMESPACES || unused.size === 0 || servesOthers(simulation, role, workload.account))
+      continue;
     const words = [...unused].map(
       ([resource, same]) => `${unique(same.map(({ verb }) => verb)).join('/')} on ${resource}`,
     );
