@@ -1,7 +1,9 @@
 import type { Remark } from '../../core/input.js';
 import type { InputError, Install } from '../../core/install.js';
 import type { SourceAnalyzer } from '../../core/source-analyzer.js';
-import { nameOfPath } from '../../host/paths.js';
+import { UsageError } from '../../core/usage-error.js';
+import { readStandardInput } from '../../host/file-text.js';
+import { nameOfPath, STDIN_NAME, STDIN_PATH } from '../../host/paths.js';
 import type { LoadOptions } from '../../inputs/discovery/kind.js';
 import type { loadImages } from '../../inputs/image/images.js';
 import { findInputs, loadInstalls, mayHoldSeveral } from '../../inputs/load.js';
@@ -12,7 +14,7 @@ import { renderOptionsOf, type RunOptions, settingsOf } from '../options/options
 import { nameAt, projectPathsOf, type Target } from '../options/targets.js';
 import { Project } from '../../inputs/discovery/project.js';
 import { judgeInProject, leftOverIn, operandPathsIn, withForeignTraces } from './discover/discover.js';
-import type { Existing } from './existing.js';
+import type { Existing, Readings } from './existing.js';
 import { judge, type Judgement } from './judgement.js';
 import { type Discovered, judgeWithSubscriptions } from './subscriptions.js';
 import { NamedSources } from './unmatched-source.js';
@@ -29,12 +31,21 @@ export interface JudgedInstall {
 
 export type Judged = JudgedInstall | Remark;
 
+/** What the cluster already has may be read several times, and standard input only once. */
+async function withPipedText(options: RunOptions): Promise<RunOptions> {
+  if (options.stdin !== undefined || !options.with?.includes(STDIN_PATH)) return options;
+  const stdin = await readStandardInput(STDIN_NAME);
+  if (typeof stdin !== 'string') throw new UsageError(`${STDIN_NAME}: ${stdin.message}`);
+  return { ...options, stdin };
+}
+
 /** Reads `config` and `cluster`, where they are given. */
 export async function configured(given: RunOptions, { withPods = false } = {}): Promise<RunOptions> {
-  const options =
+  const options = await withPipedText(
     given.config === undefined
       ? given
-      : (await (await import('../config/configuration.js')).configure(given.config, given)).options;
+      : (await (await import('../config/configuration.js')).configure(given.config, given)).options,
+  );
   if (options.cluster === undefined || options.loadedCluster) return options;
   return (await import('./cluster.js')).loadCluster(options.cluster, options, withPods);
 }
@@ -46,8 +57,10 @@ export async function configuredForImages(given: RunOptions): Promise<RunOptions
   return { ...options, puller: new (await import('../../inputs/image/pull.js')).Puller() };
 }
 
-async function existingFor(target: Target, options: RunOptions): Promise<Existing | undefined> {
-  return target.options.with?.length ? (await import('./existing.js')).loadExisting(target, options) : undefined;
+async function existingFor(target: Target, options: RunOptions, readings?: Readings): Promise<Existing | undefined> {
+  return target.options.with?.length
+    ? (await import('./existing.js')).loadExisting(target, options, readings)
+    : undefined;
 }
 
 /** The install with what has to be said of the objects around it. */
@@ -89,6 +102,7 @@ function keepingLast<A, R>(load: (argument: A) => R): (argument: A) => R {
 
 interface Run {
   options: RunOptions;
+  readings: Readings;
   names: Set<string>;
   /** Those of the installs so far; kept only under a configuration that was found. */
   files: Set<string>;
@@ -125,7 +139,7 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
     settings.source = source;
     shared.push(...problems);
   }
-  const existing = await existingFor(target, run.options);
+  const existing = await existingFor(target, run.options, run.readings);
   settings.existing = existing?.manifests;
   shared.push(...(existing?.problems ?? []));
   for (const problem of shared) yield { problem };
@@ -192,6 +206,7 @@ export async function* judgeInstalls(options: RunOptions): AsyncGenerator<Judged
   const targets = targetsToJudge(options).map((target) => ({ target, settings: settingsOf(target.options) }));
   const run: Run = {
     options,
+    readings: new Map(),
     names: new Set(),
     files: new Set(),
     sources: new NamedSources(),

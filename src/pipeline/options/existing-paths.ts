@@ -46,9 +46,14 @@ export function targetsToJudge(options: RunOptions): Target[] {
  */
 export function existingTargetsOf({ options, paths: judged }: Target, run: RunOptions): Target[] {
   const unlisted = { ...options, values: [], set: [], name: undefined, installMode: undefined };
-  return targetsOf({ ...run, paths: options.with }).flatMap((target): Target[] => {
-    const paths = target.paths.filter((path) => path === STDIN_PATH || !judged.some((own) => isSame(own, path)));
-    const exclude = [...(run.exclude ?? []), ...(target.listed?.exclude ?? []), ...globsOf(judged)];
-    return paths.length > 0 ? [{ paths, options: { ...(target.listed ? target.options : unlisted), exclude } }] : [];
-  });
+  return (options.with ?? [])
+    .flatMap((path) => targetsOf({ ...run, paths: [path] }))
+    .flatMap((target): Target[] => {
+      const paths = target.paths.filter((path) => !judged.some((own) => isSame(own, path)));
+      const inside = judged.filter((own) => paths.some((path) => isWithin(own, path)));
+      const exclude = [...(target.options.exclude ?? []), ...globsOf(inside)];
+      return paths.length > 0
+        ? [{ ...target, paths, options: { ...(target.listed ? target.options : unlisted), exclude } }]
+        : [];
+    });
 }

@@ -66,9 +66,11 @@ export function assumptionsOf(
     ]) => values.length + set.length > 0,
   );
   const narrowed = narrowedPaths(options).map((path) => `"${nameOfPath(path)}"`);
+  const existing = unique([options, ...targets.map(([target]) => target.options)].flatMap((each) => each.with ?? []));
   return [
     ...configurationSentences(options),
     ...(options.loadedCluster?.assumptions ?? []),
+    existing.length > 0 && `Taken to be in the cluster already, and not judged: ${listed(existing.map(nameOfPath))}.`,
     narrowed.length > 0 && `Under ${listed(narrowed)}, only the listed installs were judged.`,
     unrecorded.length > 0 &&
       `The rules of OpenShift ${releasesInWords(unrecorded, 8)} come from its source code, not from recorded answers.`,

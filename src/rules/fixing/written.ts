@@ -34,7 +34,7 @@ export function freeName(simulation: Simulation, wanted: string, refs: readonly 
   const isTaken = (name: string): boolean =>
     refs.some(
       (ref) =>
-        simulation.manifestOf({ ...ref, name }) ?? (ref.namespace === undefined && simulation.state.sccs.get(name)),
+        simulation.originOf({ ...ref, name }) ?? (ref.namespace === undefined && simulation.state.sccs.get(name)),
     );
   let name = stem;
   for (let count = 2; isTaken(name); count++) name = `${stem}-${count}`;

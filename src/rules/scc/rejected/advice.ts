@@ -78,12 +78,12 @@ function sufficientSccs(
     simulation.state.sccs
       .ordered()
       // Another vendor's SCC may change or go, and is not there to be borrowed.
-      .filter((scc) => isDefaultScc(simulation, scc.metadata.name) || simulation.manifestOf(refOf(scc)))
+      .filter((scc) => isDefaultScc(simulation, scc.metadata.name) || simulation.originOf(refOf(scc)))
       .toSorted((a, b) => scoreOf(a, simulation.release) - scoreOf(b, simulation.release))
       .flatMap((scc) => {
         const left = underScc(simulation, workload, scc)?.violations;
         const fits = left && !left.some((violation) => isNeed(violation) || violation.field === 'hostUsers');
-        return fits ? { scc, left, isOwn: simulation.manifestOf(refOf(scc)) !== undefined } : [];
+        return fits ? { scc, left, isOwn: simulation.originOf(refOf(scc)) !== undefined } : [];
       })
   );
 }
@@ -173,7 +173,7 @@ export function adviceFor(
     ];
     return { help: steps.filter(Boolean).join('; '), edits, isFixable };
   }
-  return simulation.manifestOf(refOf(closest))
+  return simulation.originOf(refOf(closest))
     ? customAdvice(workload, violations, closest, `the SCC ${closest.metadata.name} needs`)
     : grantFor(simulation, workload, violations, closest);
 }
