@@ -35,6 +35,8 @@ export interface ExpandedInstall {
   faults: InputFault[];
   /** The parameters that its Templates and operands take. */
   parameters: string[];
+  /** What `cached` has worked out, for this and for its simulations. */
+  cache: WeakMap<object, Map<string, { answer: unknown }>>;
 }
 
 const WELL_KNOWN_KINDS = new Set([...WORKLOAD_KINDS.map(({ kind }) => kind), ...RBAC_KINDS, 'ServiceAccount']);
@@ -118,6 +120,7 @@ export function expandInstall(install: Install, settings: Settings, given = inst
     leftOut: leftOutOf(install, given, settings.olm === 'v1'),
     faults: [],
     parameters: [],
+    cache: new WeakMap(),
   };
   const dropped = new Set(expanded.leftOut.flatMap(({ manifest, isKept }) => (isKept ? [] : manifest)));
   const installed = given.filter((manifest) => !dropped.has(manifest));

@@ -1,11 +1,11 @@
 import { admit } from '../admission/admit.js';
 import { ClusterState, isDefinition } from '../admission/state/cluster-state.js';
-import { ensure, memoize, unique } from '../core/collections.js';
+import { unique } from '../core/collections.js';
 import type { Manifest } from '../core/manifest.js';
 import type { Namespace } from '../k8s/namespace.js';
 import { type ObjectRef, refKey, refOf } from '../k8s/object.js';
 import { workloadKindOf } from '../k8s/workload.js';
-import { type Release, releaseOf } from '../releases/release.js';
+import { releaseOf } from '../releases/release.js';
 import type { KnownCluster } from './cluster/known-cluster.js';
 import { identityOf, withoutRepeats } from './duplicates.js';
 import { type ExpandedInstall, isSccOfAnyVersion } from './expand.js';
@@ -16,7 +16,7 @@ import { rbacOf } from './olm/permissions.js';
 import { operatorOf } from './operator.js';
 import { PROJECT_ADMIN, projectAdminBinding } from './people.js';
 import { controllerOf, podRequestOf } from './pods.js';
-import type { JudgedWorkload, Scenario, Simulation } from './simulation.js';
+import { cached, type JudgedWorkload, type Scenario, type Simulation } from './simulation.js';
 import { Writer } from './writes.js';
 
 /** OpenShift adds these to every project, besides `default`. */
@@ -56,11 +56,9 @@ export function judgeWorkload(simulation: Simulation, manifest: Manifest): Judge
   return [inItsTurn(simulation, workload, (part) => simulate(part, scenario, []))];
 }
 
-const placements = memoize((_: ExpandedInstall) => new Map<Release, Manifest[]>());
-
 /** All install modes share these, so that a workload is the same in each. */
 function manifestsWithNamespaces(expanded: ExpandedInstall, { release, kinds }: ClusterState): Manifest[] {
-  return ensure(placements(expanded), release, () =>
+  return cached(expanded, expanded, `placed on ${release.name}`, () =>
     expanded.manifests.map((manifest) =>
       withNamespace(manifest, kinds, expanded.namespace, expanded.bundle !== undefined),
     ),

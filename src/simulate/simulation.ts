@@ -73,10 +73,16 @@ export type InputFault = { manifest: Manifest } & (
   | { type: 'missing-parameter'; name: string; path: FieldPath }
 );
 
-const answers = new WeakMap<Simulation, Map<string, { answer: unknown }>>();
+/**
+ * Caches a result for an object of an install. A cache that outlived the install would keep it in memory until V8's next
+ * full collection, even if it were a WeakMap.
+ */
+export function cached<T>({ cache }: ExpandedInstall, owner: object, key: string, answer: () => T): T {
+  const known = ensure(cache, owner, () => new Map<string, { answer: unknown }>());
+  return ensure(known, key, () => ({ answer: answer() })).answer as T;
+}
 
 /** Caches a result for a finished simulation, with `question` as the key. */
 export function perSimulation<T>(simulation: Simulation, question: readonly unknown[], answer: () => T): T {
-  const known = ensure(answers, simulation, () => new Map<string, { answer: unknown }>());
-  return ensure(known, JSON.stringify(question), () => ({ answer: answer() })).answer as T;
+  return cached(simulation.expanded, simulation, JSON.stringify(question), answer);
 }

@@ -1,20 +1,17 @@
-import { ensure } from '../../core/collections.js';
 import type { RuleResult } from '../../core/finding.js';
 import { type Manifest, placeOf } from '../../core/manifest.js';
 import { formatPath } from '../../k8s/field-path.js';
 import { apiViolationsOf } from '../../k8s/schema/objects.js';
 import { OTHER_TEXT, OUT_OF_RANGE, type SchemaViolations, type WrongType } from '../../k8s/shape.js';
-import type { InputFault, Simulation } from '../../simulate/simulation.js';
+import { type InputFault, perSimulation, type Simulation } from '../../simulate/simulation.js';
 
 export interface ManifestViolations extends SchemaViolations {
   manifest: Manifest;
 }
 
-const known = new WeakMap<Simulation, ManifestViolations[]>();
-
 /** One pass over a simulation's objects serves all the rules that ask. */
 export function schemaViolationsIn(simulation: Simulation): ManifestViolations[] {
-  return ensure(known, simulation, () =>
+  return perSimulation(simulation, ['schema violations'], () =>
     simulation.manifests.concat(simulation.expanded.bundle?.csv ?? []).flatMap((manifest) => {
       const violations = apiViolationsOf(manifest.object);
       return violations && violations.wrongTypes.length + violations.unlisted.length > 0
