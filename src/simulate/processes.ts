@@ -38,6 +38,7 @@ export interface Process extends ContainerEntry {
   /** With no_new_privs, no setuid program or file capability gives it more than it has. */
   hasNoNewPrivileges: boolean;
   commandLine: string[];
+  cache: Simulation['expanded']['cache'];
 }
 
 /** CRI-O's, which are fewer than Docker's. */
@@ -82,7 +83,7 @@ function processOf(
   pod: Pod,
   entry: ContainerEntry,
   given: Image | undefined,
-): Omit<Process, 'configMapNamed'> {
+): Omit<Process, 'configMapNamed' | 'cache'> {
   const image = given ?? unreadImage(entry.container.image);
   const container = conform(entry.container, containerShape).value as WholeContainer;
   const shared = pod.spec.securityContext ?? {};
@@ -133,6 +134,7 @@ export function processesOf(simulation: Simulation): Process[] {
       if (!pod || isWindows(pod.spec)) return [];
       return containersOf(pod.spec).map((entry) => ({
         ...processOf(workload, pod, entry, imageFor(images, entry.container)),
+        cache: simulation.expanded.cache,
         configMapNamed: (name: string) => configMapsOf(simulation).get(`${workload.ref.namespace}/${name}`),
       }));
     }),

@@ -77,7 +77,7 @@ export type InputFault = { manifest: Manifest } & (
  * Caches a result for an object of an install. A cache that outlived the install would keep it in memory until V8's next
  * full collection, even if it were a WeakMap.
  */
-export function cached<T>({ cache }: ExpandedInstall, owner: object, key: string, answer: () => T): T {
+export function cached<T>({ cache }: Pick<ExpandedInstall, 'cache'>, owner: object, key: string, answer: () => T): T {
   const known = ensure(cache, owner, () => new Map<string, { answer: unknown }>());
   return ensure(known, key, () => ({ answer: answer() })).answer as T;
 }

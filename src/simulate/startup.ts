@@ -1,6 +1,5 @@
 // The commands that a container runs when it starts, read from its command line and from the scripts that it names.
 import { posix } from 'node:path';
-import { memoize } from '../core/collections.js';
 import { isPlainImage } from '../core/base-images.js';
 import { isBelow, realPath } from '../core/image.js';
 import { valueAt } from '../k8s/field-path.js';
@@ -10,6 +9,7 @@ import type { Invocation } from '../shell/state.js';
 import { UNKNOWN } from '../shell/words.js';
 import { ACCESS, directoryAbove, isInImage, mayAccess, mountAt, placesOfProgram } from './file-access.js';
 import type { Process } from './processes.js';
+import { cached } from './simulation.js';
 
 /** The kubelet replaces `$(NAME)` by a variable that the container's `env` has set, and `$$` by `$`. */
 function withReferences(text: string, variables: ReadonlyMap<string, string>): string {
@@ -21,12 +21,14 @@ function withReferences(text: string, variables: ReadonlyMap<string, string>): s
   });
 }
 
-const ownVariablesOf = memoize(({ container }: Process): Map<string, string> => {
-  const variables = new Map<string, string>();
-  for (const { name = '', value = '', valueFrom } of container.env ?? [])
-    variables.set(name, valueFrom ? UNKNOWN : withReferences(value, variables));
-  return variables;
-});
+function ownVariablesOf(process: Process): Map<string, string> {
+  return cached(process, process, 'variables', () => {
+    const variables = new Map<string, string>();
+    for (const { name = '', value = '', valueFrom } of process.container.env ?? [])
+      variables.set(name, valueFrom ? UNKNOWN : withReferences(value, variables));
+    return variables;
+  });
+}
 
 const isImageKnown = ({ hasImage, image }: Process): boolean => hasImage || isPlainImage(image.base);
 
@@ -105,8 +107,7 @@ function fileTest(process: Process, operator: string, given: string): Truth {
   return operator === '-e' || (operator === '-d' ? Boolean(directory) : operator === '-f' ? !directory : undefined);
 }
 
-/** Every command that it may run. The first is its command line. */
-export const invocationsOf = memoize((process: Process): Invocation[] => {
+function followStart(process: Process): Invocation[] {
   const { container, image, commandLine, uid, groups } = process;
   const isOwn = (word: string): boolean => [container.command, container.args].some((list) => list?.includes(word));
   // Arguments alone may be for an entry point that is not known.
@@ -131,7 +132,11 @@ export const invocationsOf = memoize((process: Process): Invocation[] => {
       },
     },
   );
-});
+}
+
+/** Every command that it may run. The first is its command line. */
+export const invocationsOf = (process: Process): Invocation[] =>
+  cached(process, process, 'invocations', () => followStart(process));
 
 /** The commands that it is sure to run, and whose failure no script provides for. */
 export const sureInvocationsOf = (process: Process): Invocation[] =>

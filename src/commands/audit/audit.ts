@@ -8,7 +8,7 @@ import { bareCluster, configured, judgeInstalls } from '../../pipeline/judge/jud
 import { mergeFindings } from '../../pipeline/judge/merge-findings.js';
 import { type CheckOptions, forRights, type RunOptions } from '../../pipeline/options/options.js';
 import { clusterSuffices, hasInput } from '../../pipeline/options/targets.js';
-import { detached } from '../../pipeline/results/detached.js';
+import { detaching } from '../../pipeline/results/detached.js';
 import { policyOf } from '../../pipeline/results/policy.js';
 import { ReportBuilder } from '../../pipeline/results/report-builder.js';
 import { rankOf } from '../../reach/search.js';
@@ -49,13 +49,14 @@ async function auditWith(options: RunOptions): Promise<AuditReport> {
   const policy = await policyOf(options);
   const alone: InstallAudit[] = [];
   const ties = new Map<string, Ties>();
+  const detach = detaching();
   for await (const judged of hasInput(options) || !clusterSuffices(options) ? judgeInstalls(options) : []) {
     if (!('judgement' in judged)) builder.add(judged);
     else {
       const audited = await auditOne(judged);
       await builder.addInstall(judged, audited);
-      alone.push(...detached(audited.audits));
-      ties.set(judged.name, detached(audited.ties));
+      alone.push(...detach(audited.audits));
+      ties.set(judged.name, detach(audited.ties));
     }
   }
   if (options.loadedCluster) {

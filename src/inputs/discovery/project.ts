@@ -1,4 +1,4 @@
-import { join, posix, sep } from 'node:path';
+import { basename, join, posix, sep } from 'node:path';
 import { ensure } from '../../core/collections.js';
 import type { FoundFile } from '../../core/input.js';
 import { type FolderEntry, host } from '../../host/host.js';
@@ -14,9 +14,11 @@ import {
   withRulesOf,
 } from './skip-rules.js';
 
+export const CSV_FILE = /(?:clusterserviceversion|\bcsv)\.ya?ml$/i;
+
 /** The files below the folders of a run, in which source, Dockerfiles and samples are looked for. No link is followed. */
 export class Project {
-  /** Without what is hidden, ignored, excluded, vendored, or for tests and tooling. */
+  /** Without what is hidden, ignored, excluded, vendored, or for tests and tooling, and without the manifests of bundles. */
   readonly files: FoundFile[] = [];
   /** The hidden files among them, such as `.goreleaser.yaml`. */
   readonly dotFiles: FoundFile[] = [];
@@ -43,10 +45,14 @@ export class Project {
       // The search for installs reports it.
       return;
     }
+    const isBundle = basename(path) === 'manifests' && children.some((child) => CSV_FILE.test(child.name));
+    if (isBundle && host().exists(join(path, '..', 'metadata'))) return;
     const rules = children.some((child) => child.name === '.gitignore') ? withRulesOf(path, above) : above;
+    // Joining normalises the whole path, which is done once for all children.
+    const [namePrefix, pathPrefix] = [posix.join(name, '_').slice(0, -1), join(path, '_').slice(0, -1)];
     for (const child of children) {
       const isFolder = child.isDirectory();
-      const entry = { name: posix.join(name, child.name), path: join(path, child.name) };
+      const entry = { name: namePrefix + child.name, path: pathPrefix + child.name };
       const isPassedOver = isFolder ? skipReasonOfName(child.name, true) : !child.isFile();
       if (isPassedOver || this.#isExcluded(entry.name, root, isFolder) || isIgnored(rules, child.name, isFolder))
         continue;

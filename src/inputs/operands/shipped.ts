@@ -4,13 +4,12 @@ import type { FoundFile } from '../../core/input.js';
 import type { Manifest } from '../../core/manifest.js';
 import { readText } from '../../host/file-text.js';
 import { selfAndAncestors } from '../../host/paths.js';
-import type { Project } from '../discovery/project.js';
+import { CSV_FILE, type Project } from '../discovery/project.js';
 import { CHART_FILE } from '../helm/names.js';
 import { parseFile } from '../parsing/classify.js';
 import { hasTemplateSyntax, unfilledField } from '../parsing/templates.js';
 
 const KIND = /^kind: *["']?(\w+)/gm;
-const CSV_FILE = /(?:clusterserviceversion|\bcsv)\.ya?ml$/i;
 
 /** The YAML files of a project, by the kinds that they hold. A file is parsed only when one of its kinds is asked for. */
 export class ShippedObjects {

@@ -8,7 +8,7 @@ import { mergeReleases } from '../judge/merge-releases.js';
 import { rootOf, type RunOptions, settingsOf } from '../options/options.js';
 import { type StableName, stableNames } from '../options/places.js';
 import { annotationsOf } from './annotations.js';
-import { detached } from './detached.js';
+import { type Detach, detaching } from './detached.js';
 import { locateFindings } from './findings.js';
 import { fingerprinter } from './fingerprints.js';
 import { unjudgedIn } from './unjudged.js';
@@ -40,6 +40,7 @@ export interface InstallResult {
 export interface ResultScope {
   releases: readonly string[];
   stableName: StableName;
+  detach: Detach;
 }
 
 export function resultScopeOf(options: RunOptions): ResultScope {
@@ -51,20 +52,21 @@ export function resultScopeOf(options: RunOptions): ResultScope {
       ...paths,
       ...installs.flatMap((install) => install.paths ?? []),
     ]),
+    detach: detaching(),
   };
 }
 
 export async function resultOf(
   judged: JudgedInstall,
   { findings: found, workloads = judged.judgement.workloads }: Examined,
-  { releases, stableName }: ResultScope,
+  { releases, stableName, detach }: ResultScope,
 ): Promise<InstallResult> {
   const { install, judgement, target } = judged;
   const annotations = annotationsOf(judgement);
   const drafts = [...(releases.length > 1 ? mergeReleases(found) : found), ...annotations.faults];
   const fingerprintOf = fingerprinter({ install: judgement.summary, variant: target.variant, stableName });
   const findings = await locateFindings(drafts, install, releases);
-  const result = detached({
+  const result = detach({
     summary: judgement.summary,
     findings,
     workloads,
@@ -82,7 +84,7 @@ export async function resultOf(
     finding.fingerprint = fingerprintOf(draft);
     // An audit is for the admin, so the author of what is audited has no say in it.
     const reason = isAuditRule(draft.rule) ? undefined : annotations.reasonFor(draft);
-    if (reason !== undefined) reasons.set(finding, detached(reason));
+    if (reason !== undefined) reasons.set(finding, detach(reason));
   }
   return { ...result, reasons };
 }
