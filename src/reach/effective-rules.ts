@@ -7,7 +7,7 @@ import { type Manifest, type Place, placeOf } from '../core/manifest.js';
 import { refOf } from '../k8s/object.js';
 import type { Binding, PolicyRule, Role } from '../k8s/rbac.js';
 import type { Release } from '../releases/release.js';
-import type { Simulation } from '../simulate/simulation.js';
+import { cached, type Simulation } from '../simulate/simulation.js';
 import type { InstallScope } from './install-scope.js';
 import { grantsFor, type Principal } from './principals.js';
 import { type RightName, RIGHTS, rightsIn } from './rights.js';
@@ -50,11 +50,12 @@ function describeRule({ verbs = [], resources = [], resourceNames = [] }: Policy
 }
 
 /** Cached, since all install modes share their roles. */
-const ruleSourcesIn = memoize((role: Manifest): Source[] =>
-  ((role.object as Role).rules ?? []).map((rule, index) =>
-    sourceAt(placeOf(role, ['rules', index]), () => describeRule(rule)),
-  ),
-);
+const ruleSourcesIn = ({ expanded }: Grants, role: Manifest): Source[] =>
+  cached(expanded, role, 'sources', () =>
+    ((role.object as Role).rules ?? []).map((rule, index) =>
+      sourceAt(placeOf(role, ['rules', index]), () => describeRule(rule)),
+    ),
+  );
 
 const defaultRbacOf = memoize(({ defaults }: Release) => new Set([...defaults.roles, ...defaults.bindings]));
 
@@ -68,7 +69,7 @@ function manifestOfStored({ release, manifestOf }: Grants, object: Role | Bindin
 /** The platform's rules have none. */
 export function sourceOfRule(grants: Grants, { role, index }: WrittenRule): Source | undefined {
   const manifest = manifestOfStored(grants, role);
-  return manifest && ruleSourcesIn(manifest)[index];
+  return manifest && ruleSourcesIn(grants, manifest)[index];
 }
 
 function bindingSource(grants: Grants, binding: Binding): Source | undefined {

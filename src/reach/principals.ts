@@ -52,10 +52,10 @@ function isInstalls(
 export function grantsFor(
   simulation: Simulation,
   { account, isNeighbour }: Principal,
-): Pick<Simulation, 'release' | 'manifestOf'> {
-  const { release, existing, originOf } = simulation;
+): Pick<Simulation, 'expanded' | 'release' | 'manifestOf'> {
+  const { expanded, release, existing, originOf } = simulation;
   if (!account || existing.length === 0) return simulation;
-  return isNeighbour || isInstalls(simulation, account) ? { release, manifestOf: originOf } : simulation;
+  return isNeighbour || isInstalls(simulation, account) ? { expanded, release, manifestOf: originOf } : simulation;
 }
 
 /** The other accounts to which something that the cluster already has gives rights. */

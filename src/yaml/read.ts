@@ -1,4 +1,4 @@
-import { ensure } from '../core/collections.js';
+import { memoize } from '../core/collections.js';
 import type { InputError } from '../core/install.js';
 import type { SourceDocument } from '../core/manifest.js';
 import { emptySchemas, parseWithoutSchemas } from './crd-schemas.js';
@@ -38,8 +38,29 @@ export interface ReadResult {
   problems: InputError[];
 }
 
-/** What reading a document found, so that it need not be parsed again. */
-const readings = new WeakMap<SourceDocument, { value: unknown; outline?: Outline }>();
+/** A document with what reading it found, so that it need not be parsed again. A copy of it has only the text. */
+class ParsedDocument implements SourceDocument {
+  file: string;
+  text: string;
+  offset: number;
+  line: number;
+  column: number;
+  readonly #value: unknown;
+  readonly #outline: Outline | undefined;
+
+  constructor({ file, text, offset, line, column }: SourceDocument, value: unknown, outline: Outline | undefined) {
+    [this.file, this.text, this.offset, this.line, this.column] = [file, text, offset, line, column];
+    [this.#value, this.#outline] = [value, keepsOutline(this) ? outline : undefined];
+  }
+
+  get value(): unknown {
+    return this.#value;
+  }
+
+  get outline(): Outline | undefined {
+    return this.#outline;
+  }
+}
 
 /** An outline takes ten times the memory of its text. A short document is quickly read again, and there may be very many. */
 export const keepsOutline = ({ text }: SourceDocument): boolean => text.length > 4096;
@@ -90,20 +111,20 @@ export function readDocuments(file: string, text: string): ReadResult {
       } else if (result.value !== null) {
         emptySchemas(result.value);
         const source = { file, text: text.slice(start, end), offset: start, ...lines.positionOf(start) };
-        readings.set(source, { value: result.value, outline: keepsOutline(source) ? outline : undefined });
-        documents.push({ value: result.value, source });
+        documents.push({ value: result.value, source: new ParsedDocument(source, result.value, outline) });
       }
     }
   }
   return { documents, problems };
 }
 
+const readAgain = memoize(({ file, text }: SourceDocument): unknown => readDocuments(file, text).documents[0]?.value);
+
 export function valueOf(document: SourceDocument): unknown {
-  const read = (): { value: unknown } => ({ value: readDocuments(document.file, document.text).documents[0]?.value });
-  return ensure(readings, document, read).value;
+  return document instanceof ParsedDocument ? document.value : readAgain(document);
 }
 
 export function outlineOf(document: SourceDocument): Outline {
   const parse = (): Outline => parseYaml(withLineFeeds(document.text), { left: MAX_ALIAS_EXPANSION }).outline;
-  return readings.get(document)?.outline ?? parse();
+  return (document instanceof ParsedDocument && document.outline) || parse();
 }
