@@ -1,9 +1,10 @@
 import { groupBy } from '../../../core/collections.js';
+import type { Manifest } from '../../../core/manifest.js';
 import { valueAt } from '../../../k8s/field-path.js';
 import { selects } from '../../../k8s/selects.js';
 import type { JudgedWorkload, Simulation } from '../../../simulate/simulation.js';
 import { alreadyOnCluster } from '../specs.js';
-import { allowsPort, egressPolicies, type EgressRule, type Policy } from './policies.js';
+import { adminAllowedPeers, allowsPort, egressPolicies, type EgressRule, type Policy } from './policies.js';
 import { isMeantForDns, OPENSHIFT_DNS, reachesOpenShiftDns } from './servers.js';
 
 /** A policy whose rule for DNS misses OpenShift's, and for whose pods no other rule makes up. */
@@ -21,6 +22,12 @@ const allowsDns = (policy: Policy): boolean =>
   (policy.spec.egress ?? []).some(
     (rule) => allowsPort(rule, OPENSHIFT_DNS.port) && reachesOpenShiftDns(rule, namespaceOf(policy)),
   );
+
+/** An admin's Allow comes before every NetworkPolicy. Its pods and ports are not read, so it is taken to cover these. */
+function isAllowedByAdmin(manifest: Manifest): boolean {
+  const to = adminAllowedPeers(manifest);
+  return to.length > 0 && reachesOpenShiftDns({ to });
+}
 
 /** Policies do not apply on the host's network, and these two DNS policies give a pod other resolvers. */
 const asksClusterDns = ({ pod: { object } }: JudgedWorkload): boolean =>
@@ -40,24 +47,27 @@ function mayOverlap(a: Policy, b: Policy): boolean {
 }
 
 export function* blockedDns(simulation: Simulation): Generator<BlockedDns> {
-  const { manifests, workloads } = simulation;
-  for (const [namespace, policies] of groupBy(egressPolicies(manifests), namespaceOf)) {
-    const given = egressPolicies(alreadyOnCluster(simulation)).filter((policy) => namespaceOf(policy) === namespace);
-    const allowing = [...policies, ...given].filter(allowsDns);
-    const pods = workloads.filter(({ ref }) => ref.namespace === namespace);
-    // Policies add up, so one finding is enough for a pod.
-    const reported = new Set<JudgedWorkload>();
+  const own = egressPolicies(simulation.manifests);
+  if (own.length === 0) return;
+  const all = [...simulation.manifests, ...alreadyOnCluster(simulation)];
+  if (all.some(isAllowedByAdmin)) return;
+  const allowingIn = groupBy(egressPolicies(all).filter(allowsDns), namespaceOf);
+  for (const [namespace, policies] of groupBy(own, namespaceOf)) {
+    const allowing = allowingIn.get(namespace) ?? [];
+    const pods = simulation.workloads.filter(({ ref }) => ref.namespace === namespace);
+    const atRisk = new Set(
+      pods.filter((pod) => asksClusterDns(pod) && !allowing.some((each) => selectsPod(each, pod))),
+    );
     for (const policy of policies) {
       const { egress = [] } = policy.spec;
       const meant = egress.filter((each) => isMeantForDns(each, namespace));
       const rule = meant.find(({ ports }) => ports?.length) ?? meant[0];
       if (!rule) continue;
       const selected = pods.filter((pod) => selectsPod(policy, pod));
-      const blocked = selected.filter(
-        (pod) => asksClusterDns(pod) && !reported.has(pod) && !allowing.some((other) => selectsPod(other, pod)),
-      );
+      const blocked = selected.filter((pod) => atRisk.has(pod));
       if (selected.length > 0 ? blocked.length === 0 : allowing.some((other) => mayOverlap(policy, other))) continue;
-      for (const pod of blocked) reported.add(pod);
+      // Policies add up, so one finding is enough for a pod.
+      for (const pod of blocked) atRisk.delete(pod);
       yield { policy, rule, index: egress.indexOf(rule), workloads: blocked };
     }
   }

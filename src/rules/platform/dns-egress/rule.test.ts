@@ -101,6 +101,20 @@ test("counts the cluster's own policies", async () => {
   expect(await findingsFor([app(), policy([PLAIN])], { with: [given] })).toEqual([]);
 });
 
+test.each([
+  ['Allow', 'openshift-dns', 0],
+  ['Pass', 'openshift-dns', 1],
+  ['Allow', 'openshift-monitoring', 1],
+])("an admin's %s to %s leaves %i findings", async (action, name, count) => {
+  const admin = {
+    apiVersion: 'policy.networking.k8s.io/v1alpha1',
+    kind: 'AdminNetworkPolicy',
+    metadata: { name: 'all' },
+    spec: { egress: [{ action, to: [{ pods: inNamespace(name)[0] }] }] },
+  };
+  expect(await findingsFor([app(), policy([PLAIN]), admin])).toHaveLength(count);
+});
+
 test('fix adds one rule, for the protocols that were allowed', async () => {
   const { find, left } = await fixed([app(), policy([PLAIN])]);
   expect([find('NetworkPolicy').spec.egress, left]).toEqual([[PLAIN, OPENSHIFT], []]);

@@ -3,11 +3,11 @@ import { removeField, setField } from '../../../core/edit.js';
 import type { RuleResult } from '../../../core/finding.js';
 import { placeOf } from '../../../core/manifest.js';
 import { valueAt } from '../../../k8s/field-path.js';
-import { objectKey, refKey, refOf, titleOf } from '../../../k8s/object.js';
+import { refOf, titleOf } from '../../../k8s/object.js';
 import type { Simulation } from '../../../simulate/simulation.js';
 import type { FixCandidate, FixRequest } from '../../fixing/fix-candidate.js';
 import type { Rule } from '../../rule.js';
-import { alreadyOnCluster } from '../specs.js';
+import { alreadyOnCluster, isToMend } from '../specs.js';
 import { classOf, controllerOf } from './classes.js';
 import { convert, type Outcome } from './conversion.js';
 import { type Ingress, ingressesIn } from './ingress.js';
@@ -42,10 +42,12 @@ function resultsFor(simulation: Simulation, ingress: Ingress): RuleResult[] {
 }
 
 /** No path means the same as `/` to every controller. Any other change would alter what is served on plain Kubernetes. */
-function* candidates({ simulation, finding: { object, subject } }: FixRequest): Generator<FixCandidate> {
-  const ingress = ingressesIn(simulation.manifests).find(
-    ({ manifest }) => object && objectKey(manifest.object) === refKey(object),
-  );
+function* candidates(request: FixRequest): Generator<FixCandidate> {
+  const {
+    simulation,
+    finding: { subject },
+  } = request;
+  const ingress = ingressesIn(simulation.manifests).find(({ manifest }) => isToMend(request, manifest));
   if (!ingress || subject !== 'passthrough-path') return;
   const { manifest } = ingress;
   const paths = outcomeOf(simulation, ingress).skipped.flatMap(({ reason, path }) =>

@@ -33,6 +33,11 @@ test('the CRDs of one file are one finding', async () => {
   expect(findings).toMatchObject([{ rule: RULE, relatedAt: ['group: gateway.networking.k8s.io'] }]);
 });
 
+test('a group that only some releases guard is a finding of its own', async () => {
+  const { findings } = await checkObjects([crd(), crd('gateway.networking.x-k8s.io')], { release: ['4.19', '4.20'] });
+  expect(findings.map(({ releases }) => releases)).toEqual([['4.19', '4.20'], ['4.19']]);
+});
+
 const CHART = { 'Chart.yaml': 'apiVersion: v2\nname: shop\nversion: 1.0.0\n' };
 
 test.each([

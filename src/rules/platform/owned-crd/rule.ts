@@ -61,8 +61,10 @@ function check(simulation: Simulation): RuleResult[] {
     const guard = isDefinition(object) && GUARDED.get(valueAt(object, ['spec', 'group']));
     return guard && (has[guard] || has.gatewayCrdsHoldUpgrade);
   });
-  // The Gateway API is published as one file, which is one fault.
-  return [...groupBy(owned, fileOfManifest).values()].map((crds) => resultOf(simulation, crds));
+  // The Gateway API is published as one file. Its groups are kept apart, since they are guarded on different releases.
+  const keyOf = (crd: Manifest): string =>
+    JSON.stringify([fileOfManifest(crd), valueAt(crd.object, ['spec', 'group'])]);
+  return [...groupBy(owned, keyOf).values()].map((crds) => resultOf(simulation, crds));
 }
 
 export const ownedCrd: Rule<'platform/owned-crd'> = {
