@@ -212,6 +212,35 @@ describe('findings', () => {
   });
 });
 
+test('diff takes neither another package nor one that was not judged for a version', async () => {
+  const root = folderWith({
+    'old.yaml': yamlOf(...TILL, ...packageWith(entryOf('shop.v1.0.0'))),
+    'new.yaml': yamlOf(...packageWith(entryOf('cart.v1.0.0')), ...packageWith(entryOf('shop.v1.1.0', []))),
+  });
+  const { changes, complete } = await diff({ old: join(root, 'old.yaml'), new: join(root, 'new.yaml') });
+  const whole = changes.filter(({ type }) => type.startsWith('install-'));
+  expect(whole.map(({ type, install }) => `${type} ${install.split('#')[1]}`)).toEqual([
+    'install-added cart.v1.0.0',
+    'install-removed till.v1.0.0',
+  ]);
+  expect(complete).toBe(false);
+});
+
+test('init lists each package, and no version', () => {
+  const files = Object.fromEntries(SHOP.map((each) => [`c/shop/${each.name}.yaml`, yamlOf(each)]));
+  const cwd = folderWith({ ...files, 'till.yaml': yamlOf(...TILL) });
+  sccout(['init'], { cwd });
+  expect(
+    readFileSync(join(cwd, 'sccout.yaml'), 'utf8')
+      .match(/\w[\w/.]+#\w+/g)
+      ?.sort(),
+  ).toEqual(['c/shop#shop', 'till.yaml#till']);
+  expect(bundlesOf(JSON.parse(sccout(['check', '--format=json'], { cwd }).stdout)).sort()).toEqual([
+    'shop.v1.1.0',
+    'till.v1.0.0',
+  ]);
+});
+
 describe('a repository with bundles and catalogues', () => {
   const files = {
     ...bundleFiles(csvOf('shop.v1.1.0'), 'bundle/'),

@@ -95,6 +95,14 @@ describe('a Subscription', () => {
     expect((await subscribed([subscription()], [CATALOG, [operatorGroup(spec)]])).bundle.installModes).toEqual(modes);
   });
 
+  test('is an error in a mode that its bundle does not support', async () => {
+    const own = csvOf('shop.v1.0.0');
+    own.spec.installModes = [{ type: 'OwnNamespace', supported: true }];
+    const catalog = packageWith(entryOf('shop.v1.0.0', [embedded(own)]));
+    const { findings } = await subscribed([subscription(), operatorGroup()], [catalog]);
+    expect(findings.filter(({ severity }) => severity === 'error')).toMatchObject([{ rule: 'input/install-mode' }]);
+  });
+
   test('in openshift-operators watches all namespaces', async () => {
     const { bundle } = await subscribed([subscription({}, 'openshift-operators')]);
     expect(bundle.installModes).toEqual(['AllNamespaces']);

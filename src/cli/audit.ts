@@ -47,7 +47,7 @@ export function addAuditCommand(program: Command): void {
     .description('say how far each install reaches in a shared cluster, and which rules to remove')
     .argument(
       '[paths...]',
-      'manifests, charts, kustomizations, OLM bundles, Templates or folders of them; - is standard input (default: the installs in sccout.yaml, or only the --cluster)',
+      'manifests, charts, kustomizations, OLM bundles, catalogues, their images, Templates or folders of them; - is standard input (default: the installs in sccout.yaml, or only the --cluster)',
     )
     .addHelpText(
       'after',

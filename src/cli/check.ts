@@ -15,7 +15,7 @@ export function addCheckCommand(program: Command): void {
     .description('say whether each workload will run, and what to change if not')
     .argument(
       '[paths...]',
-      'manifests, charts, kustomizations, OLM bundles, Templates or folders of them; - is standard input (default: the installs in sccout.yaml)',
+      'manifests, charts, kustomizations, OLM bundles, catalogues, their images, Templates or folders of them; - is standard input (default: the installs in sccout.yaml)',
     )
     .addHelpText('after', '\nExample:\n  sccout check deploy/ --openshift 4.18,4.22 -n my-operator')
     .action(runCheck);

@@ -27,7 +27,15 @@ function outputFileOf(flags: ReportFlags & InputFlags, { options, output }: Conf
 function whyUnjudged({ complete, findings, unjudged }: Report): string {
   const unread = findings.filter(leavesUnjudged).map((finding) => ({ ...finding, reason: finding.label }));
   const granting = unjudged.filter(({ holds }) => holds === 'rights');
-  const [first, ...others] = complete ? (granting.length > 0 ? granting : unjudged) : unread;
+  // A catalogue's bundles may all be in images that were not pulled.
+  const bundles = unjudged.filter(({ object }) => object?.kind === 'ClusterServiceVersion');
+  const [first, ...others] = complete
+    ? granting.length > 0
+      ? granting
+      : unjudged
+    : unread.length > 0
+      ? unread
+      : bundles;
   if (!first) return 'nothing to check: found no workloads, SCCs or RBAC objects';
   return `could not judge ${formatPosition(first)}: ${first.reason}${others.length > 0 ? ` (and ${others.length} more in the report)` : ''}`;
 }

@@ -90,6 +90,8 @@ export interface Install {
   hasBases?: boolean;
   /** Set on a bundle of a catalogue. It stays the same from one version to the next, as `name` does not. */
   packageName?: string;
+  /** The path that stands for it in a configuration, where neither its name nor its files do. */
+  listedAs?: string;
   /** Why `fix` cannot change it, and what to do instead. */
   readOnly?: string;
   /** Unset if `fix` cannot change it. */

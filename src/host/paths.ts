@@ -15,7 +15,7 @@ export function literalGlob(path: string): string {
 }
 
 const SCHEME = /^(?:docker|oci):\/\//;
-const TAGGED_IN_REGISTRY = /^(?:localhost(?::\d+)?|\w[\w-]*(?:[.:][\w-]+)+)\/[\w./-]+[:@][\w.:@-]+$/;
+const TAGGED_IN_REGISTRY = /^(?:localhost(?::\d+)?|\w[\w-]*(?:[.:][\w-]+)+)\/[\w./-]+[:@][\w.:@-]+(?:#[^/]+)?$/;
 
 /** Whether an argument names something in a registry: by its scheme, or as `HOST/NAME:TAG` that is no file. */
 export function isReference(path: string): boolean {

@@ -63,7 +63,9 @@ function unjudgedOf({ report, digests }: Version, other: Version): DiffReport['u
 /** Installs at the same path are versions of each other; so are the last two that are left. */
 function pairsOf({ installs: old }: Version, { installs: now }: Version): [JudgedInstall?, JudgedInstall?][] {
   const gone = [...old].flatMap(([key, judged]) => (now.has(key) ? [] : judged));
-  const isRenamed = gone.length === 1 && old.size === now.size;
+  const added = [...now].find(([key]) => !old.has(key))?.[1];
+  const arePackages = gone[0]?.install.packageName && added?.install.packageName;
+  const isRenamed = gone.length === 1 && old.size === now.size && !arePackages;
   return [
     ...[...now].map(([key, judged]): [JudgedInstall?, JudgedInstall?] => [
       old.get(key) ?? (isRenamed ? gone[0] : undefined),
@@ -71,6 +73,12 @@ function pairsOf({ installs: old }: Version, { installs: now }: Version): [Judge
     ]),
     ...(isRenamed ? [] : gone).map((judged): [JudgedInstall] => [judged]),
   ];
+}
+
+/** A package whose other version was not judged is neither new nor gone. */
+function isUnjudgedIn({ report }: Version, judged: JudgedInstall | undefined): boolean {
+  const name = judged?.install.packageName;
+  return name !== undefined && report.unjudged.some(({ object }) => object?.name.startsWith(`${name}.`));
 }
 
 async function changesBetween(old: JudgedInstall | undefined, now: JudgedInstall | undefined): Promise<Change[]> {
@@ -109,7 +117,10 @@ export async function diff({ old: oldPath, new: newPath, ...given }: DiffOptions
   const options = forRights(withoutDiscovery(await configured(given)));
   const [old, now] = [await versionAt(oldPath, options), await versionAt(newPath, options)];
   const changes: Change[][] = [];
-  for (const [before, after] of pairsOf(old, now)) changes.push(await changesBetween(before, after));
+  for (const [before, after] of pairsOf(old, now)) {
+    if ((!before && isUnjudgedIn(old, after)) || (!after && isUnjudgedIn(now, before))) continue;
+    changes.push(await changesBetween(before, after));
+  }
   const unjudged = [...unjudgedOf(old, now), ...unjudgedOf(now, old)];
   return {
     schemaVersion: 1,

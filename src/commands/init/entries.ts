@@ -33,8 +33,8 @@ function asFolders(own: readonly string[], all: readonly string[], top: string):
 
 function entryOf({ install, judgement }: JudgedInstall, from: (path: string) => string): Entry {
   const { source, images = [] } = judgement.expanded.settings;
-  const { name, type, files, discovered = [], unjudged = [] } = install;
-  const isOnePath = type !== 'manifests' && (type !== 'bundle' || statsOf(name)?.isDirectory());
+  const { name, listedAs, type, files, discovered = [], unjudged = [] } = install;
+  const isOnePath = listedAs || (type !== 'manifests' && (type !== 'bundle' || statsOf(name)?.isDirectory()));
   // Source that is named is held to more: a file that cannot be read is an error, and the operands' programs are judged too.
   const isNameable =
     source &&
@@ -43,7 +43,7 @@ function entryOf({ install, judgement }: JudgedInstall, from: (path: string) => 
   const dockerfiles = images.map(({ image }) => image.file);
   return {
     type,
-    paths: isOnePath ? [name] : unique([...files, ...(install.problems ?? []).map(({ file }) => file)]),
+    paths: isOnePath ? [listedAs ?? name] : unique([...files, ...(install.problems ?? []).map(({ file }) => file)]),
     source: isNameable ? from(source.name) : undefined,
     images: unique(
       images.map(

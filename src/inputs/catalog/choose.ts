@@ -17,13 +17,14 @@ export type Choice = { bundles: Bundle[] } | { miss: Miss } | { problem: InputEr
 
 const MOST_OFFERED = 40;
 
-/** Of very many names, those that share a word with the one that was asked for come first. */
+/** Of very many, the newest versions come first, or the names that share a word with the one that was asked for. */
 export function offerOf({ noun, wanted, offered }: Miss): string {
   if (offered.length === 0) return `it has no ${noun}s`;
   const words = wanted.split(/\W/).filter((word) => word.length > 2 && word !== 'operator');
   const isLike = (name: string): number => Number(words.some((word) => name.includes(word.slice(0, 4))));
   const names = unique(offered).sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
-  if (names.length > MOST_OFFERED) names.sort((a, b) => isLike(b) - isLike(a));
+  if (names.length > MOST_OFFERED && noun === 'version') names.reverse();
+  else if (names.length > MOST_OFFERED) names.sort((a, b) => isLike(b) - isLike(a));
   return `choose ${listed(names, MOST_OFFERED, 'or')}`;
 }
 

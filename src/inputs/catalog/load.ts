@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import type { Bundle, Package } from '../../core/catalog.js';
 import type { CatalogChoice, FoundFile, Loaded } from '../../core/input.js';
-import { counted } from '../../core/phrases.js';
 import { BadArchive, collect } from '../../host/archive/bytes.js';
 import { expanded } from '../../host/archive/compression.js';
 import { tarEntries } from '../../host/archive/tar.js';
@@ -17,7 +16,7 @@ import { type FileContents, packagesOf } from './contents.js';
 import { type ImageContents, readImage } from './images.js';
 import { SQLITE } from './names.js';
 import { readFromDisk, takeFiles } from './on-disk.js';
-import { type Candidates, candidatesIn, isImagePath, splitChoice } from './recognise.js';
+import { type Candidates, candidatesIn, isImagePath, makesChoice, splitChoice } from './recognise.js';
 import { Repeats } from './repeats.js';
 
 /** What the candidates turned out to hold. */
@@ -98,11 +97,16 @@ async function readChosen(path: string, name: string, given: LoadRun): Promise<[
   ];
 }
 
-function sentenceOn({ packages = [], channel, bundleVersion }: CatalogChoice, count: number): string[] {
-  if (bundleVersion !== undefined) return [];
-  const head = `the head of ${channel === undefined ? 'the default channel' : `the channel ${channel}`}`;
-  const of = packages.length > 0 ? '' : ` of ${count > 1 ? 'each of ' : ''}${counted(count, 'package')}`;
-  return [`A catalogue stood for ${head}${of}; --package, --channel and --bundle-version choose otherwise.`];
+const HEADS =
+  "A catalogue stood for the head of each package's default channel; --package, --channel and --bundle-version choose from it.";
+
+/** The path that means a package's default bundle, whichever version that will be. */
+function pathOf({ name, file, channels, bundles }: Package): string {
+  const files = [...channels, ...bundles].map((each) => `${each.file.name}/`);
+  let shared = file.name;
+  while (shared !== posix.dirname(shared) && !files.every((each) => each.startsWith(`${shared}/`)))
+    shared = posix.dirname(shared);
+  return `${shared}#${name}`;
 }
 
 async function* loadChosen(
@@ -114,19 +118,19 @@ async function* loadChosen(
   yield* found.loaded;
   if (run.isExisting && !choice.packages) return run.onCatalog?.(found.packages);
   if (found.packages.length === 0) return;
-  const isChosen = Boolean(choice.packages?.length || choice.channel || choice.bundleVersion);
-  const isComeUpon = ({ file }: Package | Bundle): boolean => !isChosen && !file.isNamed;
+  const isComeUpon = ({ file }: Package | Bundle): boolean => !makesChoice(choice) && !file.isNamed;
   const skipped = ({ file, package: name }: Package | Bundle, reason: 'copy' | 'unrendered-template'): Loaded => ({
     skipped: { path: `${file.name}#${name}`, reason },
   });
-  const bundles: Bundle[] = [];
+  const paths = new Map<Bundle, string>();
   for (const [own, result] of choose(found.packages, choice)) {
     // A repository publishes its catalogue from its bundles. For rights, only the very same bundle is a copy.
     if (isComeUpon(own) && !run.forRights && repeats.packages.has(own.name)) yield skipped(own, 'copy');
     else if (isComeUpon(own) && own.bundles.length === 0) yield skipped(own, 'unrendered-template');
     else if ('problem' in result) yield { problem: result.problem, of: `${own.file.name}#${own.name}` };
-    else bundles.push(...result.bundles);
+    else for (const bundle of result.bundles) paths.set(bundle, pathOf(own));
   }
+  const bundles = [...paths.keys()];
   // An entry that has the objects tells more than one that has not.
   const known = new Set([...repeats.names, ...bundles.flatMap(({ name, hasObjects }) => (hasObjects ? name : []))]);
   const isRepeated = ({ name, image, hasObjects }: Bundle): boolean =>
@@ -136,10 +140,14 @@ async function* loadChosen(
     if (isComeUpon(bundle) && isRepeated(bundle)) yield skipped(bundle, 'copy');
     else fresh.push(bundle);
   }
-  const sentences = sentenceOn(choice, new Set(bundles.map((bundle) => bundle.package)).size);
+  const sentences = (choice.channel ?? choice.bundleVersion) === undefined ? [HEADS] : [];
   for await (const { bundle, loaded } of loadBundles(fresh, run)) {
     const install = loaded.find((each) => 'install' in each)?.install;
-    if (install) install.assumptions = [...(install.assumptions ?? []), ...sentences];
+    if (install)
+      Object.assign(install, {
+        listedAs: paths.get(bundle),
+        assumptions: [...(install.assumptions ?? []), ...sentences],
+      });
     if (install && !repeats.remember(install) && isComeUpon(bundle)) yield skipped(bundle, 'copy');
     else yield* loaded;
   }

@@ -26,7 +26,7 @@ export function scopeIn(namespace: string, objects: readonly KubeObject[]): Scop
   const count = unique(groups.map(({ metadata }) => metadata.name)).length + Number(namespace === GLOBAL_NAMESPACE);
   const isGlobal =
     namespace === GLOBAL_NAMESPACE && groups.every(({ metadata }) => metadata.name === 'global-operators');
-  if (isGlobal) return { mode: 'AllNamespaces', notes: [] };
+  if (isGlobal) return { mode: 'AllNamespaces', targets: [], notes: [] };
   if (count !== 1) {
     const what = count === 0 ? 'No OperatorGroup is given for' : 'There are several OperatorGroups in';
     return { notes: [`${what} the namespace ${namespace}, and OLM needs exactly one, ${EVERY_MODE}.`] };
@@ -42,6 +42,6 @@ export function scopeIn(namespace: string, objects: readonly KubeObject[]): Scop
   if (names.length === 1) return { mode: targets.length > 0 ? 'SingleNamespace' : 'OwnNamespace', targets, notes };
   const selector = valueAt(spec, ['selector']);
   const selects = isRecord(selector) && Object.values(selector).some((part) => Object.keys(part ?? {}).length > 0);
-  if (!selects) return { mode: 'AllNamespaces', notes };
+  if (!selects) return { mode: 'AllNamespaces', targets, notes };
   return { notes: [...notes, `The OperatorGroup of ${namespace} chooses namespaces by their labels, ${EVERY_MODE}.`] };
 }

@@ -1,6 +1,6 @@
 // Tells catalogues and saved images from other files, by their content. Every run loads this.
 import { join } from 'node:path';
-import type { FoundFile } from '../../core/input.js';
+import type { CatalogChoice, FoundFile } from '../../core/input.js';
 import { collect } from '../../host/archive/bytes.js';
 import { decode, MAX_FILE_BYTES } from '../../host/file-text.js';
 import { host } from '../../host/host.js';
@@ -10,6 +10,10 @@ import type { LoadRun } from '../discovery/kind.js';
 
 const SCHEMA = /\bschema["']?\s*:\s*["']?olm\.(?:package|channel|bundle|deprecations)\b/;
 const HEAD_BYTES = 8 * 1024 * 1024;
+
+export function makesChoice({ packages = [], channel, bundleVersion }: CatalogChoice = {}): boolean {
+  return packages.length > 0 || (channel ?? bundleVersion) !== undefined;
+}
 
 /** `PATH#NAME` chooses a package or a bundle of a catalogue. */
 export function splitChoice(given: string): { path: string; name?: string } {
@@ -32,9 +36,9 @@ export async function sniff(file: FoundFile, stdin?: string): Promise<'catalog' 
   }
   try {
     const bytes = stats.size > MAX_FILE_BYTES ? await collect(host().stream(path, HEAD_BYTES)) : host().read(path);
-    const hasZeros = bytes.includes(0);
-    if (hasZeros && decode(bytes.subarray(0, 512)).includes('\0')) return 'binary';
-    return (hasZeros || bytes.includes('olm.')) && SCHEMA.test(decode(bytes)) ? 'catalog' : undefined;
+    const isUtf16 = /^(?:fffe|feff)/.test(bytes.toString('hex', 0, 2));
+    if (!isUtf16 && bytes.includes(0)) return 'binary';
+    return (isUtf16 || bytes.includes('olm.')) && SCHEMA.test(decode(bytes)) ? 'catalog' : undefined;
   } catch {
     // Whoever reads it next names the cause.
     return undefined;

@@ -8,16 +8,18 @@ export const installMode: Rule<'input/install-mode'> = {
   level: 'warning',
   summary: 'The bundle does not support the install mode that was asked for.',
   hidesRights: true,
-  *check({ expanded: { bundle }, scenario: { mode } }) {
+  *check({ expanded: { bundle, settings }, scenario: { mode } }) {
     const supported = bundle ? supportedModes(bundle.csv.object) : [];
     if (!bundle || !mode || supported.includes(mode)) return;
+    const isOfGroup = settings.watched !== undefined;
+    const choose = isOfGroup
+      ? "set the OperatorGroup's targetNamespaces for a mode that it supports"
+      : 'leave out --install-mode to judge the modes that it supports';
     yield {
+      ...(isOfGroup && { severity: 'error' }),
       title: `OLM would not install the bundle in the mode ${mode}`,
       label: `the CSV supports ${listed(supported) || 'no mode'}; it was judged as if it supported ${mode}`,
-      help:
-        supported.length > 0
-          ? 'leave out --install-mode to judge the modes that it supports'
-          : 'mark a mode as supported under spec.installModes',
+      help: supported.length > 0 ? choose : 'mark a mode as supported under spec.installModes',
       subject: 'installModes',
       place: placeOf(bundle.csv, ['spec', 'installModes']),
     };
