@@ -18,6 +18,8 @@ export function accountPlace(workload: JudgedWorkload): Place {
   return podPlace(workload, ['spec', !serviceAccountName && serviceAccount ? 'serviceAccount' : 'serviceAccountName']);
 }
 
+export const SCC_APART_FROM_BUNDLE = 'a bundle cannot hold an SCC, so have an admin apply it, and give it with --with';
+
 /** How to let a workload use an SCC. A grant to `default` would reach every pod of the namespace that names no account. */
 export function grantAdvice({ account, ref, isBuiltInCode }: JudgedWorkload, scc: string, inBundle: boolean): string {
   if (isBuiltInCode) return `let an account that only this pod has use the SCC ${scc}`;

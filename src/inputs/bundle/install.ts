@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { BundleFiles, FileOddity } from '../../core/bundle.js';
 import { type Loaded, problemsAmong } from '../../core/input.js';
 import { type InputError, type Install, installOf } from '../../core/install.js';
+import { fileOfManifest } from '../../core/manifest.js';
 import { notText } from '../../host/file-text.js';
 import { valueAt } from '../../k8s/field-path.js';
 import { isRecord } from '../../k8s/object.js';
@@ -14,9 +15,10 @@ import {
   mentionsCsv,
   outcomeOf,
   type ParsedFile,
-  skippedFile,
+  skippedPart,
 } from '../parsing/classify.js';
 import { documentsIn } from '../parsing/extract.js';
+import { heldByManifests } from '../parsing/unjudged.js';
 import { noCsvProblem } from './grouping.js';
 import { unpackedBytesOf } from './size.js';
 
@@ -33,13 +35,19 @@ export interface ReadBundle {
 
 const MEDIA_TYPE = ['annotations', 'operators.operatorframework.io.bundle.mediatype.v1'];
 
+const ASSEMBLED_LATER =
+  'A bundle whose CSV lies in a subfolder of manifests/ is taken to be put together by its build, so its files and kinds are not held against it.';
+
 const hasManifestName = ({ file }: ParsedFile): boolean => /\.(?:ya?ml|json)$/i.test(file.name);
 
 /** OLM tries every file, whatever its name, and passes over those that do not parse. */
 async function classify(parsed: ParsedFile): Promise<ClassifiedFile> {
   if (hasManifestName(parsed)) return classifyInBundle(parsed);
-  const isBinary = parsed.problems[0]?.message === notText(parsed.file.name).message;
-  return isBinary ? skippedFile(parsed.file, 'not-a-manifest') : classifyLoose(parsed);
+  const { file, problems, manifests } = parsed;
+  const isBinary = problems[0]?.message === notText(file.name).message;
+  // OpenShift's build reads this ImageStream, and leaves it out of the image.
+  const isForBuild = posix.basename(file.name) === 'image-references' && !heldByManifests(manifests);
+  return isBinary || isForBuild ? skippedPart(parsed, 'not-a-manifest') : classifyLoose(parsed);
 }
 
 /** Kubernetes' decoder takes whatever stands before a separator for a document, even comments alone. */
@@ -96,7 +104,8 @@ export async function bundleOf(read: ReadBundle): Promise<Loaded[] | undefined> 
   const remarks = [...classified.flatMap(outcomeOf), ...problems.map((problem) => ({ problem }))];
   const isBroken = classified.some((file) => file.problems.length > 0);
 
-  if (!manifests.some(({ object }) => isCsv(object))) {
+  const csvs = manifests.filter(({ object }) => isCsv(object));
+  if (csvs.length === 0) {
     if (isBroken || parsed.some(mentionsCsv))
       return [...remarks, { problem: noCsvProblem(name) }].map((each) =>
         'problem' in each ? { ...each, of: name } : each,
@@ -110,6 +119,15 @@ export async function bundleOf(read: ReadBundle): Promise<Loaded[] | undefined> 
     const oddity = oddityOf(file, folder);
     if (oddity) odd.set(file.file.name, oddity);
   }
+  // A repository may keep a channel's files in `manifests/stable/`, which its Dockerfile makes the image's `manifests/`.
+  const isAssembledLater = csvs.length === 1 && csvs.every((csv) => odd.get(fileOfManifest(csv)) === 'in-subfolder');
+  const bundleFiles: BundleFiles = {
+    odd,
+    properties,
+    dependencies,
+    hasUnread: isBroken || Boolean(read.hasUnread),
+    unpackedBytes: await unpackedBytesOf(parsed.map(({ text }) => text)),
+  };
   const plain = installOf(name, 'bundle', manifests);
   const install: Install = {
     ...plain,
@@ -122,13 +140,7 @@ export async function bundleOf(read: ReadBundle): Promise<Loaded[] | undefined> 
     problems: problemsAmong(remarks),
     unjudged: classified.flatMap((file) => file.unjudged ?? []),
     bundleMetadata: annotations,
-    bundleFiles: {
-      odd,
-      properties,
-      dependencies,
-      hasUnread: isBroken || Boolean(read.hasUnread),
-      unpackedBytes: await unpackedBytesOf(parsed.map(({ text }) => text)),
-    },
+    ...(isAssembledLater ? { assumptions: [ASSEMBLED_LATER] } : { bundleFiles }),
   };
   return [...remarks.filter((remark) => !('unjudged' in remark)), { install }];
 }

@@ -7,3 +7,6 @@ export function tolerantVersion(text: string): { majorMinor: string; isWhole: bo
     ? undefined
     : { majorMinor: `${Number(major)}.${Number(minor)}`, isWhole: Number(patch) === 0 && !prerelease };
 }
+
+/** Repositories keep such names and versions for their release scripts to fill in: `${VERSION}`, `APP_VERSION`. */
+export const isPlaceholder = (text: string): boolean => /[${<]|[A-Z]{2}_[A-Z]|VERSION/.test(text);

@@ -41,5 +41,6 @@ export function declaredLimits({ install }: ExpandedInstall, inCsv: readonly Dec
     const place = { document: file.place.document, path: [...file.place.path, at, 'value'] };
     return [{ json: JSON.stringify(property.value ?? null), place, isYamlNumber: typeof property.value === 'number' }];
   });
-  return uniqueBy([...inFile, ...inCsv], ({ json }) => json);
+  // A catalogue's entry repeats the CSV's number, and parsing it has dropped any zero at its end.
+  return uniqueBy([...inCsv, ...inFile], ({ json }) => Number(json) || json);
 }

@@ -3,7 +3,7 @@ import { clipped } from '../../../core/phrases.js';
 import { nameOf } from '../../../k8s/object.js';
 import { compareReleases } from '../../../releases/names.js';
 import type { Rule } from '../../rule.js';
-import { tolerantVersion } from '../versions.js';
+import { isPlaceholder, tolerantVersion } from '../versions.js';
 import { annotationPlace, type Declared, declaredInCsv, declaredLimits, PROPERTY } from './declared.js';
 
 type Words = Omit<RuleResult, 'object'>;
@@ -27,6 +27,7 @@ function blockage([first, second]: readonly Declared[], release: string, isV1: b
     };
   }
   const text = json.replace(/^"|"$/g, '');
+  if (json !== text && isPlaceholder(text)) return undefined;
   const version = tolerantVersion(text);
   // For OLM v1, not even v4.18 or 4.18.0 will do.
   if (!version?.isWhole || (isV1 && !/^\d+\.\d+$/.test(text))) {

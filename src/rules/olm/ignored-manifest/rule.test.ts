@@ -51,6 +51,21 @@ test('files that are no manifests are no finding', async () => {
   expect(await checkBundle(files)).toMatchObject({ findings: [], complete: true });
 });
 
+test('a bundle that its build takes from a subfolder is judged whole, and says so', async () => {
+  const report = await checkBundle({
+    'manifests/csv.yaml': null,
+    'manifests/stable/csv.yaml': needsGrant['manifests/csv.yaml'],
+    'manifests/stable/grant.yaml': grant,
+  });
+  expect(report).toMatchObject({ findings: [], workloads: [{ admitted: true }] });
+  expect(report.assumptions).toContainEqual(expect.stringContaining('put together by its build'));
+});
+
+test("the image references of OpenShift's build are no part of the bundle", async () => {
+  const files = { 'manifests/image-references': object('ImageStream', 'image.openshift.io/v1') };
+  expect((await checkBundle(files)).findings).toEqual([]);
+});
+
 test('OLM v1 reads every document', async () => {
   const files = { 'manifests/x.yaml': [settings, grant] };
   expect(await found(files, { olm: 'v1' })).toEqual([]);

@@ -1,7 +1,7 @@
 import { valueAt } from '../../../k8s/field-path.js';
 import { hasForm, nameOf, SUBDOMAIN } from '../../../k8s/object.js';
 import { type Csv, supportedModes } from '../../../simulate/olm/csv.js';
-import { tolerantVersion } from '../versions.js';
+import { isPlaceholder, tolerantVersion } from '../versions.js';
 import { type CsvFault, entriesAt, STAYS_PENDING } from './fault.js';
 
 const NOT_CREATED = 'OLM cannot create the CSV';
@@ -9,7 +9,7 @@ const MAX_ANNOTATION_BYTES = 256 * 1024;
 
 export function* csvFieldFaults(csv: Csv): Generator<CsvFault> {
   const name = nameOf(csv);
-  if (name && !hasForm(name, SUBDOMAIN)) {
+  if (name && !isPlaceholder(name) && !hasForm(name, SUBDOMAIN)) {
     const help = 'use only lower-case letters, digits, "-" and "."';
     yield { title: NOT_CREATED, label: `${name} is no valid name`, help, path: ['metadata', 'name'] };
   }
@@ -23,12 +23,18 @@ export function* csvFieldFaults(csv: Csv): Generator<CsvFault> {
     yield { title: NOT_CREATED, label, help: 'shorten alm-examples', path: ['metadata', 'annotations'] };
   }
   const version = valueAt(csv, ['spec', 'version']);
-  if (typeof version === 'string' && !tolerantVersion(version)) {
+  // A version without a digit is the name of a branch, which a release replaces.
+  if (typeof version === 'string' && /\d/.test(version) && !isPlaceholder(version) && !tolerantVersion(version)) {
     const label = `${version} is no semantic version`;
     yield { title: NOT_CREATED, label, help: 'write it like 1.2.3', path: ['spec', 'version'] };
   }
   const oldest = csv.spec?.minKubeVersion;
-  if (typeof oldest === 'string' && oldest !== '' && !/^v?\d+\.\d+\.\d+(?:[-+].*)?$/.test(oldest)) {
+  if (
+    typeof oldest === 'string' &&
+    oldest !== '' &&
+    !isPlaceholder(oldest) &&
+    !/^v?\d+\.\d+\.\d+(?:[-+].*)?$/.test(oldest)
+  ) {
     const label = 'OLM cannot parse a minKubeVersion without three numbers';
     yield { title: STAYS_PENDING, label, help: 'write it like 1.25.0', path: ['spec', 'minKubeVersion'] };
   }

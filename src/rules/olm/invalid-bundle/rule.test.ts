@@ -76,6 +76,8 @@ test.each([
   ['an unserved version that a later entry hides', owning({ version: 'v1alpha1' }, {})],
   ['a required CRD', { customresourcedefinitions: { required: [{ name: 'a.b.c', version: 'v1', kind: 'A' }] } }],
   ['plural names', hooks(rules(['admissionregistration.k8s.io'], ['validatingwebhookconfigurations']))],
+  ['what a release fills in', { version: '1.${PATCH}', minKubeVersion: 'KUBE_VERSION' }],
+  ['a branch for a version', { version: 'master' }],
   ['versions as OLM tolerates them', { version: 'v1.02', minKubeVersion: 'v1.25.0-0' }],
 ])('it is silent on %s', async (_, spec) => {
   expect(await foundIn(spec)).toEqual([]);

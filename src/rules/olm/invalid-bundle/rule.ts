@@ -27,7 +27,7 @@ function* csvCount({ expanded: { install, bundle, leftOut } }: Simulation): Gene
   for (const { manifest } of leftOut.filter(({ why }) => why === 'other-csv')) {
     yield {
       title: 'the bundle has more than one CSV',
-      label: `opm lists the first, which was judged, and OLM installs the last`,
+      label: 'opm lists the first, which was judged, and OLM installs the last',
       help: 'keep one in manifests/, and give each version a bundle of its own',
       subject: fileOfManifest(manifest).split('/').at(-1),
       place: placeOf(manifest, ['kind']),

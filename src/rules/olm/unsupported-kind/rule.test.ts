@@ -1,6 +1,9 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { auditBundle, checkBundle, findingsBy, object } from '../../../../test/support/bundles.js';
+import { auditBundle, bundleWith, checkBundle, findingsBy, object } from '../../../../test/support/bundles.js';
 import { checkObjects, csv, deployment, scc, stockGrant } from '../../../../test/support/manifests.js';
+import { fix } from '../../../index.js';
 
 const found = findingsBy('olm/unsupported-kind');
 
@@ -52,4 +55,16 @@ test('it is silent on the kinds that OLM installs, under v1, and beside a loose 
   expect(await found(Object.fromEntries(kinds.map((kind) => [`manifests/${kind}.yaml`, object(kind)])))).toEqual([]);
   expect(await found({ 'manifests/x.yaml': object('Namespace') }, { olm: 'v1' })).toEqual([]);
   expect((await checkObjects([csv(), object('Widget', 'example.com/v1')])).rules).not.toContain('olm/unsupported-kind');
+});
+
+test('neither advice nor a fix puts an SCC into a bundle', async () => {
+  const containers = [{ name: 'app', image: 'app', securityContext: { capabilities: { add: ['SYS_TIME'] } } }];
+  const files = { 'manifests/csv.yaml': csv({ pod: { containers } }) };
+  expect((await checkBundle(files)).findings).toMatchObject([
+    { rule: 'scc/rejected', help: expect.stringContaining('a bundle cannot hold') },
+  ]);
+  const paths = [bundleWith(files)];
+  await fix({ paths, allowGrants: true, write: true });
+  expect(readdirSync(join(paths[0], 'manifests'))).toEqual(['csv.yaml']);
+  expect(readFileSync(join(paths[0], 'manifests/csv.yaml'), 'utf8')).not.toContain('kind: SecurityContextConstraints');
 });

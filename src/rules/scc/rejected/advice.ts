@@ -13,7 +13,7 @@ import type { JudgedWorkload, Simulation } from '../../../simulate/simulation.js
 import { accessesOf, underScc } from '../../../simulate/what-if.js';
 import { uidNeededBy } from '../../fixing/own-uid-images.js';
 import { isEditable } from '../../fixing/written.js';
-import { grantAdvice } from '../../workload-words.js';
+import { grantAdvice, SCC_APART_FROM_BUNDLE } from '../../workload-words.js';
 import { everybodysScc, isDefaultScc } from '../default-sccs.js';
 import { type Words, wordsFor } from '../violation-words.js';
 import { isNeed, isRoot } from '../violations.js';
@@ -113,8 +113,10 @@ function grantFor(
   closest: Scc,
 ): Advice {
   const needs = violations.filter(isNeed);
-  const custom = (why: string): Advice =>
-    customAdvice(workload, violations, closest, `${why} grant its account a custom SCC with`);
+  const custom = (why: string): Advice => {
+    const advice = customAdvice(workload, violations, closest, `${why} grant its account a custom SCC with`);
+    return simulation.expanded.bundle ? { ...advice, help: `${advice.help}; ${SCC_APART_FROM_BUNDLE}` } : advice;
+  };
   const sufficient = sufficientSccs(simulation, workload);
   const isMeantForIt = ({ users = [] }: Scc): boolean => users.some((user) => user.endsWith(`:${workload.account}`));
   const choice =

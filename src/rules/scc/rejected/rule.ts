@@ -9,7 +9,7 @@ import { absentWords } from '../../../simulate/cluster/doubts.js';
 import type { JudgedWorkload, Simulation } from '../../../simulate/simulation.js';
 import { orderReason } from '../../hook-words.js';
 import type { Rule } from '../../rule.js';
-import { accountPlace, grantAdvice, podPlace, refusedTitle } from '../../workload-words.js';
+import { accountPlace, grantAdvice, podPlace, refusedTitle, SCC_APART_FROM_BUNDLE } from '../../workload-words.js';
 import { builtPodFindings } from '../built-pods.js';
 import { everybodysScc } from '../default-sccs.js';
 import { wordsFor } from '../violation-words.js';
@@ -27,7 +27,9 @@ function blocked(simulation: Simulation, workload: JudgedWorkload, blocker: SccB
     return {
       subject: REQUIRED_SCC_ANNOTATION,
       label: `it requires the SCC ${blocker.name}, which is ${absentWords(simulation)}`,
-      help: 'install that SCC with the workload, or name one that exists',
+      help: simulation.expanded.bundle
+        ? `${SCC_APART_FROM_BUNDLE}; or name one that exists`
+        : 'install that SCC with the workload, or name one that exists',
       place: podPlace(workload, REQUIRED_PATH),
     };
   }
