@@ -58,8 +58,11 @@ test('it is silent on the kinds that OLM installs, under v1, and beside a loose 
 });
 
 test('neither advice nor a fix puts an SCC into a bundle', async () => {
-  const containers = [{ name: 'app', image: 'app', securityContext: { capabilities: { add: ['SYS_TIME'] } } }];
-  const files = { 'manifests/csv.yaml': csv({ pod: { containers } }) };
+  const { spec } = deployment(
+    { serviceAccountName: 'app' },
+    { securityContext: { capabilities: { add: ['SYS_TIME'] } } },
+  );
+  const files = { 'manifests/csv.yaml': csv({ strategy: { deployments: [{ name: 'app', spec }] } }) };
   expect((await checkBundle(files)).findings).toMatchObject([
     { rule: 'scc/rejected', help: expect.stringContaining('a bundle cannot hold') },
   ]);
