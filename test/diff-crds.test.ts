@@ -86,7 +86,7 @@ test('lists and maps are looked into, and fields that change alike are one entry
   const holding = (item: object) =>
     withSize(object({ list: { type: 'array', items: item }, map: { type: 'object', additionalProperties: item } }));
   expect(await linesIn(bundles(holding(TEXT), holding(NUMBER)))).toEqual([
-    'crd-narrowed in v1: spec.size.list[] has type integer, and had string, as with 1 other field',
+    'crd-narrowed in v1: spec.size.list[] has type integer, and had string, like 1 other field',
   ]);
 });
 

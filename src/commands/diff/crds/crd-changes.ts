@@ -43,7 +43,7 @@ function differences(
 function summarised(version: string, found: readonly Found[], type: CrdChange['type']): CrdChange[] {
   return [...groupBy(found, ({ words, isUndecided }) => `${words} ${Boolean(isUndecided)}`).values()].map((alike) => {
     const { field, words, path, isUndecided } = alike[0]!;
-    const others = alike.length > 1 ? `, as with ${counted(alike.length - 1, 'other field')}` : '';
+    const others = alike.length > 1 ? `, like ${counted(alike.length - 1, 'other field')}` : '';
     return { type: isUndecided ? 'crd-undecided' : type, message: `in ${version}: ${field} ${words}${others}`, path };
   });
 }

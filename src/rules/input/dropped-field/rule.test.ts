@@ -42,7 +42,7 @@ test.each([
   [deployment({}, { securityContext: { ['__proto__']: { privileged: true } } }), '__proto__:', 'correct its name'],
   [scc({ allowPrivileged: true }), 'allowPrivileged: true', 'correct its name'],
 ])('points at a field that would be dropped: %#', async (object, at, help) => {
-  expect((await checkObjects([object])).findings).toMatchObject([
+  expect((await checkObjects([object], { rules: { 'olm/v1-unsupported': 'off' } })).findings).toMatchObject([
     { rule: 'input/dropped-field', at, help: expect.stringContaining(help) },
   ]);
 });
