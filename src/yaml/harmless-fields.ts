@@ -16,6 +16,8 @@ const HARMLESS: Readonly<Record<string, string>> = {
     forbiddenSysctls priority volumes uidRangeMin uidRangeMax
     namePrefix nameSuffix bases components patchesStrategicMerge transformers newName newTag`,
   metadata: 'name generateName creationTimestamp',
+  spec: 'group ingressClassName',
+  paths: 'pathType',
   labels: 'app name component tier release version control-plane k8s-app',
   matchLabels: 'app name component tier release version control-plane k8s-app',
   selector: 'app name component tier release version control-plane k8s-app',
