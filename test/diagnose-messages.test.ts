@@ -133,6 +133,11 @@ const KNOWN: Record<string, Sample[]> = {
     ['pods "till-" is forbidden: securitycontextconstraints.security.openshift.io cache is missing anyuid, restricted'],
     ['pods "till-" is forbidden: no SecurityContextConstraints found in cluster'],
   ],
+  'input/api-version': [
+    ['no matches for kind "PodDisruptionBudget" in version "policy/v1beta1"', 'write apiVersion: policy/v1;'],
+    ['no matches for kind "PodSecurityPolicy" in version "policy/v1beta1"', 'remove it'],
+    ['no matches for kind "HorizontalPodAutoscaler" in version "autoscaling/v2"', 'from 4.10'],
+  ],
   'input/unknown-kind': [
     [
       'one or more synchronization tasks are not valid: no matches for kind "Route" in version "route.openshift.io/v1"',

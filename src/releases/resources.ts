@@ -77,6 +77,11 @@ export function kubernetesApis(): readonly KubernetesApi[] {
   }));
 }
 
+/** It is found whether or not any release serves it. */
+export function kubernetesApiOf({ apiVersion, kind }: { apiVersion: string; kind: string }): KubernetesApi | undefined {
+  return kubernetesApis().find((each) => each.kind === kind && each.apiVersion === apiVersion);
+}
+
 export function resourcesOf(kubernetesMinor: number): ReadonlyMap<string, ApiResource> {
   const own = kubernetesApis().flatMap(({ served, ...resource }) =>
     served && served.first <= kubernetesMinor && kubernetesMinor <= served.last ? resource : [],

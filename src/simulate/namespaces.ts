@@ -12,6 +12,7 @@ import {
 import type { KubeObject } from '../k8s/object.js';
 import { containersOf, isPod, type Pod } from '../k8s/pod.js';
 import { SCC_ANNOTATION } from '../k8s/scc.js';
+import { kubernetesApiOf } from '../releases/resources.js';
 import { isSccOfAnyVersion } from './expand.js';
 import { ASSUMED_MCS_LEVEL, DEFAULT_UID_RANGE } from './settings.js';
 
@@ -92,7 +93,8 @@ export function withNamespace(manifest: Manifest, kinds: KindStore, namespace: s
   const { object } = manifest;
   const { namespace: written, ...metadata } = object.metadata;
   const namespaced =
-    kinds.find(object)?.namespaced ?? !(isSccOfAnyVersion(object) || object.kind.startsWith('Cluster'));
+    (kinds.find(object) ?? kubernetesApiOf(object))?.namespaced ??
+    !(isSccOfAnyVersion(object) || object.kind.startsWith('Cluster'));
   const settled = namespaced ? (!overrule && written) || namespace : undefined;
   if (settled === written) return manifest;
   return { ...manifest, object: { ...object, metadata: { ...metadata, ...(settled && { namespace: settled }) } } };

@@ -1,7 +1,7 @@
 import { groupOf } from '../../../k8s/object.js';
 import { firstReleaseOn } from '../../../releases/names.js';
 import { releaseOf } from '../../../releases/release.js';
-import { groupedVersionOf, resourceKey } from '../../../releases/resources.js';
+import { groupedVersionOf, type KubernetesApi, kubernetesApis, resourceKey } from '../../../releases/resources.js';
 import type { Simulation } from '../../../simulate/simulation.js';
 import { stepsToStable } from './migrations.js';
 import type { Unserved } from './unserved.js';
@@ -12,22 +12,22 @@ export interface Advice {
   evident?: string;
 }
 
+const WITHOUT_POLICY =
+  'remove it, since SCCs decide what pods may do on OpenShift; a chart often has a value that leaves it out';
+
 const isStable = (apiVersion: string): boolean => /\bv\d+$/.test(apiVersion);
 
 /** The same on every release that it holds for, so that those share one finding. */
-export function labelOf({ release }: Simulation, { manifest: { object }, written }: Unserved): string {
+export function labelOf({ manifest: { object }, written, isEarly }: Unserved): string {
   const lack = `the server has no ${object.kind} in ${object.apiVersion}`;
   if (!written) return lack;
   if (!written.served) return `${lack}, which is off by default wherever it exists`;
   const { first, last } = written.served;
-  return release.kubernetesMinor < first
-    ? `${lack} before ${firstReleaseOn(first)}`
-    : `${lack} after ${firstReleaseOn(last)}`;
+  return isEarly ? `${lack} before ${firstReleaseOn(first)}` : `${lack} after ${firstReleaseOn(last)}`;
 }
 
 function withoutReplacement({ release }: Simulation, { manifest: { object }, versions }: Unserved): string {
-  if (object.kind === 'PodSecurityPolicy')
-    return 'remove it, since SCCs decide what pods may do on OpenShift; a chart often has a value that leaves it out';
+  if (object.kind === 'PodSecurityPolicy') return WITHOUT_POLICY;
   const coming = versions.find(({ served }) => served && served.first > release.kubernetesMinor);
   return coming?.served
     ? `leave it out on this release; OpenShift serves it from ${firstReleaseOn(coming.served.first)}, in ${coming.apiVersion}`
@@ -35,7 +35,7 @@ function withoutReplacement({ release }: Simulation, { manifest: { object }, ver
 }
 
 export function adviceFor(simulation: Simulation, unserved: Unserved): Advice {
-  const { manifest, written, replacement } = unserved;
+  const { manifest, written, isEarly, replacement } = unserved;
   const { object } = manifest;
   if (!replacement) return { help: withoutReplacement(simulation, unserved) };
   const write = `write apiVersion: ${replacement}`;
@@ -44,7 +44,6 @@ export function adviceFor(simulation: Simulation, unserved: Unserved): Advice {
     const isSlip = replacement === 'v1' || replacement === groupedVersionOf(object.kind);
     return { help: write, evident: isSlip && !groupOf(object.apiVersion).includes('.') ? replacement : undefined };
   }
-  const isEarly = simulation.release.kubernetesMinor < (written.served?.first ?? 0);
   if (isEarly || !isStable(replacement))
     return { help: `${write} for this release, and compare its fields; later ones may need another version` };
 
@@ -53,4 +52,16 @@ export function adviceFor(simulation: Simulation, unserved: Unserved): Advice {
   const lacking = simulation.expanded.settings.releases.findLast((name) => !releaseOf(name).resources.has(key));
   const help = [write, ...steps, ...(lacking ? [`${lacking} lacks that version, and needs its own manifest`] : [])];
   return { help: help.join('; '), evident: help.length === 1 ? replacement : undefined };
+}
+
+/** For a message in a log, which tells neither the release nor the object's fields. */
+export function helpWithoutRelease({ apiVersion, kind, served }: KubernetesApi): string {
+  if (kind === 'PodSecurityPolicy') return WITHOUT_POLICY;
+  if (served?.first && isStable(apiVersion))
+    return `OpenShift serves it from ${firstReleaseOn(served.first)}; before that, use an older version or leave it out`;
+  if (isStable(apiVersion)) return 'every release serves it, so see whether the client can read the list of APIs';
+  const stable = kubernetesApis().find((each) => each.kind === kind && each.group !== '' && isStable(each.apiVersion));
+  return stable
+    ? `write apiVersion: ${stable.apiVersion}; sccout check says what else must change`
+    : 'leave it out, since OpenShift does not turn this API on';
 }

@@ -134,19 +134,33 @@ test('sees the items of a List and of a Template, where OpenShift 3 kinds get th
   ]);
 });
 
+const CHART = 'apiVersion: v2\nname: app\nversion: 1.0.0\n';
+const ADAPTIVE_BUDGET = yamlOf(budget).replace(
+  'v1beta1',
+  '{{ .Capabilities.APIVersions.Has "policy/v1/PodDisruptionBudget" | ternary "v1" "v1beta1" }}',
+);
+
 test('judges a chart as it renders for each release', async () => {
   const root = folderWith({
-    'Chart.yaml': 'apiVersion: v2\nname: app\nversion: 1.0.0\n',
+    'Chart.yaml': CHART,
     'crds/cache.yaml': yamlOf(definition()),
     'templates/account.yaml': yamlOf(account()),
-    'templates/budget.yaml': yamlOf(budget).replace(
-      'v1beta1',
-      '{{ .Capabilities.APIVersions.Has "policy/v1/PodDisruptionBudget" | ternary "v1" "v1beta1" }}',
-    ),
+    'templates/budget.yaml': ADAPTIVE_BUDGET,
   });
   expect(ours(await check({ paths: [root], release: '4.7,4.22' }))).toMatchObject([
     { object: { kind: 'CustomResourceDefinition' }, releases: ['4.22'], line: 1 },
   ]);
+});
+
+test('a cluster-scoped kind has no namespace in a removed version either', async () => {
+  const [finding] = (await checkObjects([definition()])).findings;
+  expect(finding.object).toEqual({ kind: 'CustomResourceDefinition', name: 'caches.example.com' });
+});
+
+test("an operand's chart is not blamed for the version that it chose for a newer release", async () => {
+  const chart = folderWith({ 'Chart.yaml': CHART, 'templates/budget.yaml': ADAPTIVE_BUDGET });
+  const options = { operands: [chart], operator: 'demo/app', release: '4.7,4.22' };
+  expect(ours(await checkObjects([account()], options))).toEqual([]);
 });
 
 test('an audit reports only the objects that may hide rights', async () => {

@@ -21,7 +21,7 @@ function refusal(simulation: Simulation, unserved: Unserved): RuleResult {
   const answer = admit(simulation.state, { user: CLUSTER_ADMIN, operation: 'CREATE', object: manifest.object });
   return {
     title: `${titleOf(refOf(manifest.object))} is refused`,
-    label: labelOf(simulation, unserved),
+    label: labelOf(unserved),
     help,
     isFixable: evident !== undefined && isEditable(simulation, manifest),
     subject: 'apiVersion',

@@ -2,7 +2,7 @@ import { groupBy, memoize } from '../../../core/collections.js';
 import type { Manifest } from '../../../core/manifest.js';
 import { groupOf, type KubeObject } from '../../../k8s/object.js';
 import { groupedVersionOf, type KubernetesApi, kubernetesApis } from '../../../releases/resources.js';
-import { isSccOfAnyVersion } from '../../../simulate/expand.js';
+import { isJudged, isSccOfAnyVersion } from '../../../simulate/expand.js';
 import { perSimulation, type Simulation } from '../../../simulate/simulation.js';
 
 /** An object of a built-in kind, in an API version that the cluster does not serve it in. */
@@ -10,6 +10,8 @@ export interface Unserved {
   manifest: Manifest;
   /** Unset if Kubernetes never had the kind in that version. */
   written?: KubernetesApi;
+  /** Whether a later release is the first to serve it as written. */
+  isEarly: boolean;
   /** The version to write on this release; unset if it has the kind in none. */
   replacement?: string;
   /** Every version that Kubernetes has or had of the kind, the preferred one first. */
@@ -31,7 +33,16 @@ export function isBuiltIn({ apiVersion, kind }: KubeObject): boolean {
   return byKind.has(kind) || groupedVersionOf(kind) !== undefined;
 }
 
-function unservedOf({ state, refused }: Simulation, manifest: Manifest): Unserved[] {
+/** An operand is rendered for the newest release alone, and its template may choose an older version on the others. */
+function mayRenderOtherwise({ expanded, release, operands }: Simulation, manifest: Manifest): boolean {
+  const isOlder = release.name !== expanded.settings.releases.at(-1);
+  return (
+    isOlder && operands.has(manifest) && Boolean(manifest.origin.document.isRendered) && !isJudged(manifest.object)
+  );
+}
+
+function unservedOf(simulation: Simulation, manifest: Manifest): Unserved[] {
+  const { state, refused, release } = simulation;
   const { object } = manifest;
   const { apiVersion, kind } = object;
   if (state.kinds.find(object) || !isBuiltIn(object) || isSccOfAnyVersion(object)) return [];
@@ -40,7 +51,9 @@ function unservedOf({ state, refused }: Simulation, manifest: Manifest): Unserve
   const served = versions.filter((each) => state.kinds.find(each));
   const nearest = served.find(({ group }) => group === groupOf(apiVersion)) ?? served[0];
   const written = versions.find((each) => each.apiVersion === apiVersion);
-  return [{ manifest, written, replacement: nearest?.apiVersion ?? groupedVersionOf(kind), versions }];
+  const isEarly = release.kubernetesMinor < (written?.served?.first ?? 0);
+  if (isEarly && mayRenderOtherwise(simulation, manifest)) return [];
+  return [{ manifest, written, isEarly, replacement: nearest?.apiVersion ?? groupedVersionOf(kind), versions }];
 }
 
 export function unservedIn(simulation: Simulation): Unserved[] {

@@ -3,10 +3,12 @@ import { placeOf } from '../../../core/manifest.js';
 import { valueAt } from '../../../k8s/field-path.js';
 import { refOf, titleOf } from '../../../k8s/object.js';
 import { SCC_API_VERSION, SCC_KIND } from '../../../k8s/scc.js';
+import { kubernetesApiOf } from '../../../releases/resources.js';
 import { isJudged } from '../../../simulate/expand.js';
 import { type Context, pattern } from '../../logs/context.js';
 import { type LogMessage, WEIGHTS } from '../../logs/log-message.js';
 import type { Rule } from '../../rule.js';
+import { helpWithoutRelease } from '../api-version/advice.js';
 import { isBuiltIn } from '../api-version/unserved.js';
 
 const KIND_IN_VERSION = pattern(
@@ -33,15 +35,13 @@ const noMatches: LogMessage = {
         help: `write apiVersion: ${SCC_API_VERSION}`,
       };
     }
+    const written = kubernetesApiOf({ apiVersion: version, kind });
+    const message = `the cluster does not serve the kind ${kind} in ${version}`;
+    if (written) return { ...common, rule: 'input/api-version', message, help: helpWithoutRelease(written) };
     const help = version.includes('openshift.io')
       ? 'only OpenShift has this kind: on other clusters, look for its API group first and do without it'
       : 'install its CustomResourceDefinition first, or use an apiVersion that this cluster serves';
-    return {
-      ...common,
-      severity: 'error',
-      message: `the cluster does not serve the kind ${kind} in ${version}`,
-      help,
-    };
+    return { ...common, severity: 'error', message, help };
   },
 };
 
