@@ -66,6 +66,8 @@ export interface Install {
   manifests: Manifest[];
   /** A chart as rendered for each release, and once more for the newest in `OTHER_NAMESPACE`. */
   renderings?: Rendering[];
+  /** A chart's templates that an upgrade may render otherwise. */
+  upgradeTemplates?: ReadonlySet<string>;
   /** Set if a dependency or base is missing from it, which may hold what the rest refers to. */
   isPartial?: boolean;
   /** Set on a kustomization that seems to leave its namespace to an overlay. */

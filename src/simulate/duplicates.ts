@@ -2,10 +2,11 @@ import { groupBy } from '../core/collections.js';
 import { sameValue } from '../core/equal.js';
 import type { Manifest } from '../core/manifest.js';
 import { groupOf, type KubeObject, objectKey } from '../k8s/object.js';
+import { isHook } from './helm/hooks.js';
 
 /** Charts repeat an object for each hook that needs it, and Helm creates and deletes these in turn. */
 function comparable(object: KubeObject): unknown {
-  return object.metadata.annotations?.['helm.sh/hook'] ? { ...object, metadata: undefined } : object;
+  return isHook(object) ? { ...object, metadata: undefined } : object;
 }
 
 /** Equal for objects that the server would take for the same. One with a generated name is like no other. */

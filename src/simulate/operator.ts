@@ -5,6 +5,7 @@ import { accountOf } from '../k8s/pod.js';
 import { accountUser, parseAccountUsername, type User } from '../k8s/rbac.js';
 import { templateOf, workloadKindOf } from '../k8s/workload.js';
 import type { ExpandedInstall } from './expand.js';
+import { isHook } from './helm/hooks.js';
 
 export interface Account {
   namespace: string;
@@ -16,7 +17,7 @@ export const accountKey = ({ namespace, name }: Account): string => `${namespace
 /** The accounts that the workloads run as. Helm's hooks and tests come and go, so they count only if nothing else runs. */
 export function runningAccounts(manifests: readonly Manifest[]): Account[] {
   const workloads = manifests.map(({ object }) => object).filter((object) => workloadKindOf(object));
-  const lasting = workloads.filter(({ metadata }) => !metadata.annotations?.['helm.sh/hook']);
+  const lasting = workloads.filter((object) => !isHook(object));
   const accounts = (lasting.length > 0 ? lasting : workloads).map((object) => ({
     namespace: object.metadata.namespace ?? '',
     name: accountOf(templateOf(object)?.spec ?? {}),

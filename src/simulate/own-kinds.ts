@@ -5,6 +5,7 @@ import { valueAt } from '../k8s/field-path.js';
 import { groupOf, type KubeObject } from '../k8s/object.js';
 import { accountUser, isBinding, type PolicyRule } from '../k8s/rbac.js';
 import type { ExpandedInstall } from './expand.js';
+import { isHook } from './helm/hooks.js';
 import type { Account } from './operator.js';
 import { DEFAULT_NAMESPACE } from './settings.js';
 import type { JudgedWorkload, Simulation } from './simulation.js';
@@ -42,9 +43,7 @@ export const ownKindsOf = memoize(({ manifests, bundle }: ExpandedInstall): Cust
 
 /** The install's own workloads, without Helm's hooks and tests, which come and go. */
 export function lastingWorkloads({ workloads }: Simulation): JudgedWorkload[] {
-  return workloads.filter(
-    ({ isOperand, manifest }) => !isOperand && !manifest.object.metadata.annotations?.['helm.sh/hook'],
-  );
+  return workloads.filter(({ isOperand, manifest }) => !isOperand && !isHook(manifest.object));
 }
 
 /** The namespaces in which the install's bindings name an account. */

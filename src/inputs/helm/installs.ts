@@ -91,15 +91,15 @@ async function withUnknowns(
   request: ChartRequest,
   forRights = false,
 ): Promise<Install> {
-  const { onCluster, onUpgrade, onAddOns, addOnApis } = await unknownsOf(chart, request);
-  if (!forRights) return { ...install, unjudged: [...onCluster, ...onUpgrade] };
+  const { onCluster, onUpgrade, onAddOns, addOnApis, upgradeTemplates } = await unknownsOf(chart, request);
+  if (!forRights) return { ...install, upgradeTemplates, unjudged: [...onCluster, ...onUpgrade] };
   const variants = [
     { entries: onUpgrade, change: { isUpgrade: true } },
     { entries: onAddOns, change: { addOnApis } },
     { entries: onAddOns.length > 0 ? onUpgrade : [], change: { isUpgrade: true, addOnApis } },
   ].filter(({ entries }) => entries.length > 0);
   const traced = [...rendered];
-  let widest: Install = { ...install, unjudged: onCluster };
+  let widest: Install = { ...install, upgradeTemplates, unjudged: onCluster };
   for (const { entries, change } of variants) {
     const again = await renderedAgain(chart, rendered, change);
     traced.push(...(again ?? []));

@@ -65,7 +65,10 @@ export async function readOciChart(location: string, mayPull = false): Promise<C
     help: help.replace('HOST', registry),
   });
   if (!mayPull)
-    return problem('was not pulled', ['it is in a registry', 'pass --pull, or name the file that "helm pull" saves']);
+    return problem('was not pulled', [
+      'a registry is read only with --pull',
+      'pass --pull, or name the file that "helm pull" saves',
+    ]);
 
   const repository = `${OCI_SCHEME}${registry}/${path}`;
   // Every Helm 3 takes a version as a flag. Without one, it finds the newest.

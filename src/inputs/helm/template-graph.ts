@@ -120,6 +120,10 @@ export class Influence {
       );
   }
 
+  bearsOn(file: string): boolean {
+    return this.#asking.size > 0 && this.#spansIn(this.#graph.files.get(file)!).length > 0;
+  }
+
   /** The most that the answer decides in a file. */
   heldIn(file: string): Holds | undefined {
     if (this.#asking.size === 0) return undefined;

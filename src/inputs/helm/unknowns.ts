@@ -49,6 +49,8 @@ export interface Unknowns {
   /** No rendering here can settle these. */
   onCluster: UnjudgedDraft[];
   onUpgrade: UnjudgedDraft[];
+  /** The templates that ask whether it is an upgrade, whatever they hold. */
+  upgradeTemplates: Set<string>;
   onAddOns: UnjudgedDraft[];
   /** The API versions of those add-ons. */
   addOnApis: string[];
@@ -100,10 +102,12 @@ export async function unknownsOf(chart: Chart, request?: ChartRequest): Promise<
       if (await reachesLookup(chart, each, graph, entry.file)) return [entry];
     return [];
   });
+  const upgrades = new Influence(graph, UPGRADE.pattern);
   const pattern = new RegExp(addOnApis.map((api) => `"${api.replaceAll('.', '\\.')}"`).join('|'));
   return {
     onCluster: [...reached.flat(), ...dependingOn(REVISION)],
-    onUpgrade: dependingOn(UPGRADE),
+    onUpgrade: dependingOn(UPGRADE, upgrades),
+    upgradeTemplates: new Set([...graph.files.keys()].filter((file) => upgrades.bearsOn(file))),
     onAddOns: addOnApis.length > 0 ? dependingOn({ ...ADD_ON, pattern }).filter(({ holds }) => holds === 'rights') : [],
     addOnApis,
   };

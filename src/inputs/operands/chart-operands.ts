@@ -4,6 +4,7 @@ import { type InputError, OTHER_NAMESPACE } from '../../core/install.js';
 import type { Manifest } from '../../core/manifest.js';
 import type { UnjudgedDraft } from '../../core/unjudged.js';
 import type { KubeObject } from '../../k8s/object.js';
+import { eventsOf } from '../../simulate/helm/hooks.js';
 import { readChart } from '../helm/chart.js';
 import type { ChartRequest } from '../helm/render.js';
 import { renderedOnce } from '../helm/rendered-once.js';
@@ -17,14 +18,9 @@ export interface ChartOperands {
   unjudged: UnjudgedDraft[];
 }
 
-export function hooksOf({ metadata }: KubeObject): string[] {
-  const hooks: unknown = metadata.annotations?.['helm.sh/hook'];
-  return typeof hooks === 'string' ? hooks.split(',').map((hook) => hook.trim()) : [];
-}
-
 /** No operator runs `helm test`. */
 function isTest({ object }: Manifest): boolean {
-  const hooks = hooksOf(object);
+  const hooks = eventsOf(object);
   return hooks.length > 0 && hooks.every((hook) => hook.startsWith('test'));
 }
 

@@ -5,7 +5,6 @@ import { listed } from '../../core/phrases.js';
 import { type KubeObject, nameOf, refKey, refOf, titleOf } from '../../k8s/object.js';
 import { accountUsername, isBinding, isRole, roleRefOf } from '../../k8s/rbac.js';
 import { statedNamespace } from '../../simulate/as-written.js';
-import { identityOf } from '../../simulate/duplicates.js';
 import {
   annotationsToPrecede,
   BEFORE_CREATION,
@@ -35,7 +34,7 @@ export function mistimedFor(simulation: Simulation, { turn, ref, account }: Judg
   const lacksAccount = turn.lacking.some(({ object }) => object.kind === 'ServiceAccount');
   const bindings = lacksAccount ? bindingsOf(simulation, accountUsername(ref.namespace, account)) : [];
   const rights = bindings.flatMap((binding) => [binding, roleOf(simulation, binding) ?? []].flat());
-  return unique([...turn.lacking, ...rights.filter(({ object }) => !turn.present.has(identityOf(object)))]);
+  return unique([...turn.lacking, ...rights.filter(({ object }) => !turn.find(object))]);
 }
 
 /** Whether the objects may become hooks. Helm deletes from an installed release what does, so nothing else may use them. */

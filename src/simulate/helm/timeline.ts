@@ -1,5 +1,6 @@
 import { addTo } from '../../core/collections.js';
 import type { Manifest } from '../../core/manifest.js';
+import type { KubeObject } from '../../k8s/object.js';
 import { workloadKindOf } from '../../k8s/workload.js';
 import { identityOf } from '../duplicates.js';
 import { byKind, byWeight, eventsOf, goesOnSuccess, isAwaited, isHook, outlastsRelease } from './hooks.js';
@@ -8,8 +9,8 @@ import { byKind, byWeight, eventsOf, goesOnSuccess, isAwaited, isHook, outlastsR
 export interface Moment {
   /** The hook event; unset for an ordinary workload. */
   event?: string;
-  /** The release's accounts and grants that exist then, by `identityOf`. */
-  present: ReadonlyMap<unknown, Manifest>;
+  /** The release's object of that kind and name that exists then. */
+  find: (object: KubeObject) => Manifest | undefined;
 }
 
 /** What may follow an install. A rollback follows an upgrade. */
@@ -24,55 +25,48 @@ export function momentsOf(manifests: readonly Manifest[]): Map<unknown, Moment[]
   const hooks = manifests
     .filter(({ object }) => isHook(object) && eventsOf(object).every((event) => EVENT.test(event)))
     .sort((a, b) => byWeight(a.object, b.object));
-  let present = new Map<unknown, Manifest>();
+  const history = new Map<unknown, { time: number; manifest?: Manifest }[]>();
+  let clock = 0;
 
-  const note = (workloads: readonly Manifest[], event?: string): void => {
-    const moment = { event, present: new Map(present) };
-    for (const { object } of workloads) if (workloadKindOf(object)) addTo(moments, identityOf(object), moment);
+  const write = ({ object }: Manifest, manifest?: Manifest): void =>
+    addTo(history, identityOf(object), { time: ++clock, manifest });
+  const now = (event?: string, at = clock): Moment => ({
+    event,
+    find: (object) => history.get(identityOf(object))?.findLast(({ time }) => time <= at)?.manifest,
+  });
+  const note = ({ object }: Manifest, event?: string): void => {
+    if (workloadKindOf(object)) addTo(moments, identityOf(object), now(event));
   };
-  const create = (manifest: Manifest): void => {
-    if (!workloadKindOf(manifest.object)) present.set(identityOf(manifest.object), manifest);
-  };
-  const remove = (gone: readonly Manifest[]): void => {
-    for (const { object } of gone) present.delete(identityOf(object));
-  };
+
   const runHooks = (event: string): void => {
     const due = hooks.filter(({ object }) => eventsOf(object).includes(event));
     for (const hook of due) {
-      if (isAwaited(hook.object)) note([hook], event);
-      create(hook);
+      if (isAwaited(hook.object)) note(hook, event);
+      write(hook, hook);
     }
+    // A controller tries again for as long as its workload is there, and a Job needs nothing once it has ended.
     const passing = due.filter(({ object }) => goesOnSuccess(object));
-    // The controller of any other workload tries again for as long as the workload is there.
-    note(
-      passing.filter(({ object }) => !isAwaited(object)),
-      event,
-    );
-    remove(passing);
+    for (const hook of passing) if (!isAwaited(hook.object)) note(hook, event);
+    if (event === 'post-install') for (const each of ordinary) if (each.object.kind === 'Job') note(each);
+    for (const hook of passing) write(hook);
   };
   const run = (command: string): void => {
     if (command === 'test') return runHooks(command);
     runHooks(`pre-${command}`);
-    if (command === 'delete') remove(ordinary.filter(({ object }) => !outlastsRelease(object)));
-    else
-      for (const manifest of ordinary) {
-        // Nothing tries a bare Pod again.
-        if (command === 'install' && manifest.object.kind === 'Pod') note([manifest]);
-        create(manifest);
-      }
+    for (const each of ordinary) {
+      // Nothing tries a bare Pod again.
+      if (command === 'install' && each.object.kind === 'Pod') note(each);
+      if (command !== 'delete') write(each, each);
+      else if (!outlastsRelease(each.object)) write(each);
+    }
     runHooks(`post-${command}`);
   };
 
   run('install');
-  // A Job that is no hook may run while the post-install hooks do, and needs nothing once it has ended.
-  const isLasting = ({ object }: Manifest): boolean => !isAwaited(object);
-  note(ordinary.filter(isLasting));
-  const installed = present;
-  present = new Map(installed);
-  for (const hook of hooks) if (eventsOf(hook.object).includes('post-install')) create(hook);
-  note(ordinary.filter(({ object }) => object.kind === 'Job'));
+  for (const each of ordinary) if (!isAwaited(each.object)) note(each);
+  const installed = now();
   for (const commands of LATER_COMMANDS) {
-    present = new Map(installed);
+    for (const each of manifests) write(each, installed.find(each.object));
     commands.forEach(run);
   }
   return moments;

@@ -157,6 +157,28 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))('a chart with h
     expect((await checkHere()).verdicts).toEqual(['c migrate custom']);
   });
 
+  it('concludes nothing about an upgrade from a template that renders otherwise then', async () => {
+    const event = 'pre-{{ if .Release.IsUpgrade }}upgrade{{ else }}install{{ end }}';
+    enterFolderWith(
+      chartFiles('c', 'c', {
+        'templates/account.yaml': yamlOf(hook(account(), event, -1, GONE)),
+        'templates/job.yaml': yamlOf(hook(job('migrate', { serviceAccountName: 'app' }), 'pre-install,pre-upgrade')),
+      }),
+    );
+    expect((await checkHere()).verdicts).toEqual(['c migrate restricted-v2']);
+  });
+
+  it('holds for the chart that an operator installs', async () => {
+    const admin = binding('cluster-admin', { roleKind: 'ClusterRole', subject: { name: 'operator' } });
+    enterFolderWith({
+      'operator.yaml': yamlOf(account('operator'), admin, deployment({ serviceAccountName: 'operator' })),
+      ...chartFiles('c', 'c', { 'templates/all.yaml': yamlOf(early, grant(), hook(job(), 'pre-install')) }),
+    });
+    expect(errorsOf(await checkHere({ paths: ['operator.yaml'], operands: ['c'] }))).toMatchObject([
+      { rule: 'scc/rejected', message: expect.stringContaining('only after the pre-install hooks') },
+    ]);
+  });
+
   it('makes hooks of an account and its grant that only a hook uses', async () => {
     enterChart(account(), grant(), hook(job(), 'pre-install,post-delete', 3));
     const { stdin, verdicts } = await fixed();

@@ -1,7 +1,7 @@
 import { admit } from '../../admission/admit.js';
 import type { AdmissionAnswer } from '../../admission/request.js';
 import { unique } from '../../core/collections.js';
-import type { Manifest, Place, SourceDocument } from '../../core/manifest.js';
+import { fileOfManifest, type Manifest, type Place, type SourceDocument } from '../../core/manifest.js';
 import type { ObjectRef } from '../../k8s/object.js';
 import { isBinding, isRole } from '../../k8s/rbac.js';
 import { isScc, SCC_KIND } from '../../k8s/scc.js';
@@ -22,8 +22,8 @@ export interface Turn extends Moment {
 }
 
 interface Timeline {
-  /** The release's accounts and grants. */
-  grants: Manifest[];
+  /** The release's accounts and grants, by their origin. */
+  grants: Map<Place, Manifest>;
   moments: Map<unknown, Moment[]>;
 }
 
@@ -53,7 +53,10 @@ function timelineOf({ expanded, state }: Simulation, isOperand: boolean): Timeli
   const ofInstaller = settings.installer && rightsOf(settings.installer, all);
   const grants = all.filter((each) => isGrant(each) && !ofInstaller?.has(each));
   const workloads = all.filter(({ object }) => workloadKindOf(object));
-  return { grants, moments: grants.length > 0 ? momentsOf([...grants, ...workloads]) : new Map<unknown, Moment[]>() };
+  return {
+    grants: new Map(grants.map((each) => [each.origin, each])),
+    moments: momentsOf(grants.length > 0 ? [...grants, ...workloads] : []),
+  };
 }
 
 /** The objects without which a pod would not get the answer that it got. To take away any other changes nothing. */
@@ -86,18 +89,20 @@ export function inItsTurn(
   );
   const own = moments.get(identityOf(manifest.object));
   if (!own || refused.has(manifest)) return workload;
-  const used = reliedOn(simulation, workload).filter((each) => grants.some(({ origin }) => origin === each.origin));
+  const used = reliedOn(simulation, workload).filter(({ origin }) => grants.has(origin));
+  // What is at hand is a first install's rendering, and such a template may give other hooks on an upgrade.
+  const mayDiffer = (each: Manifest): boolean => expanded.install.upgradeTemplates?.has(fileOfManifest(each)) ?? false;
 
   const otherwise = own.flatMap((moment): JudgedWorkload[] => {
-    const isThere = ({ object, origin }: Manifest): boolean =>
-      moment.present.get(identityOf(object))?.origin === origin;
-    if (used.every(isThere)) return [];
-    const absent = new Set<Place>(grants.filter((each) => !isThere(each)).map(({ origin }) => origin));
+    const isThere = ({ object, origin }: Manifest): boolean => moment.find(object)?.origin === origin;
+    const isUpgrade = /upgrade|rollback/.test(moment.event ?? '');
+    if (used.every(isThere) || (isUpgrade && [manifest, ...used].some(mayDiffer))) return [];
+    const absent = new Set<Place>([...grants.values()].filter((each) => !isThere(each)).map(({ origin }) => origin));
     const left = (all: Manifest[]): Manifest[] => all.filter(({ origin }) => !absent.has(origin));
     const { state } = simulate({ ...expanded, manifests: left(expanded.manifests), operands: left(expanded.operands) });
     const answer = admit(state, { user: creator, operation: 'CREATE', object: pod.object });
     if (outcomeOf(answer) === outcomeOf(workload.answer)) return [];
-    const lacking = used.filter(({ object }) => !moment.present.has(identityOf(object)));
+    const lacking = used.filter(({ object }) => !moment.find(object));
     const chosen = answer.allowed ? answer.trace.scc?.chosen : undefined;
     return [{ ...workload, answer, scc: chosen, turn: { ...moment, lacking, scc } }];
   });

@@ -8,6 +8,7 @@ import { mostOf, type UnjudgedDraft } from '../../../core/unjudged.js';
 import { type Asset, completed, objectsOf } from '../../../inputs/operands/assets.js';
 import { isBinding, roleRefOf } from '../../../k8s/rbac.js';
 import { programsOf } from '../../../simulate/go/programs.js';
+import { isHook } from '../../../simulate/helm/hooks.js';
 import type { Simulation } from '../../../simulate/simulation.js';
 import { judge, type Judgement } from '../judgement.js';
 import type { Carried } from './carried.js';
@@ -47,7 +48,7 @@ function unjudgedOf(assets: readonly Asset[], reason: string): UnjudgedDraft[] {
 export function assetFinds({ expanded, distinctSimulations }: Judgement, all: readonly Carried[]): Finds | undefined {
   const { install, settings } = expanded;
   const programs = programsOf(distinctSimulations.at(-1)!).filter(
-    ({ workload }) => !workload.isOperand && !workload.manifest.object.metadata.annotations?.['helm.sh/hook'],
+    ({ workload }) => !workload.isOperand && !isHook(workload.manifest.object),
   );
   const runners = ({ program }: Carried): typeof programs =>
     programs.filter(({ binary }) => posix.relative(program, posix.join(settings.source!.name, binary.folder)) === '');

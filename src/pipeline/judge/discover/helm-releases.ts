@@ -5,13 +5,14 @@ import type { InputError } from '../../../core/install.js';
 import { fileOfManifest, type Manifest, placeOf } from '../../../core/manifest.js';
 import type { UnjudgedDraft } from '../../../core/unjudged.js';
 import type { Project } from '../../../inputs/discovery/project.js';
-import { type ChartOperands, chartOperands, hooksOf } from '../../../inputs/operands/chart-operands.js';
+import { type ChartOperands, chartOperands } from '../../../inputs/operands/chart-operands.js';
 import { ownedBy, valuesOf } from '../../../inputs/operands/helm-operator.js';
 import { chartOf, type Watch } from '../../../inputs/operands/watches.js';
 import { valueAt } from '../../../k8s/field-path.js';
 import { hasForm, LABEL, nameOf, objectKey, SUBDOMAIN } from '../../../k8s/object.js';
 import { accountUser } from '../../../k8s/rbac.js';
 import type { FrameworkNeed } from '../../../simulate/framework-needs.js';
+import { isHook } from '../../../simulate/helm/hooks.js';
 import { withNamespace } from '../../../simulate/namespaces.js';
 import { accountKey } from '../../../simulate/operator.js';
 import { isOfKind, meantAccountOf } from '../../../simulate/own-kinds.js';
@@ -113,7 +114,7 @@ function needsOf(
   };
   const dependents = manifests.flatMap((manifest) => {
     const known = state.kinds.find(manifest.object);
-    const isOfRelease = hooksOf(manifest.object).length === 0 && !fileOfManifest(manifest).includes('/crds/');
+    const isOfRelease = !isHook(manifest.object) && !fileOfManifest(manifest).includes('/crds/');
     if (!known || !isOfRelease) return [];
     const { group, resource, namespaced } = known;
     return { ...common, target: { group, resource }, namespaced, place: placeOf(manifest, ['kind']) };

@@ -13,7 +13,7 @@ import { accountPlace, grantAdvice, podPlace, refusedTitle, SCC_APART_FROM_BUNDL
 import { builtPodFindings } from '../built-pods.js';
 import { everybodysScc } from '../default-sccs.js';
 import { wordsFor } from '../violation-words.js';
-import { closestCandidate, distinctViolations, withOverriddenUid } from '../violations.js';
+import { closestCandidate, distinctViolations, isNeed, withOverriddenUid } from '../violations.js';
 import { adviceFor } from './advice.js';
 import { forRejected } from './fix.js';
 import { sccRejectedLogs } from './logs.js';
@@ -98,8 +98,11 @@ function reasonFor(simulation: Simulation, workload: JudgedWorkload, answer: Ref
     : refusedByAll(simulation, workload, deciding);
   const order = orderReason(simulation, workload);
   if (!reason || !order) return reason;
-  const without = deciding.blocker ? [] : [{ place: reason.place, message: reason.label }];
-  return { ...order, subject: reason.subject, related: [...(order.related ?? []), ...without] };
+  if (deciding.blocker) return { ...order, subject: reason.subject };
+  const related = [...(order.related ?? []), { place: reason.place, message: reason.label }];
+  const needsGrant = closestCandidate(deciding.candidates)?.violations.some(isNeed) ?? true;
+  const other = needsGrant ? {} : { help: `${order.help}; or ${reason.help}`, edits: reason.edits };
+  return { ...order, subject: reason.subject, related, ...other };
 }
 
 export const sccRejected: Rule<'scc/rejected'> = {
