@@ -1,20 +1,29 @@
 import { type BundleFiles, MAX_UNPACKED_BYTES } from '../../core/bundle.js';
 
-const GZIP_HEADER_BYTES = 23;
+const FAR_BELOW = 0.7 * MAX_UNPACKED_BYTES;
+const SAMPLE = { length: 4096, every: 65_536 };
+
+function sampleOf(text: string): string {
+  let sample = '';
+  for (let at = 0; at < text.length; at += SAMPLE.every) sample += text.slice(at, at + SAMPLE.length);
+  return sample;
+}
 
 /** OLM gzips each file by itself, and stores that as base64. */
 export async function unpackedBytesOf(texts: readonly string[]): Promise<BundleFiles['unpackedBytes']> {
   const sum = (sizeOf: (text: string) => number): number => texts.reduce((total, text) => total + sizeOf(text), 0);
   const plain = sum((text) => Buffer.byteLength(text));
-  const isFarBelow = (bytes: number): boolean => bytes < 0.95 * MAX_UNPACKED_BYTES;
-  if (isFarBelow(((plain + texts.length * GZIP_HEADER_BYTES) * 4) / 3)) return undefined;
+  if (plain < FAR_BELOW) return undefined;
 
   const { gzipSync } = await import('node:zlib');
-  const atLevel = (level: number): number => sum((text) => Math.ceil(gzipSync(text, { level }).length / 3) * 4);
+  const packed = (text: string): number => Math.ceil(gzipSync(text).length / 3) * 4;
   const measure = (): number => {
-    // The fastest level gives more bytes than OLM's, and so clears nearly every bundle.
-    const rough = atLevel(1);
-    return isFarBelow(rough) ? rough : atLevel(6);
+    // Compressing all takes longer than judging. Samples compress worse than the whole, and yet clear most bundles.
+    const estimate = sum((text) => {
+      const sample = sampleOf(text);
+      return (packed(sample) * text.length) / (sample.length || 1);
+    });
+    return estimate < FAR_BELOW ? estimate : sum(packed);
   };
   let compressed: number | undefined;
   return (isCompressed) => (isCompressed ? (compressed ??= measure()) : plain);
