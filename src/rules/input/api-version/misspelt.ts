@@ -11,6 +11,7 @@ import { isBuiltIn, PLACEHOLDER } from './unserved.js';
  * as `v1` does kubeconfigs, so there only near misses count.
  */
 const CLOSED_VERSIONS = new Set(['apps/v1', 'batch/v1', RBAC_API_VERSION]);
+/** The kinds of `v1` that bear on verdicts. */
 const CORE_KINDS = new Set(['Pod', 'ReplicationController', 'ServiceAccount', 'Namespace']);
 
 const lettersOf = (kind: string): string =>
