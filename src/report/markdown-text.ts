@@ -1,7 +1,7 @@
 import { printable } from './terminal.js';
 
 /** Words that no Markdown dialect turns into a link, mention, emoji, formula or style. */
-const HARMLESS = /^(?!.*www\.)[\p{L}\p{N}.,;'"()/=%…-]*:?$/iu;
+const HARMLESS = /^(?!.*www\.)[\p{L}\p{N}.,;'"()/=%…→-]*:?$/iu;
 
 /** A name, shown as it is. Code is the one place where GitHub makes no mentions or references. */
 export function code(text: string): string {
