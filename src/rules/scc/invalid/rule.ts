@@ -8,6 +8,7 @@ import { listed } from '../../../core/phrases.js';
 import { formatPath } from '../../../k8s/field-path.js';
 import { nameOf, refOf } from '../../../k8s/object.js';
 import { type Scc, SCC_API_VERSION, SCC_KIND } from '../../../k8s/scc.js';
+import { foreignOrigin } from '../../../simulate/cluster/origins.js';
 import { isSccOfAnyVersion } from '../../../simulate/expand.js';
 import type { Simulation } from '../../../simulate/simulation.js';
 import type { Fixer } from '../../fixing/fix-candidate.js';
@@ -48,7 +49,7 @@ function inBundle(manifest: Manifest): RuleResult {
   return {
     title: `OLM cannot install the SCC ${nameOf(manifest.object)}`,
     label: 'a bundle may not hold this kind',
-    help: 'remove it from the bundle; grant a default SCC in the CSV, or have the operator create this one when it starts',
+    help: 'remove it from the bundle; grant a default SCC in the CSV, have the operator create this one when it starts, or have an admin apply it and give it with --with',
     subject: 'kind',
     place: placeOf(manifest, ['kind']),
   };
@@ -75,7 +76,7 @@ function incomplete({ release, workloads }: Simulation, manifest: Manifest, noun
 /** Those of these SCCs that are incomplete, and the cluster's rather than the input's. */
 function* incompleteInCluster(simulation: Simulation, sccs: readonly Scc[]): Generator<RuleResult> {
   for (const object of sccs.map(refOf)) {
-    const manifest = !simulation.manifestOf(object) && simulation.expanded.settings.cluster?.manifestOf(object);
+    const manifest = foreignOrigin(simulation, object);
     const seen = manifest && incomplete(simulation, manifest, "the cluster's SCC");
     if (seen) yield { ...seen, help: `the cluster's admin must ${seen.help}`, object };
   }
