@@ -29,13 +29,13 @@ function blocked(simulation: Simulation, workload: JudgedWorkload, blocker: SccB
       label: `it requires the SCC ${blocker.name}, which is ${absentWords(simulation)}`,
       help: simulation.expanded.bundle
         ? `${SCC_APART_FROM_BUNDLE}; or name one that exists`
-        : 'install that SCC with the workload, or name one that exists',
+        : 'install that SCC with the workload, or name one that exists; if the cluster has it, give it with --with',
       place: podPlace(workload, REQUIRED_PATH),
     };
   }
   // An incomplete SCC and missing defaults stop every pod, and have one finding of their own.
   if (blocker.type !== 'namespace-annotation') return undefined;
-  const namespace = simulation.manifestOf({ kind: 'Namespace', name: workload.ref.namespace }) ?? workload.manifest;
+  const namespace = simulation.originOf({ kind: 'Namespace', name: workload.ref.namespace }) ?? workload.manifest;
   return {
     subject: blocker.key,
     label: `namespace ${workload.ref.namespace} has no valid ${blocker.key}`,
