@@ -254,6 +254,10 @@ describe('a repository with bundles and catalogues', () => {
     expect(report.skipped.filter(({ reason }) => reason === 'copy')).toHaveLength(2);
   });
 
+  test('a catalogue that is named beside the bundle is judged', () => {
+    expect(reportOn(files, 'check', 'bundle', 'catalog/objects').names).toHaveLength(2);
+  });
+
   test('audit judges an entry that has more rights than the folder of its name', () => {
     const wider = entryOf('shop.v1.1.0', [embedded(csvOf('shop.v1.1.0', { clusterRules: [SECRETS] }))]);
     const { names } = reportOn({ ...files, 'catalog/objects/c.yaml': yamlOf(...packageWith(wider)) }, 'audit', '.');

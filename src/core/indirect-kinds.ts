@@ -33,7 +33,7 @@ export const POD_HOLDER = {
 
 // prettier-ignore
 export const INDIRECT_KINDS: readonly IndirectKinds[] = [
-  { group: 'operators.coreos.com', kinds: ['Subscription'], ...OPERATOR, help: 'give its catalogue with --with: a file, a folder, or with --pull an image' },
+  { group: 'operators.coreos.com', kinds: ['Subscription'], ...OPERATOR, help: 'give its catalogue with --with, or its bundle as a path' },
   { group: 'operators.coreos.com', kinds: ['InstallPlan', 'ClusterServiceVersion'], ...OPERATOR },
   { group: 'olm.operatorframework.io', kinds: ['ClusterExtension'], ...OPERATOR },
   { group: 'pkg.crossplane.io', kinds: ['Provider', 'Function', 'Configuration'], ...DEPLOYER },

@@ -15,12 +15,15 @@ import { splitReference } from '../image/pull-reference.js';
 import { parseFile } from '../parsing/classify.js';
 import { contentsOf, type FileContents } from './contents.js';
 import { INDEX_IGNORE, indexIgnorer } from './index-ignore.js';
-import { SQLITE } from './names.js';
 
 const CONFIGS_LABEL = 'operators.operatorframework.io.index.configs.v1';
 const DATABASE_LABEL = 'operators.operatorframework.io.index.database.v1';
 
 export const LINK = { message: 'it is a link, or is missing', help: 'put the file itself in its place' };
+export const SQLITE = {
+  message: 'it is a SQLite index, and only file-based catalogues are read',
+  help: 'convert it with "opm render INDEX > catalog.json", and give that file as a path',
+};
 const NEITHER = {
   message: 'the image holds neither a bundle nor a file-based catalogue',
   help: "give a workload's image with --image",
@@ -106,14 +109,13 @@ async function catalogIn(name: string, image: ImageFiles, root: string): Promise
   return [...all, { entries: [], problems, hasManifests: false, isTemplate: false }];
 }
 
-export type ImageContents = { loaded: Loaded[] } | { catalog: FileContents[] };
+/** A bundle is read only in its turn, so that memory does not follow the number of images. */
+export type ImageContents = { problem: InputError } | { bundle: () => Promise<Loaded[]> } | { catalog: FileContents[] };
 
 /** Reads an image that was given as a path or as a reference. */
 export async function readImage(given: string, path: string, mayPull = false): Promise<ImageContents> {
   const name = isReference(path) ? shownReference(given) : given;
-  const failed = (why: Omit<InputError, 'file'>): ImageContents => ({
-    loaded: [{ problem: { file: name, ...why }, of: name }],
-  });
+  const failed = (why: Omit<InputError, 'file'>): ImageContents => ({ problem: { file: name, ...why } });
   if (isReference(path) && !mayPull)
     return failed({ message: 'it is in a registry', help: 'add --pull, or save the image and give that as a path' });
   const archive = isReference(path) ? await pulledLayout(path) : path;
@@ -124,7 +126,8 @@ export async function readImage(given: string, path: string, mayPull = false): P
     const configs = image.label(CONFIGS_LABEL);
     if (configs) return { catalog: await catalogIn(name, image, posix.resolve('/', configs)) };
     if (image.label(DATABASE_LABEL) || has('/database/index.db')) return failed(SQLITE);
-    if (has('/manifests')) return { loaded: await bundleIn(name, image) };
+    const unread = (error: unknown): Loaded[] => [{ problem: problemOf(name, error), of: name }];
+    if (has('/manifests')) return { bundle: () => bundleIn(name, image).catch(unread) };
     return has('/configs') ? { catalog: await catalogIn(name, image, '/configs') } : failed(NEITHER);
   } catch (error) {
     return failed(problemOf(name, error));

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Bundle, Package } from '../../core/catalog.js';
 import type { CatalogChoice, FoundFile, Loaded } from '../../core/input.js';
+import type { InputError } from '../../core/install.js';
 import { BadArchive, collect } from '../../host/archive/bytes.js';
 import { expanded } from '../../host/archive/compression.js';
 import { tarEntries } from '../../host/archive/tar.js';
@@ -13,8 +14,7 @@ import { imageBudget } from '../image/layers.js';
 import { loadBundles } from './bundles.js';
 import { choose } from './choose.js';
 import { type FileContents, packagesOf } from './contents.js';
-import { type ImageContents, readImage } from './images.js';
-import { SQLITE } from './names.js';
+import { type ImageContents, readImage, SQLITE } from './images.js';
 import { readFromDisk, takeFiles } from './on-disk.js';
 import { type Candidates, candidatesIn, isImagePath, makesChoice, splitChoice } from './recognise.js';
 import { Repeats } from './repeats.js';
@@ -22,8 +22,8 @@ import { Repeats } from './repeats.js';
 /** What the candidates turned out to hold. */
 export interface Found {
   packages: Package[];
-  /** Bundle images, and what could not be read. */
-  loaded: Loaded[];
+  bundleImages: (() => Promise<Loaded[]>)[];
+  problems: InputError[];
 }
 
 /** A chart has all its files in one folder, and an image has its manifest at the top. */
@@ -48,16 +48,17 @@ async function readBinary(file: FoundFile): Promise<ImageContents | undefined> {
   if ('kind' in file) return (await holdsChart(path)) ? undefined : readImage(name, path);
   if (await isArchive(path)) return readImage(name, path);
   const isDatabase = (await collect(host().stream(path, 15))).toString() === 'SQLite format 3';
-  return isDatabase ? { loaded: [{ problem: { file: name, ...SQLITE } }] } : undefined;
+  return isDatabase ? { problem: { file: name, ...SQLITE } } : undefined;
 }
 
 export function foundIn(images: readonly ImageContents[], onDisk: FileContents[] = []): Found {
   const catalogs = [onDisk, ...images.map((each) => ('catalog' in each ? each.catalog : []))];
   return {
     packages: catalogs.flatMap((files) => packagesOf(files.flatMap(({ entries }) => entries))),
-    loaded: [
-      ...images.flatMap((each) => ('loaded' in each ? each.loaded : [])),
-      ...catalogs.flat().flatMap(({ problems }) => problems.map((problem) => ({ problem, of: problem.file }))),
+    bundleImages: images.flatMap((each) => ('bundle' in each ? each.bundle : [])),
+    problems: [
+      ...images.flatMap((each) => ('problem' in each ? each.problem : [])),
+      ...catalogs.flat().flatMap(({ problems }) => problems),
     ],
   };
 }
@@ -84,10 +85,8 @@ async function readChosen(path: string, name: string, given: LoadRun): Promise<[
     taken: new Set<string>(),
   };
   const found = await read(await candidatesIn(run), paths.length > 0 ? [] : [path], run);
-  if (found.packages.length + found.loaded.length === 0) {
-    const problem = { file: nameOfPath(path), message: 'it holds no catalogue', help: `leave out "#${name}"` };
-    found.loaded.push({ problem });
-  }
+  if (found.packages.length + found.problems.length === 0)
+    found.problems.push({ file: nameOfPath(path), message: 'it holds no catalogue', help: `leave out "#${name}"` });
   const owner = found.packages.find((each) => each.name !== name && name.startsWith(`${each.name}.`));
   const holder = found.packages.find(({ bundles }) => bundles.some((bundle) => bundle.name === name)) ?? owner;
   const { channel, bundleVersion } = given.choice ?? {};
@@ -115,10 +114,14 @@ async function* loadChosen(
   run: LoadRun,
   repeats: Repeats,
 ): AsyncGenerator<Loaded> {
-  yield* found.loaded;
+  for (const problem of found.problems) yield { problem, of: problem.file };
+  for (const load of found.bundleImages) yield* await load();
   if (run.isExisting && !choice.packages) return run.onCatalog?.(found.packages);
   if (found.packages.length === 0) return;
-  const isComeUpon = ({ file }: Package | Bundle): boolean => !makesChoice(choice) && !file.isNamed;
+  const isAskedFor = makesChoice(choice) || run.paths.length > 1;
+  const isComeUpon = ({ file }: Package | Bundle): boolean => !isAskedFor && !file.isNamed;
+  // A build may add all the bundles to packages and channels that are written by hand.
+  const isSkeleton = found.packages.every(({ bundles }) => bundles.length === 0);
   const skipped = ({ file, package: name }: Package | Bundle, reason: 'copy' | 'unrendered-template'): Loaded => ({
     skipped: { path: `${file.name}#${name}`, reason },
   });
@@ -126,7 +129,7 @@ async function* loadChosen(
   for (const [own, result] of choose(found.packages, choice)) {
     // A repository publishes its catalogue from its bundles. For rights, only the very same bundle is a copy.
     if (isComeUpon(own) && !run.forRights && repeats.packages.has(own.name)) yield skipped(own, 'copy');
-    else if (isComeUpon(own) && own.bundles.length === 0) yield skipped(own, 'unrendered-template');
+    else if (isComeUpon(own) && isSkeleton) yield skipped(own, 'unrendered-template');
     else if ('problem' in result) yield { problem: result.problem, of: `${own.file.name}#${own.name}` };
     else for (const bundle of result.bundles) paths.set(bundle, pathOf(own));
   }

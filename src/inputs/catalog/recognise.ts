@@ -59,6 +59,7 @@ export async function candidatesIn({ walked, stdin, taken }: LoadRun): Promise<C
     if (type === 'catalog') files.push(file);
     else if (type === 'binary' && file.reach === 'named') binaries.push(file);
   }
-  binaries.push(...walked.inputs.filter(({ reach, path }) => reach === 'named' && /\.t(?:ar\.)?gz$/.test(path)));
+  const packed = walked.inputs.filter(({ reach, path }) => reach === 'named' && /\.t(?:ar\.)?gz$/.test(path));
+  binaries.push(...packed.filter(({ path }) => statsOf(path)?.isFile()));
   return { files, binaries };
 }

@@ -53,8 +53,8 @@ export class Resolver {
   }
 
   async #pull(image: string): Promise<Package[] | Why> {
-    const { packages, loaded } = foundIn([await readImage(image, `docker://${image}`, true)]);
-    const problem = loaded.find((each) => 'problem' in each)?.problem;
+    const { packages, problems } = foundIn([await readImage(image, `docker://${image}`, true)]);
+    const problem = problems[0];
     if (packages.length > 0 || !problem) return packages;
     return { reason: `its catalogue ${shownReference(image)} cannot be read: ${problem.message}`, help: problem.help };
   }
