@@ -76,6 +76,11 @@ test.each([
   expect(await linesIn(folder, { olm: 'v1' })).toEqual(words ? [`crd-refused in v1: spec.size ${words}`] : []);
 });
 
+test('a field that a CEL rule asked for may become required', async () => {
+  const asked = { 'x-kubernetes-validations': [{ rule: "has(self.size) && self.size != ''" }] };
+  expect(await linesIn(bundles(withSize(TEXT, asked), withSize(TEXT, { required: ['size'] })))).toEqual([]);
+});
+
 test('only v1 refuses a removed field, and names the outermost', async () => {
   const folder = bundles(withSize(object({ a: TEXT })), crd([version(object({}))]));
   expect(await linesIn(folder)).toEqual([]);

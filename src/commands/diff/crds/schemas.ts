@@ -23,7 +23,7 @@ export interface Difference {
   isUndecided?: boolean;
 }
 
-export const propertiesOf = ({ properties }: Schema): Schema => (isRecord(properties) ? properties : {});
+const propertiesOf = ({ properties }: Schema): Schema => (isRecord(properties) ? properties : {});
 export const listIn = (schema: Schema, keyword: string): unknown[] =>
   Array.isArray(schema[keyword]) ? schema[keyword] : [];
 export const shown = (value: unknown): string =>
@@ -48,7 +48,7 @@ export function* fieldsOf(field: Field, intoMaps: boolean): Generator<Field> {
   if (intoMaps) yield* child('.*', ['additionalProperties'], old.additionalProperties, now.additionalProperties);
 }
 
-export const LIMITS = ['imum', 'Items', 'Length', 'Properties'].flatMap((what) => [`min${what}`, `max${what}`]);
+const LIMITS = 'minimum maximum minItems maxItems minLength maxLength minProperties maxProperties'.split(' ');
 
 export function tighterLimits(old: Schema, now: Schema): Difference[] {
   return LIMITS.flatMap((keyword) => {

@@ -1,4 +1,5 @@
 // What v0 offers and v1 does not: narrow install modes, API services and dependencies.
+import { unique } from '../../../core/collections.js';
 import { jsonIn } from '../../../core/json.js';
 import { type Manifest, type Place, placeOf } from '../../../core/manifest.js';
 import { listed } from '../../../core/phrases.js';
@@ -51,6 +52,13 @@ const DEPENDENCY_TYPES = ['olm.package', 'olm.gvk', 'olm.constraint'];
 const PROPERTY_TYPES = ['olm.package.required', 'olm.gvk.required', 'olm.constraint'];
 const NAME_PATHS = [['value', 'packageName'], ['value', 'kind'], ['kind'], ['name']];
 
+function neededIn({ value, types }: Declarations): string[] {
+  return (Array.isArray(value) ? value : [])
+    .filter((entry) => types?.includes(String(valueAt(entry, ['type']))) ?? true)
+    .map((entry) => NAME_PATHS.map((path) => valueAt(entry, path)).find((name) => typeof name === 'string'))
+    .map((name) => name ?? 'what a constraint selects');
+}
+
 export function* dependencyRefusals(csv: Manifest<Csv>, { install }: ExpandedInstall): Generator<Refusal> {
   const { dependencies, properties } = install.bundleFiles ?? {};
   const lists: (Declarations | undefined)[] = [
@@ -66,16 +74,17 @@ export function* dependencyRefusals(csv: Manifest<Csv>, { install }: ExpandedIns
       return { value: valueAt(csv.object, path), place: placeOf(csv, path) };
     }),
   ];
-  for (const { value, place, types } of lists.filter((list) => list !== undefined)) {
-    const needed = (Array.isArray(value) ? value : [])
-      .filter((entry) => types?.includes(String(valueAt(entry, ['type']))) ?? true)
-      .map((entry) => NAME_PATHS.map((path) => valueAt(entry, path)).find((name) => typeof name === 'string'));
-    if (needed.length === 0) continue;
-    yield {
-      subject: 'a dependency',
-      label: `it resolves no dependencies, and the bundle requires ${listed([...new Set(needed.map((name) => name ?? 'what a constraint selects'))])}`,
-      help: 'drop the requirement, and tell the admin what to install first; or install it with a Subscription',
-      place,
-    };
-  }
+  const declared = lists
+    .filter((list) => list !== undefined)
+    .map((list) => ({ place: list.place, needed: neededIn(list) }))
+    .filter(({ needed }) => needed.length > 0);
+  const [first, ...others] = declared;
+  if (!first) return;
+  yield {
+    subject: 'a dependency',
+    label: `it resolves no dependencies, and the bundle requires ${listed(unique(declared.flatMap(({ needed }) => needed)))}`,
+    help: 'drop the requirement, and tell the admin what to install first; or install it with a Subscription',
+    place: first.place,
+    related: others.map(({ place }) => ({ place, message: 'it declares dependencies here too' })),
+  };
 }

@@ -1,7 +1,7 @@
 import type { RuleResult } from '../../../core/finding.js';
 
 /** A reason for which operator-controller does not install a bundle. */
-export interface Refusal extends Pick<RuleResult, 'severity' | 'label' | 'help' | 'place'> {
+export interface Refusal extends Pick<RuleResult, 'severity' | 'label' | 'help' | 'place' | 'related'> {
   /** What the bundle has, in a few words. */
   subject: string;
   /** Set if v0 does not install the bundle either, which other rules say. */

@@ -99,6 +99,14 @@ test.each([
   expect(findings.flatMap(({ releases }) => releases).sort()).toEqual(refusing);
 });
 
+test('dependencies in several places are one finding', async () => {
+  const required = { customresourcedefinitions: { required: [{ name: 'qs.example.com', kind: 'Queue' }] } };
+  const folder = bundle(required, { 'metadata/dependencies.yaml': { dependencies: needing('olm.package') } });
+  expect(await findingsOf(folder)).toMatchObject([
+    { label: expect.stringContaining('db and Queue'), related: [{ file: expect.stringContaining('csv.yaml') }] },
+  ]);
+});
+
 test('a previewed mode that is asked for is a warning', async () => {
   const levelsOf = async (installMode: string) =>
     (await findingsOf(bundle(), { installMode })).map(({ severity }) => severity);

@@ -61,7 +61,7 @@ export const v1Unsupported: Rule<'olm/v1-unsupported'> = {
       if (note) yield { ...note, object };
       return;
     }
-    for (const { severity, label, help, subject, place } of refusalsOf(expanded, release))
-      yield { severity, title: 'OLM v1 refuses the bundle', label, help, subject, place, object };
+    for (const { severity, label, help, subject, place, related } of refusalsOf(expanded, release))
+      yield { severity, title: 'OLM v1 refuses the bundle', label, help, subject, place, related, object };
   },
 };
