@@ -93,6 +93,13 @@ test('what cannot be read or stored is said', async () => {
   expect(report).toMatchObject({ complete: false, sccs: ['app nonroot-v2'] });
 });
 
+test('what is passed over in it is counted, and so is a folder that stands for listed installs', async () => {
+  const files = { ...APP, 'cluster/grant.yaml': GRANT, 'cluster/test/scc.yaml': yamlOf(scc()) };
+  expect((await checked(files)).skipped).toEqual([{ path: 'cluster/test', reason: 'test-data' }]);
+  const { assumptions } = await checked(files, { installs: [{ paths: ['cluster/grant.yaml'] }] });
+  expect(assumptions).toContain('Under "cluster", only the listed installs count.');
+});
+
 test('a path that holds no object is an error', async () => {
   const { findings } = await checked(
     { ...APP, 'grant.yaml': GRANT, 'cluster/values.yaml': 'a: 1' },

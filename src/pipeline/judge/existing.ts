@@ -2,6 +2,7 @@
 import type { Package } from '../../core/catalog.js';
 import { unique } from '../../core/collections.js';
 import { grantsRights } from '../../core/contents.js';
+import type { Skipped } from '../../core/install.js';
 import { fileOfManifest, type Manifest } from '../../core/manifest.js';
 import type { UnjudgedDraft } from '../../core/unjudged.js';
 import { nameOfPath, STDIN_NAME } from '../../host/paths.js';
@@ -17,6 +18,7 @@ import { type Installed, installed } from './existing-install.js';
 export interface Existing extends Installed {
   /** What its catalogues offer to Subscriptions. */
   packages: Package[];
+  skipped: Skipped[];
   assumptions: string[];
 }
 
@@ -30,6 +32,7 @@ function joined(parts: readonly Partial<Existing>[]): Existing {
     problems: parts.flatMap(({ problems = [] }) => problems),
     // The pods of others change no verdict.
     unjudged: parts.flatMap(({ unjudged = [] }) => unjudged).filter(({ holds }) => holds === 'rights'),
+    skipped: parts.flatMap(({ skipped = [] }) => skipped),
     assumptions: parts.flatMap(({ assumptions = [] }) => assumptions),
   };
 }
@@ -37,7 +40,9 @@ function joined(parts: readonly Partial<Existing>[]): Existing {
 async function read({ paths, options, listed }: Target, loading: LoadOptions): Promise<Existing> {
   const settings = settingsOf({ ...options, as: undefined, asGroups: undefined });
   const parts: Partial<Existing>[] = [];
+  const skipped: Skipped[] = [];
   for await (const loaded of loadInstalls({ ...loading, onCatalog: (packages) => parts.push({ packages }) })) {
+    if ('skipped' in loaded && loaded.skipped.reason !== 'excluded') skipped.push(loaded.skipped);
     if ('problem' in loaded) parts.push({ problems: [loaded.problem] });
     if ('unjudged' in loaded) parts.push({ unjudged: [loaded.unjudged] });
     if (!('install' in loaded)) continue;
@@ -46,9 +51,9 @@ async function read({ paths, options, listed }: Target, loading: LoadOptions): P
     const defaults = `${install.name} was rendered with its default values; to give it others, list it under installs in sccout.yaml.`;
     if (install.type === 'chart' && !listed) parts.push({ assumptions: [`The chart ${defaults}`] });
   }
-  if (parts.length > 0) return joined(parts);
+  if (parts.length > 0) return joined([...parts, { skipped }]);
   const [message, help] = ['it is given by --with, but holds no objects', 'correct the path, or leave it out'];
-  return joined([{ problems: [{ file: nameOfPath(paths[0]!), message, help }] }]);
+  return joined([{ skipped, problems: [{ file: nameOfPath(paths[0]!), message, help }] }]);
 }
 
 /** A configuration that was merely found could hide the repository's own grants from an audit in this way. */

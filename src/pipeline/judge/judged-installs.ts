@@ -143,6 +143,7 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
   settings.existing = existing?.manifests;
   shared.push(...(existing?.problems ?? []));
   for (const problem of shared) yield { problem };
+  for (const skipped of existing?.skipped ?? []) yield { skipped };
   const project = target.options.discover === false ? undefined : run.projectOf([projectPathsOf(target), exclude]);
   // Where the project reaches further than the paths, the rest of it is the business of other installs.
   const whole = projectPathsOf(target) === target.paths ? project : undefined;

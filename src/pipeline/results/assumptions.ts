@@ -71,6 +71,9 @@ export function assumptionsOf(
     ...configurationSentences(options),
     ...(options.loadedCluster?.assumptions ?? []),
     existing.length > 0 && `Taken to be in the cluster already, and not judged: ${listed(existing.map(nameOfPath))}.`,
+    ...narrowedPaths({ ...options, paths: existing }).map(
+      (path) => `Under "${nameOfPath(path)}", only the listed installs count.`,
+    ),
     narrowed.length > 0 && `Under ${listed(narrowed)}, only the listed installs were judged.`,
     unrecorded.length > 0 &&
       `The rules of OpenShift ${releasesInWords(unrecorded, 8)} come from its source code, not from recorded answers.`,
