@@ -36,7 +36,7 @@ export interface ExpandedInstall {
   /** The parameters that its Templates and operands take. */
   parameters: string[];
   /** What `cached` has worked out, for this and for its simulations. */
-  cache: WeakMap<object, Map<string, { answer: unknown }>>;
+  cache: WeakMap<object, Map<unknown, { answer: unknown }>>;
 }
 
 const WELL_KNOWN_KINDS = new Set([...WORKLOAD_KINDS.map(({ kind }) => kind), ...RBAC_KINDS, 'ServiceAccount']);

@@ -1,6 +1,6 @@
 import { heldRules } from '../admission/rbac/authorize.js';
 import { isDefinition } from '../admission/state/cluster-state.js';
-import { memoize, unique, uniqueBy } from '../core/collections.js';
+import { unique, uniqueBy } from '../core/collections.js';
 import { valueAt } from '../k8s/field-path.js';
 import { groupOf, type KubeObject } from '../k8s/object.js';
 import { accountUser, isBinding, type PolicyRule } from '../k8s/rbac.js';
@@ -8,7 +8,7 @@ import type { ExpandedInstall } from './expand.js';
 import { isHook } from './helm/hooks.js';
 import type { Account } from './operator.js';
 import { DEFAULT_NAMESPACE } from './settings.js';
-import type { JudgedWorkload, Simulation } from './simulation.js';
+import { type JudgedWorkload, perInstall, type Simulation } from './simulation.js';
 
 /** A kind of custom resource, in whichever version. */
 export interface CustomKind {
@@ -32,7 +32,7 @@ export function kindsDefinedBy(object: KubeObject): CustomKind[] {
 }
 
 /** The kinds whose CRDs an install holds, or its CSV owns. */
-export const ownKindsOf = memoize(({ manifests, bundle }: ExpandedInstall): CustomKind[] => {
+export const ownKindsOf = perInstall(({ manifests, bundle }: ExpandedInstall): CustomKind[] => {
   const owned = (bundle?.csv.object.spec?.customresourcedefinitions?.owned ?? []).flatMap((entry) => {
     const [resource, ...group] = entry.name?.split('.') ?? [];
     return customKind(group.join('.'), valueAt(entry, ['kind']), resource);

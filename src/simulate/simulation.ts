@@ -77,9 +77,14 @@ export type InputFault = { manifest: Manifest } & (
  * Caches a result for an object of an install. A cache that outlived the install would keep it in memory until V8's next
  * full collection, even if it were a WeakMap.
  */
-export function cached<T>({ cache }: Pick<ExpandedInstall, 'cache'>, owner: object, key: string, answer: () => T): T {
-  const known = ensure(cache, owner, () => new Map<string, { answer: unknown }>());
+export function cached<T>({ cache }: Pick<ExpandedInstall, 'cache'>, owner: object, key: unknown, answer: () => T): T {
+  const known = ensure(cache, owner, () => new Map<unknown, { answer: unknown }>());
   return ensure(known, key, () => ({ answer: answer() })).answer as T;
+}
+
+/** As `memoize`, with the install's own cache. */
+export function perInstall<T>(work: (expanded: ExpandedInstall) => T): (expanded: ExpandedInstall) => T {
+  return (expanded) => cached(expanded, expanded, work, () => work(expanded));
 }
 
 /** Caches a result for a finished simulation, with `question` as the key. */

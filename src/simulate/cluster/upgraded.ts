@@ -1,23 +1,25 @@
 // Before 4.11, the SCC restricted listed the group system:authenticated. OpenShift creates that SCC once and does not
 // overwrite it, so a cluster that was installed then keeps the grant through every upgrade.
-import { memoize } from '../../core/collections.js';
 import { nameOf } from '../../k8s/object.js';
 import type { Scc } from '../../k8s/scc.js';
 import { LAST_WITH_OPEN_RESTRICTED } from '../../releases/names.js';
 import { type Release, releaseOf } from '../../releases/release.js';
 import { simulate } from '../simulate.js';
-import type { JudgedWorkload, Simulation } from '../simulation.js';
+import { type JudgedWorkload, perSimulation, type Simulation } from '../simulation.js';
 import { underScc } from '../what-if.js';
 
 const restrictedOf = ({ defaults }: Release): Scc => defaults.sccs.find((scc) => nameOf(scc) === 'restricted')!;
 
-const upgraded = memoize(({ expanded, scenario, release, manifests }: Simulation): Simulation => {
+function afterUpgrade({ expanded, scenario, release, manifests }: Simulation): Simulation {
   const { groups } = restrictedOf(releaseOf(LAST_WITH_OPEN_RESTRICTED));
   // Only verdicts are read of this simulation, so the SCC's place is never shown.
   const kept = { object: { ...restrictedOf(release), groups }, origin: manifests[0]!.origin };
   const settings = { ...expanded.settings, existing: [kept, ...(expanded.settings.existing ?? [])] };
   return simulate({ ...expanded, settings }, scenario);
-});
+}
+
+const upgraded = (simulation: Simulation): Simulation =>
+  perSimulation(simulation, ['upgraded'], () => afterUpgrade(simulation));
 
 /** The workload on a cluster that was upgraded from 4.10 or earlier, if it fares otherwise there. */
 export function onUpgradedCluster(simulation: Simulation, workload: JudgedWorkload): JudgedWorkload | undefined {

@@ -1,12 +1,11 @@
 import { LABEL_SYNC_SWITCH } from '../../admission/pod-security/label-sync.js';
-import { memoize } from '../../core/collections.js';
 import { type Manifest, type Place, placeOf } from '../../core/manifest.js';
 import { nameOf, objectKey, type ObjectRef, refKey } from '../../k8s/object.js';
 import { type PolicyRule, RBAC_API_VERSION, RBAC_GROUP } from '../../k8s/rbac.js';
 import type { Release } from '../../releases/release.js';
 import type { ExpandedInstall } from '../expand.js';
 import type { PreparedNamespace } from '../namespaces.js';
-import type { Simulation } from '../simulation.js';
+import { perInstall, type Simulation } from '../simulation.js';
 import type { Csv } from './csv.js';
 import { accountOfDeployment, certificateSecretOf, servingPathOf } from './deployments.js';
 import { accountsOf } from './permissions.js';
@@ -36,7 +35,7 @@ function roleOn(name: string, rule: PolicyRule, accounts: string[], namespace: s
 }
 
 /** What a deployment that serves a webhook or an API service needs to read its certificate and check its callers. */
-const servingGrantsOf = memoize((expanded: ExpandedInstall): Manifest[] => {
+const servingGrantsOf = perInstall((expanded: ExpandedInstall): Manifest[] => {
   const [csv, home] = [csvUnderV0(expanded), expanded.namespace];
   return (csv?.object.spec?.install?.spec?.deployments ?? []).flatMap((deployment) => {
     const { name = '' } = deployment;
@@ -62,7 +61,7 @@ const servingGrantsOf = memoize((expanded: ExpandedInstall): Manifest[] => {
   });
 });
 
-const conditionGrantsOf = memoize((expanded: ExpandedInstall): Manifest[] => {
+const conditionGrantsOf = perInstall((expanded: ExpandedInstall): Manifest[] => {
   const csv = csvUnderV0(expanded);
   if (!csv) return [];
   const accounts = accountsOf(csv).map(({ object }) => nameOf(object));

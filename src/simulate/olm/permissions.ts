@@ -1,9 +1,10 @@
-import { ensure, uniqueBy } from '../../core/collections.js';
+import { uniqueBy } from '../../core/collections.js';
 import { type Manifest, type Place, placeOf } from '../../core/manifest.js';
 import { nameOf } from '../../k8s/object.js';
 import { type PolicyRule, RBAC_API_VERSION, RBAC_GROUP } from '../../k8s/rbac.js';
 import type { Release } from '../../releases/release.js';
 import type { ExpandedInstall } from '../expand.js';
+import { cached } from '../simulation.js';
 import { type Csv, STRATEGY_PATH } from './csv.js';
 import { accountOfDeployment } from './deployments.js';
 import { type InstallMode, targetNamespaces } from './install-modes.js';
@@ -108,8 +109,6 @@ function deploymentAccountsOf(csv: Manifest<Csv>, { manifests, namespace }: Expa
   });
 }
 
-const made = new WeakMap<Manifest<Csv>, Map<string, Manifest[]>>();
-
 /** The roles and bindings that OLM makes of a CSV in one install mode. Modes share equal manifests. */
 export function rbacOf(
   expanded: ExpandedInstall,
@@ -122,9 +121,8 @@ export function rbacOf(
   const { csv } = bundle;
   const isV1 = settings.olm === 'v1';
   const entriesIn = (field: Field): Entry[] => entriesOf(csv, field, isV1 ? 'default' : '');
-  const parts = ensure(made, csv, () => new Map<string, Manifest[]>());
   const granted = (field: Field, namespace?: string): Manifest[] =>
-    ensure(parts, `${field} ${home} ${namespace}`, () =>
+    cached(expanded, csv, `${field} ${home} ${namespace}`, () =>
       entriesIn(field).flatMap((entry) => roleAndBinding(entry, home, namespace)),
     );
   const widened = mode === 'AllNamespaces' ? entriesIn('permissions') : [];
@@ -135,7 +133,7 @@ export function rbacOf(
     ...granted('clusterPermissions'),
     ...widened.flatMap((entry) => roleAndBinding({ ...entry, rules: [...entry.rules, ...added] }, home)),
     ...[...atHome, ...targetNamespaces(mode, watched)].flatMap((namespace) => granted('permissions', namespace)),
-    ...(isV1 ? [] : ensure(parts, 'owned', () => rolesForOwnedKinds(csv))),
+    ...(isV1 ? [] : cached(expanded, csv, 'owned', () => rolesForOwnedKinds(csv))),
     ...(isV1 && has.olmV1CreatesDeploymentAccounts ? deploymentAccountsOf(csv, expanded) : []),
   ];
 }

@@ -1,4 +1,4 @@
-import { memoize, unique } from '../../../core/collections.js';
+import { unique } from '../../../core/collections.js';
 import type { RuleResult } from '../../../core/finding.js';
 import { placeOf } from '../../../core/manifest.js';
 import { listed } from '../../../core/phrases.js';
@@ -6,6 +6,7 @@ import { nameOf } from '../../../k8s/object.js';
 import { type Release, releaseOf } from '../../../releases/release.js';
 import { SWITCHES } from '../../../releases/switches.js';
 import type { ExpandedInstall } from '../../../simulate/expand.js';
+import { perInstall } from '../../../simulate/simulation.js';
 import type { Rule } from '../../rule.js';
 import { definitionRefusals, fileRefusals } from './contents.js';
 import { apiServiceRefusals, dependencyRefusals, modeRefusals } from './features.js';
@@ -31,7 +32,7 @@ function refusalsOf(expanded: ExpandedInstall, release: Release): Refusal[] {
 }
 
 /** It is about all the releases that are judged, so that they share one note. */
-const noteOf = memoize((expanded: ExpandedInstall): RuleResult | undefined => {
+const noteOf = perInstall((expanded: ExpandedInstall): RuleResult | undefined => {
   const releases = expanded.settings.releases.map(releaseOf).filter(({ has }) => has.olmV1);
   const refusing = releases
     .map((release) => ({ release, refusals: refusalsOf(expanded, release).filter(({ isAlsoInV0 }) => !isAlsoInV0) }))

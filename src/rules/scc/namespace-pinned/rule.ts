@@ -1,5 +1,5 @@
 import type { SccViolation } from '../../../admission/scc/trace.js';
-import { groupBy, memoize, unique, uniqueBy } from '../../../core/collections.js';
+import { groupBy, unique, uniqueBy } from '../../../core/collections.js';
 import { removeField } from '../../../core/edit.js';
 import type { RuleResult } from '../../../core/finding.js';
 import { type Place, placeOf } from '../../../core/manifest.js';
@@ -9,7 +9,7 @@ import { containersOf } from '../../../k8s/pod.js';
 import { isBinding } from '../../../k8s/rbac.js';
 import { type Elsewhere, inOtherNamespace, movesFreely, withOtherUidRange } from '../../../simulate/elsewhere.js';
 import { sccGrantsOf } from '../../../simulate/scc-grants.js';
-import type { JudgedWorkload, Simulation } from '../../../simulate/simulation.js';
+import { type JudgedWorkload, perSimulation, type Simulation } from '../../../simulate/simulation.js';
 import { type FixCandidate, type FixRequest, forWorkload } from '../../fixing/fix-candidate.js';
 import { grantEdits } from '../../fixing/grants.js';
 import { editsToMeet } from '../../fixing/pod-edits.js';
@@ -130,7 +130,8 @@ function* tiedToRange(simulation: Simulation, running: readonly JudgedWorkload[]
 }
 
 const NAMESPACE = ['metadata', 'namespace'];
-const inOtherRange = memoize(withOtherUidRange);
+const inOtherRange = (simulation: Simulation): Simulation =>
+  perSimulation(simulation, ['in another UID range'], () => withOtherUidRange(simulation));
 
 function* freedFromRange({ simulation, workload }: Required<FixRequest>): Generator<FixCandidate> {
   const violations = violationsElsewhere(inOtherRange(simulation), workload);
