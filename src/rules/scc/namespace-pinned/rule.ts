@@ -130,7 +130,7 @@ function* tiedToRange(simulation: Simulation, running: readonly JudgedWorkload[]
 }
 
 const NAMESPACE = ['metadata', 'namespace'];
-const inOtherRange = (simulation: Simulation): Simulation =>
+const inOtherRange = (simulation: Simulation): Elsewhere =>
   perSimulation(simulation, ['in another UID range'], () => withOtherUidRange(simulation));
 
 function* freedFromRange({ simulation, workload }: Required<FixRequest>): Generator<FixCandidate> {
