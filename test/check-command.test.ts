@@ -47,6 +47,21 @@ test('nothing to check is not fine', () => {
   expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('nothing to check') });
 });
 
+test.each([
+  ['policy/v1beta1', 'PodDisruptionBudget', 1, 0],
+  ['v1', 'Route', 1, 0],
+  ['networking.k8s.io/v1', 'NetworkPolicy', 0, 0],
+  ['networking.k8s.io/v1', 'Ingress', 0, 0],
+  ['apiextensions.k8s.io/v1beta1', 'CustomResourceDefinition', 1, 1],
+  ['apiextensions.k8s.io/v1', 'CustomResourceDefinition', 2, 2],
+  ['example.com/v1', 'Widget', 2, 2],
+])('%s %s alone gives exit status %i, and %i once fixed', (apiVersion, kind, before, after) => {
+  const spec = { group: 'example.com', names: { kind: 'A', plural: 'as' }, versions: [{ name: 'v1', served: true }] };
+  const cwd = folderWith({ 'a.yaml': yamlOf({ apiVersion, kind, metadata: { name: 'as.example.com' }, spec }) });
+  const statuses = [['check'], ['fix', '--write'], ['check']].map((args) => sccout([...args, '.'], { cwd }).status);
+  expect(statuses).toEqual([before, after, after]);
+});
+
 test('counts what it passes over, and lists it under --verbose', () => {
   const cwd = folderWith({ 'app.yaml': good, 'vendor/x.yaml': bad, 'old/x.yaml': bad });
   expect(sccout(['check', '.', '--exclude', 'old'], { cwd }).stdout).toMatch(/Passed over 2 paths/);

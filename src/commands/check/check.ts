@@ -8,6 +8,7 @@ import type { Judgement, Row } from '../../pipeline/judge/judgement.js';
 import type { CheckOptions } from '../../pipeline/options/options.js';
 import { detached } from '../../pipeline/results/detached.js';
 import { policyOf } from '../../pipeline/results/policy.js';
+import { checked } from '../../pipeline/results/install-result.js';
 import { ReportBuilder } from '../../pipeline/results/report-builder.js';
 import { mergeRepeats, type Product, productOf } from '../../pipeline/results/repeats.js';
 import { sourcesOf } from '../../pipeline/results/sources.js';
@@ -52,7 +53,7 @@ export async function check(given: CheckOptions): Promise<Report> {
     else {
       const { judgement } = judged;
       const workloads = options.explain ? await explainWorkloads(judgement) : judgement.rows.map(verdictOf);
-      await builder.addInstall(judged, { findings: judgement.findings, workloads });
+      await builder.addInstall(judged, { ...checked(judgement), workloads });
       if (judgement.findings.length > 0) products.set(judged.name, detached(productOf(judged)));
       for (const image of judgement.distinctSimulations.flatMap(unreadImagesIn)) unread.add(detached(image));
     }

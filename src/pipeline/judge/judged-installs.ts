@@ -13,6 +13,7 @@ import { globsOf, targetsToJudge } from '../options/existing-paths.js';
 import { renderOptionsOf, type RunOptions, settingsOf } from '../options/options.js';
 import { nameAt, projectPathsOf, type Target } from '../options/targets.js';
 import { Project } from '../../inputs/discovery/project.js';
+import { isCheckable } from './checkable.js';
 import { judgeInProject, leftOverIn, operandPathsIn, withForeignTraces } from './discover/discover.js';
 import type { Existing, Readings } from './existing.js';
 import { judge, type Judgement } from './judgement.js';
@@ -174,7 +175,7 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
       hasInstall = true;
       const judgement = await withPulled(discovered, target.options);
       run.sources.note(judgement);
-      isEmpty &&= !judgement.hasSubstance && judgement.findings.length === 0;
+      isEmpty &&= !isCheckable(judgement) && judgement.findings.length === 0;
       for (const problem of judgement.problems) yield { problem };
       for (const file of found ? install.files : []) run.files.add(file);
       const problems = [...(install.problems ?? []), ...shared, ...judgement.problems];

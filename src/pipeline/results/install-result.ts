@@ -3,7 +3,9 @@ import type { Finding, InstallSummary, Report, WorkloadVerdict } from '../../cor
 import type { UnjudgedDraft } from '../../core/unjudged.js';
 import { isAuditRule } from '../../rules/all.js';
 import { imageNamesIn } from '../../simulate/processes.js';
+import { isCheckable } from '../judge/checkable.js';
 import type { JudgedInstall } from '../judge/judged-installs.js';
+import type { Judgement } from '../judge/judgement.js';
 import { mergeReleases } from '../judge/merge-releases.js';
 import { rootOf, type RunOptions, settingsOf } from '../options/options.js';
 import { type StableName, stableNames } from '../options/places.js';
@@ -17,6 +19,13 @@ import { unjudgedIn } from './unjudged.js';
 export interface Examined {
   findings: readonly DraftFinding[];
   workloads?: readonly WorkloadVerdict[];
+  /** Whether the command had anything to judge; by default, whether the install holds pods or rights. */
+  hasSubstance?: boolean;
+}
+
+/** What `check` has to say. */
+export function checked(judgement: Judgement): Examined {
+  return { findings: judgement.findings, hasSubstance: isCheckable(judgement) };
 }
 
 /** All that a report keeps of an install. It is plain data, which holds on to none of the input. */
@@ -58,7 +67,7 @@ export function resultScopeOf(options: RunOptions): ResultScope {
 
 export async function resultOf(
   judged: JudgedInstall,
-  { findings: found, workloads = judged.judgement.workloads }: Examined,
+  { findings: found, workloads = judged.judgement.workloads, hasSubstance = judged.judgement.hasSubstance }: Examined,
   { releases, stableName, detach }: ResultScope,
 ): Promise<InstallResult> {
   const { install, judgement, target } = judged;
@@ -76,7 +85,7 @@ export async function resultOf(
     parameters: judgement.parameters,
     images: judgement.distinctSimulations.flatMap(imageNamesIn),
     pulled: judgement.expanded.settings.images?.flatMap(({ image, isPulled }) => (isPulled ? image.file : [])) ?? [],
-    hasSubstance: judgement.hasSubstance,
+    hasSubstance,
   });
   const reasons = new Map<Finding, string>();
   for (const [index, finding] of result.findings.entries()) {

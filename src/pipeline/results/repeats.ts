@@ -33,9 +33,10 @@ export function productOf({ judgement: { expanded, distinctSimulations }, target
 /** The forms that people edit come before those that are generated from them. */
 const SOURCES_FIRST: readonly InstallSummary['type'][] = ['kustomization', 'chart', 'manifests', 'bundle'];
 
-function faultOf({ rule, subject, label, releases, object }: Finding): string {
+/** A note is no repeat of an error: a bundle that declares only older releases is not at fault beside one that is. */
+function faultOf({ rule, severity, subject, label, releases, object }: Finding): string {
   const words = object?.namespace ? label.replaceAll(object.namespace, '') : label;
-  return [rule, subject, words, ...releases].join('\0');
+  return [rule, severity === 'note', subject, words, ...releases].join('\0');
 }
 
 /** The keys that a copy of the finding's object would have in another install. */

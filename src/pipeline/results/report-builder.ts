@@ -16,7 +16,7 @@ import { assumptionsOf } from './assumptions.js';
 import { detached } from './detached.js';
 import { locateFindings, unreadable } from './findings.js';
 import { digest, numberTwins } from './fingerprints.js';
-import { type Examined, resultOf, type ResultScope, resultScopeOf } from './install-result.js';
+import { checked, type Examined, resultOf, type ResultScope, resultScopeOf } from './install-result.js';
 import { applyBaseline, applyIgnores, applyLevels, noteUnsuppressable, type Policy, suppress } from './policy.js';
 import { keyOf, unjudgedOfProblem } from './unjudged.js';
 
@@ -97,7 +97,7 @@ export class ReportBuilder {
     return this.#problems.size === this.#problems.add(JSON.stringify([file, line, column, message])).size;
   }
 
-  async addInstall(judged: JudgedInstall, examined: Examined = { findings: judged.judgement.findings }): Promise<void> {
+  async addInstall(judged: JudgedInstall, examined: Examined = checked(judged.judgement)): Promise<void> {
     const { name, target } = judged;
     const result = await resultOf(judged, examined, this.#scope);
     const report = this.#report;

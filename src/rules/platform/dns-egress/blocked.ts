@@ -1,10 +1,11 @@
 import { groupBy } from '../../../core/collections.js';
-import type { Manifest } from '../../../core/manifest.js';
 import { valueAt } from '../../../k8s/field-path.js';
+import type { LabelSelector } from '../../../k8s/rbac.js';
 import { selects } from '../../../k8s/selects.js';
 import type { JudgedWorkload, Simulation } from '../../../simulate/simulation.js';
 import { alreadyOnCluster } from '../specs.js';
-import { adminAllowedPeers, allowsPort, egressPolicies, type EgressRule, type Policy } from './policies.js';
+import { allowedByAdmin } from './admin-policies.js';
+import { allowsPort, egressPolicies, type EgressRule, type Policy } from './policies.js';
 import { isMeantForDns, OPENSHIFT_DNS, reachesOpenShiftDns } from './servers.js';
 
 /** A policy whose rule for DNS misses OpenShift's, and for whose pods no other rule makes up. */
@@ -23,37 +24,34 @@ const allowsDns = (policy: Policy): boolean =>
     (rule) => allowsPort(rule, OPENSHIFT_DNS.port) && reachesOpenShiftDns(rule, namespaceOf(policy)),
   );
 
-/** An admin's Allow comes before every NetworkPolicy. Its pods and ports are not read, so it is taken to cover these. */
-function isAllowedByAdmin(manifest: Manifest): boolean {
-  const to = adminAllowedPeers(manifest);
-  return to.length > 0 && reachesOpenShiftDns({ to });
-}
-
 /** Policies do not apply on the host's network, and these two DNS policies give a pod other resolvers. */
 const asksClusterDns = ({ pod: { object } }: JudgedWorkload): boolean =>
   !object.spec.hostNetwork && !['Default', 'None'].includes(String(valueAt(object.spec, ['dnsPolicy'])));
 
-function selectsPod({ spec: { podSelector = {} } }: Policy, { ref, pod }: JudgedWorkload): boolean {
+const selectorOf = ({ spec }: Policy): LabelSelector => spec.podSelector ?? {};
+
+function selectsPod(podSelector: LabelSelector, { ref, pod }: JudgedWorkload): boolean {
   const ofJob = ref.kind === 'Job' && { 'job-name': ref.name, 'batch.kubernetes.io/job-name': ref.name };
   return selects(podSelector, { ...ofJob, ...pod.object.metadata.labels });
 }
 
-/** Whether two policies may select the same pod, of which nothing else is known. */
-function mayOverlap(a: Policy, b: Policy): boolean {
-  const others = new Map(Object.entries(b.spec.podSelector?.matchLabels ?? {}));
-  return Object.entries(a.spec.podSelector?.matchLabels ?? {}).every(
-    ([key, value]) => (others.get(key) ?? value) === value,
-  );
+/** Whether two selectors may select the same pod, of which nothing else is known. */
+function mayOverlap(a: LabelSelector, b: LabelSelector): boolean {
+  const others = new Map(Object.entries(b.matchLabels ?? {}));
+  return Object.entries(a.matchLabels ?? {}).every(([key, value]) => (others.get(key) ?? value) === value);
 }
 
 export function* blockedDns(simulation: Simulation): Generator<BlockedDns> {
   const own = egressPolicies(simulation.manifests);
   if (own.length === 0) return;
   const all = [...simulation.manifests, ...alreadyOnCluster(simulation)];
-  if (all.some(isAllowedByAdmin)) return;
   const allowingIn = groupBy(egressPolicies(all).filter(allowsDns), namespaceOf);
   for (const [namespace, policies] of groupBy(own, namespaceOf)) {
-    const allowing = allowingIn.get(namespace) ?? [];
+    const labels = simulation.state.namespace(namespace ?? '')?.metadata.labels;
+    const allowing = [
+      ...(allowingIn.get(namespace) ?? []).map(selectorOf),
+      ...allowedByAdmin(all, namespace ?? '', labels),
+    ];
     const pods = simulation.workloads.filter(({ ref }) => ref.namespace === namespace);
     const atRisk = new Set(
       pods.filter((pod) => asksClusterDns(pod) && !allowing.some((each) => selectsPod(each, pod))),
@@ -63,9 +61,10 @@ export function* blockedDns(simulation: Simulation): Generator<BlockedDns> {
       const meant = egress.filter((each) => isMeantForDns(each, namespace));
       const rule = meant.find(({ ports }) => ports?.length) ?? meant[0];
       if (!rule) continue;
-      const selected = pods.filter((pod) => selectsPod(policy, pod));
+      const selected = pods.filter((pod) => selectsPod(selectorOf(policy), pod));
       const blocked = selected.filter((pod) => atRisk.has(pod));
-      if (selected.length > 0 ? blocked.length === 0 : allowing.some((other) => mayOverlap(policy, other))) continue;
+      if (selected.length > 0 ? blocked.length === 0 : allowing.some((other) => mayOverlap(selectorOf(policy), other)))
+        continue;
       // Policies add up, so one finding is enough for a pod.
       for (const pod of blocked) atRisk.delete(pod);
       yield { policy, rule, index: egress.indexOf(rule), workloads: blocked };

@@ -1,8 +1,7 @@
 import type { Manifest } from '../../../core/manifest.js';
-import { isKind } from '../../../k8s/object.js';
 import type { LabelSelector } from '../../../k8s/rbac.js';
 import { selector, strings } from '../../../k8s/schema/common.js';
-import { conform, listOf, struct } from '../../../k8s/shape.js';
+import { listOf, struct } from '../../../k8s/shape.js';
 import { networkingObjects, type WithSpec } from '../specs.js';
 
 export interface Peer {
@@ -18,7 +17,7 @@ export interface EgressRule {
 
 export type Policy = WithSpec<{ podSelector?: LabelSelector; policyTypes?: string[]; egress?: EgressRule[] }>;
 
-const peer = struct({
+export const peer = struct({
   namespaceSelector: selector,
   podSelector: selector,
   ipBlock: struct({ cidr: 'string', except: strings }),
@@ -36,21 +35,6 @@ export function egressPolicies(manifests: readonly Manifest[]): Policy[] {
     ({ spec: { policyTypes = [], egress = [] } }) =>
       policyTypes.length > 0 ? policyTypes.includes('Egress') : egress.length > 0,
   );
-}
-
-interface AdminSpec {
-  egress?: { action?: string; to?: { namespaces?: LabelSelector; pods?: Peer }[] }[];
-}
-
-const ADMIN_SPEC = struct({ egress: listOf(struct({ to: listOf(struct({ namespaces: selector, pods: peer })) })) });
-
-/** The pods to which an AdminNetworkPolicy allows egress; none for another kind of object. */
-export function adminAllowedPeers({ object }: Manifest): Peer[] {
-  if (!isKind(object, 'policy.networking.k8s.io', 'AdminNetworkPolicy')) return [];
-  const { egress = [] } = conform(object['spec'], ADMIN_SPEC).value as AdminSpec;
-  return egress
-    .flatMap(({ action, to = [] }) => (action === 'Allow' ? to : []))
-    .map(({ namespaces, pods }) => pods ?? { namespaceSelector: namespaces });
 }
 
 /** OVN-Kubernetes does not resolve a port's name, and takes it for every port of the protocol. */

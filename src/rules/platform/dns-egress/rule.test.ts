@@ -115,6 +115,27 @@ test.each([
   expect(await findingsFor([app(), policy([PLAIN]), admin])).toHaveLength(count);
 });
 
+test.each([
+  [{ namespaces: {} }, undefined, 0],
+  [{ namespaces: inNamespace('demo')[0].namespaceSelector }, undefined, 0],
+  [{ namespaces: inNamespace('other')[0].namespaceSelector }, undefined, 1],
+  [{ namespaces: { matchLabels: { tenant: 'a' } } }, undefined, 0],
+  [{ pods: { namespaceSelector: {}, ...labelled('shop') } }, undefined, 0],
+  [{ pods: { namespaceSelector: {}, ...labelled('db') } }, undefined, 1],
+  [{ namespaces: {} }, [{ portNumber: udp(5353)[0] }], 0],
+  [{ namespaces: {} }, [{ portNumber: udp(53)[0] }], 1],
+  [{ namespaces: {} }, [{ portRange: { protocol: 'UDP', start: 5000, end: 6000 } }], 0],
+  [{ namespaces: {} }, [{ namedPort: 'dns' }], 0],
+])("an admin's Allow for %j on the ports %j leaves %i findings", async (subject, ports, count) => {
+  const admin = {
+    apiVersion: 'policy.networking.k8s.io/v1alpha1',
+    kind: 'AdminNetworkPolicy',
+    metadata: { name: 'dns' },
+    spec: { subject, egress: [{ action: 'Allow', to: [{ namespaces: {} }], ports }] },
+  };
+  expect(await findingsFor([app(), policy([PLAIN]), admin])).toHaveLength(count);
+});
+
 test('fix adds one rule, for the protocols that were allowed', async () => {
   const { find, left } = await fixed([app(), policy([PLAIN])]);
   expect([find('NetworkPolicy').spec.egress, left]).toEqual([[PLAIN, OPENSHIFT], []]);

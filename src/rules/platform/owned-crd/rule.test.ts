@@ -41,7 +41,15 @@ test('a group that only some releases guard is a finding of its own', async () =
 const CHART = { 'Chart.yaml': 'apiVersion: v2\nname: shop\nversion: 1.0.0\n' };
 
 test.each([
-  [{ ...CHART, 'crds/a.yaml': yamlOf(crd()) }, /--skip-crds/],
+  [{ ...CHART, 'crds/a.yaml': yamlOf(crd()) }, /others; install with --skip-crds/],
+  [
+    {
+      ...CHART,
+      'charts/gw/Chart.yaml': CHART['Chart.yaml'].replace('shop', 'gw'),
+      'charts/gw/crds/a.yaml': yamlOf(crd()),
+    },
+    /the subchart gw /,
+  ],
   [{ ...CHART, 'templates/crds/a.yaml': yamlOf(crd()) }, /no others$/],
   [{ 'manifests/csv.yaml': yamlOf(csv()), 'manifests/a.yaml': yamlOf(crd()) }, /nativeAPIs/],
 ])('the help fits the input %#', async (files, help) => {

@@ -1,10 +1,11 @@
+import { posix } from 'node:path';
 import { isDefinition } from '../../../admission/state/cluster-state.js';
 import { groupBy } from '../../../core/collections.js';
 import type { RuleResult } from '../../../core/finding.js';
 import { fileOfManifest, type Manifest, type Place, placeOf } from '../../../core/manifest.js';
 import { counted } from '../../../core/phrases.js';
 import { valueAt } from '../../../k8s/field-path.js';
-import { nameOf, refOf, titleOf } from '../../../k8s/object.js';
+import { type KubeObject, nameOf, refOf, titleOf } from '../../../k8s/object.js';
 import type { Switches } from '../../../releases/switches.js';
 import type { Simulation } from '../../../simulate/simulation.js';
 import { saying, WEIGHTS } from '../../logs/log-message.js';
@@ -15,6 +16,8 @@ const GUARDED = new Map<unknown, keyof Switches>([
   ['gateway.networking.k8s.io', 'ownsGatewayCrds'],
   ['gateway.networking.x-k8s.io', 'ownsExperimentalGatewayCrds'],
 ]);
+
+export const guardOf = (crd: KubeObject): keyof Switches | undefined => GUARDED.get(valueAt(crd, ['spec', 'group']));
 
 const HELP = "leave the Gateway API's CRDs out on OpenShift, which has the standard ones and allows no others";
 
@@ -28,7 +31,10 @@ function helpFor({ expanded: { bundle, install }, operands }: Simulation, crd: M
     .split('/')
     .findLast((name) => name === 'templates' || name === 'charts');
   const isInCrds = install.type === 'chart' && folder !== 'templates' && /(?:^|\/)crds\//.test(fileOfManifest(crd));
-  return isInCrds ? `${HELP}; install with --skip-crds, and apply the chart's other CRDs first` : HELP;
+  if (!isInCrds) return HELP;
+  const subchart = /^charts\/([^/]+)\/crds\//.exec(posix.relative(install.name, fileOfManifest(crd)))?.[1];
+  const without = subchart ? `turn off the subchart ${subchart} if it holds nothing else, or ` : '';
+  return `${HELP}; ${without}install with --skip-crds, and apply the chart's other CRDs first`;
 }
 
 function resultOf(simulation: Simulation, [first, ...others]: Manifest[]): RuleResult {
@@ -58,7 +64,7 @@ function resultOf(simulation: Simulation, [first, ...others]: Manifest[]): RuleR
 function check(simulation: Simulation): RuleResult[] {
   const { has } = simulation.release;
   const owned = simulation.manifests.filter(({ object }) => {
-    const guard = isDefinition(object) && GUARDED.get(valueAt(object, ['spec', 'group']));
+    const guard = isDefinition(object) && guardOf(object);
     return guard && (has[guard] || has.gatewayCrdsHoldUpgrade);
   });
   // The Gateway API is published as one file. Its groups are kept apart, since they are guarded on different releases.
