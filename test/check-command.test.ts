@@ -50,6 +50,7 @@ test('nothing to check is not fine', () => {
 test.each([
   ['policy/v1beta1', 'PodDisruptionBudget', 1, 0],
   ['v1', 'Route', 1, 0],
+  ['snapshot.storage.k8s.io/v1beta1', 'VolumeSnapshotClass', 1, 0],
   ['networking.k8s.io/v1', 'NetworkPolicy', 0, 0],
   ['networking.k8s.io/v1', 'Ingress', 0, 0],
   ['apiextensions.k8s.io/v1beta1', 'CustomResourceDefinition', 1, 1],
@@ -60,6 +61,15 @@ test.each([
   const cwd = folderWith({ 'a.yaml': yamlOf({ apiVersion, kind, metadata: { name: 'as.example.com' }, spec }) });
   const statuses = [['check'], ['fix', '--write'], ['check']].map((args) => sccout([...args, '.'], { cwd }).status);
   expect(statuses).toEqual([before, after, after]);
+});
+
+test('a new API version is no reason to speak of UIDs', () => {
+  const cwd = folderWith({ 'a.yaml': 'apiVersion: policy/v1beta1\nkind: PodDisruptionBudget\nmetadata: {name: a}\n' });
+  expect(sccout(['fix', '.'], { cwd })).toMatchObject({
+    status: 1,
+    stderr: '',
+    stdout: expect.not.stringContaining('UID:'),
+  });
 });
 
 test('counts what it passes over, and lists it under --verbose', () => {

@@ -7,6 +7,8 @@ export type FileOddity = 'in-subfolder' | 'empty-start' | 'several-documents' | 
 export interface BundleFiles {
   /** By the name of each such file. */
   odd: ReadonlyMap<string, FileOddity>;
+  /** The files that hold something other than objects, such as a README. OLM v0 passes over them. */
+  strays?: readonly string[];
   /** The `properties` list of a file in `metadata/`. */
   properties?: { value: unknown[]; place: Place };
   /** The `dependencies` list of a file in `metadata/`. */

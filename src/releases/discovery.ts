@@ -1,9 +1,10 @@
 import { compareReleases } from './names.js';
 import { releaseOf } from './release.js';
+import type { KubernetesApi } from './resources.js';
 
 /**
- * The kinds that a default cluster serves beyond those of `resources`, each with its first release. Only a chart's
- * capabilities need them. Those of tech previews, of one platform or of one network plugin are left out.
+ * The kinds that a default cluster serves beyond those of `resources`, each with its first release. They count among a
+ * chart's capabilities. Those of tech previews, of one platform or of another network plugin than the default are left out.
  */
 const MORE_KINDS: readonly [apiVersion: string, kinds: string, first?: string, last?: string][] = [
   ['apiserver.openshift.io/v1', 'APIRequestCount', '4.8'],
@@ -19,7 +20,7 @@ const MORE_KINDS: readonly [apiVersion: string, kinds: string, first?: string, l
   ['config.openshift.io/v1', 'ClusterImagePolicy ImagePolicy', '4.20'],
   ['console.openshift.io/v1', 'ConsoleExternalLogLink'],
   ['console.openshift.io/v1', 'ConsoleSample', '4.14'],
-  ['console.openshift.io/v1alpha1', 'ConsolePlugin', '4.7', '4.17'],
+  ['console.openshift.io/v1alpha1', 'ConsolePlugin', '4.7', '4.19'],
   ['controlplane.operator.openshift.io/v1alpha1', 'PodNetworkConnectivityCheck', '4.7'],
   ['gateway.networking.k8s.io/v1', 'Gateway GatewayClass GRPCRoute HTTPRoute', '4.19'],
   ['gateway.networking.k8s.io/v1beta1', 'Gateway GatewayClass HTTPRoute ReferenceGrant', '4.19'],
@@ -28,6 +29,9 @@ const MORE_KINDS: readonly [apiVersion: string, kinds: string, first?: string, l
   ['imageregistry.operator.openshift.io/v1', 'Config'],
   ['imageregistry.operator.openshift.io/v1', 'ImagePruner', '4.4'],
   ['ingress.operator.openshift.io/v1', 'DNSRecord'],
+  ['k8s.ovn.org/v1', 'EgressFirewall EgressIP EgressQoS', '4.12'],
+  ['k8s.ovn.org/v1', 'AdminPolicyBasedExternalRoute EgressService', '4.14'],
+  ['k8s.ovn.org/v1', 'ClusterUserDefinedNetwork UserDefinedNetwork', '4.18'],
   ['machine.openshift.io/v1', 'ControlPlaneMachineSet', '4.12'],
   ['machine.openshift.io/v1beta1', 'Machine MachineHealthCheck MachineSet'],
   ['machineconfiguration.openshift.io/v1', 'ControllerConfig'],
@@ -50,6 +54,7 @@ const MORE_KINDS: readonly [apiVersion: string, kinds: string, first?: string, l
   ['operators.coreos.com/v2', 'OperatorCondition', '4.8'],
   ['packages.operators.coreos.com/v1', 'PackageManifest'],
   ['performance.openshift.io/v2', 'PerformanceProfile', '4.11'],
+  ['policy.networking.k8s.io/v1alpha1', 'AdminNetworkPolicy BaselineAdminNetworkPolicy', '4.16'],
   ['quota.openshift.io/v1', 'AppliedClusterResourceQuota'],
   ['samples.operator.openshift.io/v1', 'Config'],
   ['snapshot.storage.k8s.io/v1', 'VolumeSnapshot VolumeSnapshotClass VolumeSnapshotContent', '4.7'],
@@ -67,3 +72,14 @@ export function discoveredKinds(release: string): { apiVersion: string; kind: st
   );
   return [...releaseOf(release).resources.values(), ...more];
 }
+
+/** When OpenShift served a version of a kind that it adds to Kubernetes, if it has since removed that version. */
+export function removedPlatformApi(type: { apiVersion: string; kind: string }): KubernetesApi['served'] {
+  const [, , first, last] =
+    MORE_KINDS.find(([apiVersion, kinds]) => apiVersion === type.apiVersion && kinds.split(' ').includes(type.kind)) ??
+    [];
+  return first && last ? { first: releaseOf(first).kubernetesMinor, last: releaseOf(last).kubernetesMinor } : undefined;
+}
+
+export const hasRemovedVersion = (kind: string): boolean =>
+  MORE_KINDS.some(([, kinds, , last]) => last !== undefined && kinds.split(' ').includes(kind));

@@ -19,8 +19,10 @@ const PROOF_WORDS = {
 const refOrNone = (ref: ObjectRef | undefined): string | undefined => ref && refKey(ref);
 
 /** A pod was changed to get it admitted, and its image was not read. */
-const isUntried = ({ status, provenFor, widensAccess, rule = '' }: Fix): boolean =>
-  status === 'ready' && provenFor === 'admission' && !widensAccess && Boolean(ruleNamed(rule)?.isVerdict);
+function isUntried({ status, provenFor, widensAccess, rule = '' }: Fix): boolean {
+  const { isVerdict = false, fix } = ruleNamed(rule) ?? {};
+  return status === 'ready' && provenFor === 'admission' && !widensAccess && isVerdict && fix?.stage !== 'install';
+}
 
 function diffLines(patches: readonly Patch[], paint: Paint): string[] {
   return patches.flatMap(({ diff }) =>

@@ -71,6 +71,15 @@ function oddityOf(parsed: ParsedFile, folder: string): FileOddity | undefined {
   return manifests.length > 0 && posix.basename(file.name).startsWith('.') ? 'hidden' : undefined;
 }
 
+/** A file with a manifest's name that does not parse has a finding of its own. */
+function isStray(parsed: ParsedFile): boolean {
+  const { problems, others, text } = parsed;
+  return (
+    others.some(({ value }) => value !== null && value !== undefined) ||
+    (!hasManifestName(parsed) && problems.length > 0 && text !== '')
+  );
+}
+
 function metadataOf(files: ReadBundle['metadata']): {
   annotations: Install['bundleMetadata'];
   properties: BundleFiles['properties'];
@@ -123,6 +132,7 @@ export async function bundleOf(read: ReadBundle): Promise<Loaded[] | undefined> 
   const isAssembledLater = csvs.length === 1 && csvs.every((csv) => odd.get(fileOfManifest(csv)) === 'in-subfolder');
   const bundleFiles: BundleFiles = {
     odd,
+    strays: parsed.filter((each) => isStray(each) && !odd.has(each.file.name)).map(({ file }) => file.name),
     properties,
     dependencies,
     hasUnread: isBroken || Boolean(read.hasUnread),

@@ -61,9 +61,10 @@ describe.skipIf(!hasProgram('helm'))("a chart's capabilities", { timeout: 60_000
       'operator.openshift.io/v1',
       'gateway.networking.k8s.io/v1/HTTPRoute',
       'snapshot.storage.k8s.io/v1beta1',
+      'k8s.ovn.org/v1/EgressFirewall',
     ];
     enterFolderWith(chartFiles('c', 'c', asking(...apis)));
-    expect(await answers({ release: '4.10,4.19' })).toEqual(['is-true-false-true', 'is-true-true-false']);
+    expect(await answers({ release: '4.10,4.19' })).toEqual(['is-true-false-true-false', 'is-true-true-false-true']);
   });
 
   it('hold the CRDs that the cluster already has', async () => {

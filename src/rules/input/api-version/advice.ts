@@ -1,7 +1,7 @@
 import { groupOf } from '../../../k8s/object.js';
+import { discoveredKinds } from '../../../releases/discovery.js';
 import { firstReleaseOn } from '../../../releases/names.js';
-import { releaseOf } from '../../../releases/release.js';
-import { groupedVersionOf, type KubernetesApi, kubernetesApis, resourceKey } from '../../../releases/resources.js';
+import { groupedVersionOf, type KubernetesApi, kubernetesApis } from '../../../releases/resources.js';
 import type { Simulation } from '../../../simulate/simulation.js';
 import { stepsToStable } from './migrations.js';
 import type { Unserved } from './unserved.js';
@@ -48,8 +48,9 @@ export function adviceFor(simulation: Simulation, unserved: Unserved): Advice {
     return { help: `${write} for this release, and compare its fields; later ones may need another version` };
 
   const steps = stepsToStable(object);
-  const key = resourceKey({ apiVersion: replacement, kind: object.kind });
-  const lacking = simulation.expanded.settings.releases.findLast((name) => !releaseOf(name).resources.has(key));
+  const isServed = (name: string): boolean =>
+    discoveredKinds(name).some(({ apiVersion, kind }) => apiVersion === replacement && kind === object.kind);
+  const lacking = simulation.expanded.settings.releases.findLast((name) => !isServed(name));
   const help = [write, ...steps, ...(lacking ? [`${lacking} lacks that version, and needs its own manifest`] : [])];
   return { help: help.join('; '), evident: help.length === 1 ? replacement : undefined };
 }

@@ -124,6 +124,15 @@ test.each([
   expect(ours(await checkObjects([object(apiVersion, kind), account()]))).toEqual([]);
 });
 
+test.each([
+  ['snapshot.storage.k8s.io/v1beta1', 'VolumeSnapshotClass', '4.10,4.11', /k8s.io\/v1$/],
+  ['console.openshift.io/v1alpha1', 'ConsolePlugin', '4.19,4.20', /openshift.io\/v1; compare its fields/],
+])('knows that OpenShift removed %s %s between %s', async (apiVersion, kind, release, help) => {
+  expect(ours(await checkObjects([object(apiVersion, kind)], { release }))).toMatchObject([
+    { releases: release.split(',').slice(1), help: expect.stringMatching(help) },
+  ]);
+});
+
 test('sees the items of a List and of a Template, where OpenShift 3 kinds get their groups', async () => {
   const template = object('template.openshift.io/v1', 'Template', {
     objects: [definition(), object('v1', 'ImageStreamTag'), object('v1', 'Route')],

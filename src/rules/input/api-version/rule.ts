@@ -37,7 +37,10 @@ function* refusals(simulation: Simulation, all: readonly Unserved[]): Generator<
   const isExcused = ({ written }: Unserved): boolean => declared !== undefined && written?.served !== undefined;
   for (const unserved of all) if (!isExcused(unserved)) yield refusal(simulation, unserved);
 
-  for (const [first, ...others] of groupBy(all.filter(isExcused), ({ written }) => written).values()) {
+  for (const [first, ...others] of groupBy(
+    all.filter(isExcused),
+    ({ manifest: { object } }) => `${object.apiVersion} ${object.kind}`,
+  ).values()) {
     const result = refusal(simulation, first!);
     yield {
       ...result,

@@ -1,6 +1,7 @@
 import { groupBy, memoize } from '../../../core/collections.js';
 import type { Manifest } from '../../../core/manifest.js';
 import { groupOf, type KubeObject } from '../../../k8s/object.js';
+import { removedPlatformApi } from '../../../releases/discovery.js';
 import { groupedVersionOf, type KubernetesApi, kubernetesApis } from '../../../releases/resources.js';
 import { isJudged, isSccOfAnyVersion } from '../../../simulate/expand.js';
 import { perSimulation, type Simulation } from '../../../simulate/simulation.js';
@@ -9,7 +10,7 @@ import { perSimulation, type Simulation } from '../../../simulate/simulation.js'
 export interface Unserved {
   manifest: Manifest;
   /** Unset if Kubernetes never had the kind in that version. */
-  written?: KubernetesApi;
+  written?: Pick<KubernetesApi, 'served'>;
   /** Whether a later release is the first to serve it as written. */
   isEarly: boolean;
   /** The version to write on this release; unset if it has the kind in none. */
@@ -41,11 +42,20 @@ function mayRenderOtherwise({ expanded, release, operands }: Simulation, manifes
   );
 }
 
+/** Each of these went on as `v1` of its group. Before its first release, an add-on may have brought the kind. */
+function removedFromPlatform({ release }: Simulation, manifest: Manifest): Unserved[] {
+  const served = removedPlatformApi(manifest.object);
+  if (!served || release.kubernetesMinor <= served.last) return [];
+  const replacement = `${groupOf(manifest.object.apiVersion)}/v1`;
+  return [{ manifest, written: { served }, isEarly: false, replacement, versions: [] }];
+}
+
 function unservedOf(simulation: Simulation, manifest: Manifest): Unserved[] {
   const { state, refused, release } = simulation;
   const { object } = manifest;
   const { apiVersion, kind } = object;
-  if (state.kinds.find(object) || !isBuiltIn(object) || isSccOfAnyVersion(object)) return [];
+  if (state.kinds.find(object) || isSccOfAnyVersion(object)) return [];
+  if (!isBuiltIn(object)) return removedFromPlatform(simulation, manifest);
   if (PLACEHOLDER.test(apiVersion) && !refused.has(manifest)) return [];
   const versions = indexOf(kubernetesApis()).byKind.get(kind) ?? [];
   const served = versions.filter((each) => state.kinds.find(each));

@@ -59,3 +59,9 @@ test('the limit is said once, with the releases that it holds back', async () =>
     { rule: 'olm/blocks-upgrade', releases: ['4.18', '4.22'] },
   ]);
 });
+
+test('an annotation of its own is never seen, which matters only without the property', async () => {
+  const own = { 'manifests/csv.yaml': csv({ annotations: { 'olm.maxOpenShiftVersion': '4.18' } }) };
+  expect(await found(own)).toEqual([expect.stringContaining('means nothing as an annotation')]);
+  expect(await severities({ ...own, ...inFile('"4.18"') }, '4.17')).toBe('');
+});

@@ -1,4 +1,5 @@
 import type { RuleResult } from '../../../core/finding.js';
+import { placeOf } from '../../../core/manifest.js';
 import { clipped } from '../../../core/phrases.js';
 import { nameOf } from '../../../k8s/object.js';
 import { compareReleases } from '../../../releases/names.js';
@@ -8,6 +9,7 @@ import { annotationPlace, type Declared, declaredInCsv, declaredLimits, PROPERTY
 
 type Words = Omit<RuleResult, 'object'>;
 
+const EXAMPLE = `'[{"type": "${PROPERTY}", "value": "4.18"}]'`;
 const BLOCKS_ALL = 'the operator blocks every minor upgrade of the cluster';
 
 /** OLM takes the two for one release. */
@@ -63,11 +65,21 @@ export const blocksUpgrade: Rule<'olm/blocks-upgrade'> = {
         ...common,
         title: `OLM never sees this ${PROPERTY}`,
         label: 'olm.properties is no JSON list, so opm passes over it',
-        help: `write it as '[{"type": "${PROPERTY}", "value": "4.18"}]'`,
+        help: `write it as ${EXAMPLE}`,
         place: annotationPlace(csv),
       };
     }
-    const words = blockage(declaredLimits(expanded, inCsv ?? []), release.name, expanded.settings.olm === 'v1');
+    const limits = declaredLimits(expanded, inCsv ?? []);
+    if (inCsv && limits.length === 0 && csv.object.metadata.annotations?.[PROPERTY] !== undefined) {
+      yield {
+        ...common,
+        title: `OLM never sees this ${PROPERTY}`,
+        label: 'it is a property of the bundle, and means nothing as an annotation of its own',
+        help: `write the annotation olm.properties as ${EXAMPLE}`,
+        place: placeOf(csv, ['metadata', 'annotations', PROPERTY]),
+      };
+    }
+    const words = blockage(limits, release.name, expanded.settings.olm === 'v1');
     if (words) yield { ...common, ...words };
   },
 };

@@ -19,6 +19,11 @@ const LATE_KINDS = new Map<string, keyof Switches>([
 ]);
 const PACKAGE_PATH = ['annotations', 'operators.operatorframework.io.bundle.package.v1'];
 
+const startOf = (file: string): Refusal['place'] => ({
+  document: { file, text: '', offset: 0, line: 1, column: 1 },
+  path: [],
+});
+
 /** Only a folder that is laid out as a bundle is sure to reach OLM as it is. */
 export function* fileRefusals({ install }: ExpandedInstall, { has }: Release): Generator<Refusal> {
   const { bundleFiles, bundleMetadata, manifests } = install;
@@ -47,9 +52,13 @@ export function* fileRefusals({ install }: ExpandedInstall, { has }: Release): G
       subject: isNested ? `the folder ${posix.basename(posix.dirname(file))}` : `the file ${posix.basename(file)}`,
       label: isNested ? 'manifests/ may hold no folder' : 'every document in manifests/ needs a kind',
       help: isNested ? 'move its files up into manifests/, or out of the bundle' : 'add its kind, or remove the file',
-      place: { document: { file, text: '', offset: 0, line: 1, column: 1 }, path: [] },
+      place: startOf(file),
       isAlsoInV0: isNested,
     };
+  }
+  for (const file of bundleFiles.strays ?? []) {
+    const [label, help] = ['every file in manifests/ must hold objects alone', 'move it out of manifests/'];
+    yield { subject: `the file ${posix.basename(file)}`, label, help, place: startOf(file) };
   }
   if (has.olmV1Validates && bundleMetadata && !valueAt(bundleMetadata.value, PACKAGE_PATH)) {
     const help = `name the package in the annotation ${PACKAGE_PATH[1]}`;

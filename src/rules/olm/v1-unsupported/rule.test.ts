@@ -68,6 +68,7 @@ test.each([
   ['the Route x', {}, ofKind('Route', 'route.openshift.io/v1'), false],
   ['the Subscription x', {}, ofKind('Subscription', 'operators.coreos.com/v1alpha1'), true],
   ['the folder more', {}, { 'manifests/more/x.yaml': ofKind('ConfigMap', 'v1')['manifests/x.yaml'] }, false],
+  ['the file README.md', {}, { 'manifests/README.md': 'These are the manifests.' }, true],
   ['no package name', {}, { 'metadata/annotations.yaml': { annotations: {} } }, false],
 ])('refuses %s', async (subject, fields, files, isNoted) => {
   const folder = bundle(fields, files);
