@@ -1,15 +1,19 @@
+import { placeOf } from '../../../core/manifest.js';
 import { groupOf } from '../../../k8s/object.js';
 import { discoveredKinds } from '../../../releases/discovery.js';
 import { firstReleaseOn } from '../../../releases/names.js';
 import { groupedVersionOf, type KubernetesApi, kubernetesApis } from '../../../releases/resources.js';
+import { writtenValue } from '../../../simulate/as-written.js';
 import type { Simulation } from '../../../simulate/simulation.js';
 import { stepsToStable } from './migrations.js';
+import type { Rewrite } from './step.js';
 import type { Unserved } from './unserved.js';
 
 export interface Advice {
   help: string;
-  /** Set if writing this API version is all that it takes, and keeps the object's meaning. */
+  /** Set if writing this API version, and making the rewrites, keeps the object's meaning. */
   evident?: string;
+  rewrites?: Rewrite[];
 }
 
 const WITHOUT_POLICY =
@@ -47,12 +51,24 @@ export function adviceFor(simulation: Simulation, unserved: Unserved): Advice {
   if (isEarly || !isStable(replacement))
     return { help: `${write} for this release, and compare its fields; later ones may need another version` };
 
-  const steps = stepsToStable(object);
+  // A rewrite copies values, so it takes them as written, and never from what a program rendered.
+  const { isRendered } = manifest.origin.document;
+  const spec = isRendered ? undefined : writtenValue(simulation, placeOf(manifest, ['spec']));
+  const steps = stepsToStable(spec ? { ...object, spec } : object);
   const isServed = (name: string): boolean =>
     discoveredKinds(name).some(({ apiVersion, kind }) => apiVersion === replacement && kind === object.kind);
   const lacking = simulation.expanded.settings.releases.findLast((name) => !isServed(name));
-  const help = [write, ...steps, ...(lacking ? [`${lacking} lacks that version, and needs its own manifest`] : [])];
-  return { help: help.join('; '), evident: help.length === 1 ? replacement : undefined };
+  const help = [
+    write,
+    ...steps.map((step) => step.help),
+    ...(lacking ? [`${lacking} lacks that version, and needs its own manifest`] : []),
+  ];
+  const isEvident = !lacking && steps.every(({ rewrites }) => spec && rewrites);
+  return {
+    help: help.join('; '),
+    evident: isEvident ? replacement : undefined,
+    rewrites: steps.flatMap(({ rewrites = [] }) => rewrites),
+  };
 }
 
 /** For a message in a log, which tells neither the release nor the object's fields. */

@@ -33,10 +33,12 @@ test.each([
   [budget({ selector: { matchLabels: {}, matchExpressions: [] } }), 'empty selector'],
   [object('autoscaling/v2beta1', 'HorizontalPodAutoscaler', { metrics: [{ type: 'Resource' }] }), 'target.type'],
   [workload('apps/v1beta1', 'Deployment'), 'add spec.selector'],
-  [workload('extensions/v1beta1', 'Deployment', { selector }), 'from 1 to 25%'],
-  [workload('extensions/v1beta1', 'DaemonSet', { selector }), 'OnDelete'],
+  [workload('extensions/v1beta1', 'DaemonSet', { selector, updateStrategy: { rollingUpdate: {} } }), 'OnDelete'],
   [webhooks(), 'failurePolicy: Ignore'],
-  [object('networking.k8s.io/v1beta1', 'Ingress', { rules: [] }), 'pathType'],
+  [
+    object('networking.k8s.io/v1beta1', 'Ingress', { backend: { serviceName: 'a', servicePort: '80' } }),
+    'service.port',
+  ],
   [object('policy/v1beta1', 'PodSecurityPolicy'), 'remove it'],
   [object('rbac.authorization.k8s.io/v1alpha1', 'Role'), 'compare its fields'],
 ])('leaves what needs more, and says what: %#', async (given, step) => {
@@ -45,6 +47,41 @@ test.each([
   const { help } = (await check(options)).findings.find(({ rule }) => rule === 'input/api-version');
   expect(help).toContain(step);
   expect(help).not.toContain('sccout fix');
+});
+
+const template = { ...deployment().spec.template, metadata: { labels: selector.matchLabels } };
+const rulesWith = (path: object) => [{ host: 'a.example.com', http: { paths: [{ path: '/', ...path }] } }];
+
+test.each([
+  ['Deployment', { template }, { template, selector, strategy: { rollingUpdate: { maxSurge: 1, maxUnavailable: 1 } } }],
+  ['DaemonSet', { template }, { template, selector, updateStrategy: { type: 'OnDelete' } }],
+  [
+    'Ingress',
+    {
+      backend: { serviceName: 'a', servicePort: 'http' },
+      rules: rulesWith({ backend: { serviceName: 'b', servicePort: 80 } }),
+    },
+    {
+      defaultBackend: { service: { name: 'a', port: { name: 'http' } } },
+      rules: rulesWith({
+        backend: { service: { name: 'b', port: { number: 80 } } },
+        pathType: 'ImplementationSpecific',
+      }),
+    },
+  ],
+])('keeps the meaning of an old %s', async (kind, before, after) => {
+  const { find, left } = await fixed([object('extensions/v1beta1', kind, before), account()]);
+  expect([find(kind).spec, left]).toEqual([after, []]);
+});
+
+test("a new selector keeps a Template's parameters", async () => {
+  const labels = { app: '${NAME}' };
+  const objects = [object('apps/v1beta1', 'Deployment', { template: { ...template, metadata: { labels } } })];
+  const parameters = [{ name: 'NAME', value: 'shop' }];
+  const { find } = await fixed([
+    { ...object('template.openshift.io/v1', 'Template'), spec: undefined, parameters, objects },
+  ]);
+  expect(find('Template').objects[0].spec.selector).toEqual({ matchLabels: labels });
 });
 
 test('mends a role and its binding, and says what a newer version needs', async () => {

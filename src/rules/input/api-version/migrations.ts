@@ -1,9 +1,11 @@
 import { listed } from '../../../core/phrases.js';
 import { valueAt } from '../../../k8s/field-path.js';
 import { isRecord, type KubeObject } from '../../../k8s/object.js';
+import { oldIngress } from './old-ingress.js';
+import type { Step } from './step.js';
 
 /** What else an object must change to keep its meaning in the stable version. It is empty where nothing must. */
-type Migration = (object: KubeObject) => (string | false)[];
+type Migration = (object: KubeObject) => (Step | string | false)[];
 
 const at = (value: unknown, path: string): unknown => valueAt(value, path.split('.'));
 const has = (value: unknown, path: string): boolean => (at(value, path) ?? undefined) !== undefined;
@@ -15,20 +17,31 @@ function budget(object: KubeObject): (string | false)[] {
   return [isEmpty && 'fill in or remove its empty selector, which matched no pod and would match all'];
 }
 
-function workload(object: KubeObject): (string | false)[] {
+function workload(object: KubeObject): ReturnType<Migration> {
   const { apiVersion, kind } = object;
   const hadLooserRollout = kind === 'Deployment' && apiVersion === 'extensions/v1beta1';
   const limits = ['maxSurge', 'maxUnavailable'].filter((key) => !has(object, `spec.strategy.rollingUpdate.${key}`));
+  const labels = at(object, 'spec.template.metadata.labels');
   return [
-    !has(object, 'spec.selector') && "add spec.selector, with the template's labels",
+    !has(object, 'spec.selector') && {
+      help: "add spec.selector, with the template's labels",
+      rewrites: isFilled(labels) ? [[['spec', 'selector'], { matchLabels: labels }]] : undefined,
+    },
     ...['rollbackTo', 'templateGeneration'].map((key) => has(object, `spec.${key}`) && `remove spec.${key}`),
     hadLooserRollout &&
       at(object, 'spec.strategy.type') !== 'Recreate' &&
-      limits.length > 0 &&
-      `set the rolling update's ${listed(limits)}, whose default goes from 1 to 25%`,
+      limits.length > 0 && {
+        help: `set the rolling update's ${listed(limits)}, whose default goes from 1 to 25%`,
+        rewrites: limits.map((key) => [['spec', 'strategy', 'rollingUpdate', key], 1]),
+      },
     ['DaemonSet', 'StatefulSet'].includes(kind) &&
-      !has(object, 'spec.updateStrategy.type') &&
-      'set spec.updateStrategy.type, whose default goes from OnDelete to RollingUpdate',
+      !has(object, 'spec.updateStrategy.type') && {
+        help: 'set spec.updateStrategy.type, whose default goes from OnDelete to RollingUpdate',
+        // With rollingUpdate and no type, it is unclear which was meant.
+        rewrites: isFilled(at(object, 'spec.updateStrategy'))
+          ? undefined
+          : [[['spec', 'updateStrategy', 'type'], 'OnDelete']],
+      },
   ];
 }
 
@@ -74,15 +87,7 @@ const MIGRATIONS: readonly [kind: RegExp, version: RegExp, Migration][] = [
         'give each metric a target, so that targetAverageUtilization becomes target.averageUtilization with target.type',
     ],
   ],
-  [
-    /^Ingress$/,
-    /v1beta1$/,
-    (object) => [
-      has(object, 'spec.backend') && 'rename spec.backend to defaultBackend',
-      'write serviceName and servicePort as service.name and service.port',
-      has(object, 'spec.rules') && 'give each path a pathType',
-    ],
-  ],
+  [/^Ingress$/, /v1beta1$/, oldIngress],
   [
     /^PriorityLevelConfiguration$/,
     /beta\d$/,
@@ -103,7 +108,7 @@ const MIGRATIONS: readonly [kind: RegExp, version: RegExp, Migration][] = [
 ];
 
 /** The further steps that take an object from a version that Kubernetes once had to the stable one. */
-export function stepsToStable(object: KubeObject): string[] {
+export function stepsToStable(object: KubeObject): Step[] {
   const row = MIGRATIONS.find(([kind, version]) => kind.test(object.kind) && version.test(object.apiVersion));
-  return row?.[2](object).filter((step) => step !== false) ?? [];
+  return (row?.[2](object) ?? []).flatMap((step) => (typeof step === 'string' ? { help: step } : step || []));
 }
