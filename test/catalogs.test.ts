@@ -241,6 +241,32 @@ test('init lists each package, and no version', () => {
   ]);
 });
 
+test.each([
+  'schema: olm.bundle\npackage: shop\nname: #@ data.values.name\nimage: #@ data.values.image\n',
+  'schema: olm.channel\npackage: shop\nname: fast\nentries:\n- name: #@ data.values.name\n',
+  'schema: olm.bundle\npackage: shop\nname: {{ .Name }}\n',
+  yamlOf({ schema: 'olm.bundle', name: 'shop.v1.0.0', image: 'registry.example/b:1' }),
+  yamlOf({ schema: 'olm.template.basic', entries: [declared('shop')] }),
+  yamlOf({ Schema: 'olm.semver', Stable: { Bundles: [{ Image: 'registry.example/b:1' }] } }),
+])('a template is passed over, and an error only if it is named: %j', (text) => {
+  const files = {
+    'c.yaml': `${yamlOf(declared('shop'))}---\n${text}`,
+    ...bundleFiles(csvOf('till.v1.0.0'), 'bundle/'),
+  };
+  expect(reportOn(files, 'check', '.')).toMatchObject({ names: ['bundle'], findings: [], status: 0 });
+  expect(reportOn(files, 'check', 'c.yaml').findings).toMatchObject([{ label: expect.stringContaining('a template') }]);
+});
+
+test('a template does not hide the bundles of its file', () => {
+  expect(reportOn({ 'c.yaml': yamlOf(...TILL, { schema: 'olm.semver' }) }, 'audit', '.').names).toHaveLength(1);
+});
+
+test("one bundle's verdict is not given as that of its catalogue", () => {
+  const input = yamlOf(...TILL, ...packageWith(entryOf('shop.v1.0.0', [])));
+  const { stdout } = sccout(['audit', '-', '--install-mode=OwnNamespace'], { input });
+  expect(stdout).toContain('Verdict on <stdin>#till.v1.0.0 alone: confined');
+});
+
 describe('a repository with bundles and catalogues', () => {
   const files = {
     ...bundleFiles(csvOf('shop.v1.1.0'), 'bundle/'),

@@ -56,6 +56,7 @@ describe('a Subscription', () => {
     const said = async (spec = {}) =>
       (await subscribed([subscription({ startingCSV: 'shop.v1.0.0', ...spec })])).assumptions.join();
     expect(await said()).toContain('then upgrades to shop.v1.1.0');
+    expect(await said({ startingCSV: 'shop.v2.0.0' })).not.toContain('upgrades');
     expect(await said({ installPlanApproval: 'Manual' })).not.toContain('upgrades');
   });
 
@@ -74,6 +75,53 @@ describe('a Subscription', () => {
   test('is not resolved by chance where catalogues differ', async () => {
     const { unjudged } = await subscribed([subscription()], [CATALOG, packageWith(entryOf('shop.v9.0.0'))]);
     expect(unjudged).toMatchObject([{ reason: expect.stringContaining('differ on the package shop') }]);
+  });
+
+  test('names the APIs that its bundle requires, unless another Subscription brings them', async () => {
+    const value = { group: 'a.example', version: 'v1', kind: 'Till' };
+    const catalog = [
+      ...packageWith(entryOf('shop.v1.0.0', [{ type: 'olm.gvk.required', value }, embedded(csvOf('shop.v1.0.0'))])),
+      ...packageWith(entryOf('till.v1.0.0', [{ type: 'olm.gvk', value }, embedded(csvOf('till.v1.0.0'))])),
+    ];
+    expect((await subscribed([subscription()], [catalog])).unjudged).toMatchObject([
+      { reason: expect.stringContaining('the API Till.v1.a.example'), help: expect.stringContaining('--package till') },
+    ]);
+    const other = { ...subscription({ name: 'till' }), metadata: { name: 'till', namespace: 'ops' } };
+    expect((await subscribed([subscription(), other], [catalog])).unjudged).toEqual([]);
+  });
+
+  test.each([
+    [[subscription(), operatorGroup(), operatorGroup({}, 'second')], '2 OperatorGroups, group and second'],
+    [[subscription(), operatorGroup({ targetNamespaces: [''] })], 'an empty name'],
+    [
+      [
+        subscription({}, 'openshift-operators'),
+        { ...operatorGroup(), metadata: { name: 'own', namespace: 'openshift-operators' } },
+      ],
+      'global-operators and own',
+    ],
+  ])('is an error where OLM can use no OperatorGroup: %#', async (objects, words) => {
+    expect((await subscribed(objects)).findings).toMatchObject([
+      { rule: 'input/install-mode', severity: 'error', file: '<stdin>', label: expect.stringContaining(words) },
+    ]);
+  });
+
+  test("says that its group's account was not checked, whatever the mode", async () => {
+    const objects = [subscription(), operatorGroup({ serviceAccountName: 'installer' })];
+    const { assumptions } = await checkObjects(objects, { with: [fileWith(...CATALOG)], installMode: 'OwnNamespace' });
+    expect(assumptions.join()).toContain('as the account installer; its rights were not checked');
+  });
+
+  test('is followed through a catalogue from which a package is chosen', async () => {
+    const catalog = fileWith(...CATALOG, ...packageWith(entryOf('till.v1.0.0')));
+    expect(await checkObjects([subscription()], { with: [`${catalog}#till`] })).toMatchObject({ unjudged: [] });
+  });
+
+  test('is the reason of a run that judges nothing', () => {
+    const { stderr } = sccout(['check', '-', '--with', fileWith(...CATALOG)], {
+      input: yamlOf(subscription({ channel: 'bare' })),
+    });
+    expect(stderr).toContain('only in the image');
   });
 
   test('names what its bundle requires', async () => {
@@ -138,6 +186,35 @@ describe('a Subscription', () => {
   });
 });
 
+describe('a ClusterExtension', () => {
+  const extension = (filter = {}) => ({
+    apiVersion: 'olm.operatorframework.io/v1',
+    kind: 'ClusterExtension',
+    metadata: { name: 'shop' },
+    spec: { namespace: 'ops', source: { sourceType: 'Catalog', catalog: { packageName: 'shop', ...filter } } },
+  });
+
+  test.each([
+    [{ channels: ['stable'] }, 'shop.v1.1.0'],
+    [{ version: '<3' }, 'shop.v2.0.0'],
+    [{ channels: ['stable', 'fast'], version: '1.0.x' }, 'shop.v1.0.0'],
+  ])('with %j installs %s', async (filter, name) => {
+    const bundle = { namespace: 'ops', installModes: ['AllNamespaces'] };
+    expect(await subscribed([extension(filter)])).toMatchObject({ name, bundle, unjudged: [] });
+  });
+
+  test.each([
+    [{}, 'it installs shop.v3.0.0, but'],
+    [{ channels: ['slow'] }, 'has no channel slow'],
+    [{ version: '9' }, 'has no version "9"'],
+    [{ version: 'newest' }, 'was not understood'],
+  ])('with %j stays unjudged', async (filter, words) => {
+    expect((await subscribed([extension(filter)])).unjudged).toMatchObject([
+      { reason: expect.stringContaining(words) },
+    ]);
+  });
+});
+
 test('a reference needs --pull, and what is none is not shown', async () => {
   const paths = ['registry.example/shop-bundle:1', 'docker://user:hunter2@registry.example/a'];
   const { findings } = await check({ paths });
@@ -189,7 +266,7 @@ describe.skipIf(!hasRegistry)('from a registry', () => {
     expect(report.unjudged).toMatchObject([
       { reason: expect.stringMatching(/gone-bundle:1 was not pulled: it was not found/), line: expect.any(Number) },
     ]);
-    expect(report.unjudged[0].help).not.toContain('--image');
+    expect(report.unjudged[0].help).toBe('correct its name or tag, or push it');
   });
 
   test('nothing is asked of it without --pull', () => {

@@ -24,11 +24,13 @@ function outputFileOf(flags: ReportFlags & InputFlags, { options, output }: Conf
   return file;
 }
 
+const BUNDLE_KINDS = ['ClusterServiceVersion', 'Subscription', 'ClusterExtension'];
+
 function whyUnjudged({ complete, findings, unjudged }: Report): string {
   const unread = findings.filter(leavesUnjudged).map((finding) => ({ ...finding, reason: finding.label }));
   const granting = unjudged.filter(({ holds }) => holds === 'rights');
-  // A catalogue's bundles may all be in images that were not pulled.
-  const bundles = unjudged.filter(({ object }) => object?.kind === 'ClusterServiceVersion');
+  // All the bundles may be in images that were not pulled, or in a catalogue that was not given.
+  const bundles = unjudged.filter(({ object }) => BUNDLE_KINDS.includes(object?.kind ?? ''));
   const [first, ...others] = complete
     ? granting.length > 0
       ? granting

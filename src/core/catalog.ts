@@ -48,6 +48,10 @@ export interface Bundle extends Written {
   refs: string[];
   /** The packages that OLM installs along with it. */
   requires: string[];
+  /** APIs, as `Kind.version.group`. OLM also installs a bundle that provides each of the required ones. */
+  providedApis: string[];
+  requiredApis: string[];
+  hasConstraints: boolean;
   /** Where to find it again in its file. */
   piece: number;
   offset: number;

@@ -15,6 +15,7 @@ const OPERATOR = {
   reason: 'it installs an operator, whose pods and roles are not in the input',
   help: "unpack the operator's bundle, and give that folder as a path",
 } as const;
+const FROM_CATALOG = { ...OPERATOR, help: 'give its catalogue with --with, or its bundle as a path' } as const;
 const DEPLOYER = {
   holds: 'rights',
   reason: 'a controller installs what it points at',
@@ -33,9 +34,9 @@ export const POD_HOLDER = {
 
 // prettier-ignore
 export const INDIRECT_KINDS: readonly IndirectKinds[] = [
-  { group: 'operators.coreos.com', kinds: ['Subscription'], ...OPERATOR, help: 'give its catalogue with --with, or its bundle as a path' },
+  { group: 'operators.coreos.com', kinds: ['Subscription'], ...FROM_CATALOG },
   { group: 'operators.coreos.com', kinds: ['InstallPlan', 'ClusterServiceVersion'], ...OPERATOR },
-  { group: 'olm.operatorframework.io', kinds: ['ClusterExtension'], ...OPERATOR },
+  { group: 'olm.operatorframework.io', kinds: ['ClusterExtension'], ...FROM_CATALOG },
   { group: 'pkg.crossplane.io', kinds: ['Provider', 'Function', 'Configuration'], ...DEPLOYER },
   { group: 'helm.crossplane.io', kinds: ['Release'], ...DEPLOYER },
   { group: 'argoproj.io', kinds: ['Application', 'ApplicationSet'], ...DEPLOYER },
@@ -67,6 +68,10 @@ export const INDIRECT_KINDS: readonly IndirectKinds[] = [
 ];
 
 const BY_TYPE = new Map(INDIRECT_KINDS.flatMap((row) => row.kinds.map((kind) => [`${row.group}/${kind}`, row])));
+
+/** Whether it has OLM install a bundle from a catalogue. */
+export const asksForBundle = (object: { apiVersion: string; kind: string }): boolean =>
+  indirectKindOf(object)?.help === FROM_CATALOG.help;
 
 export function indirectKindOf({ apiVersion, kind }: { apiVersion: string; kind: string }): IndirectKinds | undefined {
   return BY_TYPE.get(`${groupOf(apiVersion)}/${kind}`);

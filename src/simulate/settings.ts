@@ -25,7 +25,9 @@ export interface Settings {
   subscription?: Manifest;
   /** The other namespaces that its OperatorGroup has the operator watch. */
   watched?: readonly string[];
-  /** The install's own Subscriptions, by their keys: nothing for one whose bundle is judged, or else why it is not. */
+  /** Why OLM can use no OperatorGroup of its namespace. */
+  groupFault?: { label: string; help: string };
+  /** The install's own Subscriptions and ClusterExtensions, by their keys: nothing for one whose bundle is judged, or else why it is not. */
   followed?: ReadonlyMap<string, { reason: string; help: string } | undefined>;
   /** Which OLM installs a bundle; v0 if unset. */
   olm?: OlmVersion;

@@ -5,6 +5,7 @@ import { groupBy, uniqueBy } from '../../core/collections.js';
 import type { InputError } from '../../core/install.js';
 import { valueAt } from '../../k8s/field-path.js';
 import { isRecord } from '../../k8s/object.js';
+import type { ReadDocument } from '../../yaml/read.js';
 import { scalarAt } from '../parsing/rendered.js';
 import { piecesOf } from './stream.js';
 
@@ -13,7 +14,7 @@ export interface FileContents {
   problems: InputError[];
   /** Set if it also holds Kubernetes objects. */
   hasManifests: boolean;
-  /** Set if a bundle is given by its image alone, for `opm` to fill in. */
+  /** Set if `opm` or a template engine has yet to fill it in. */
   isTemplate: boolean;
 }
 
@@ -41,23 +42,47 @@ function detailsOf(value: unknown, piece: number, offset: number): object | unde
   const refs = objects.map((object) => scalarAt(object, 'ref')).filter(Boolean);
   const [version, image] = [scalarAt(valuesOf('olm.package')[0], 'version'), scalarAt(value, 'image')];
   const requires = valuesOf('olm.package.required').map((each) => scalarAt(each, 'packageName'));
-  return { schema, version, image, hasObjects: objects.length > 0, refs, requires, piece, offset };
+  const [providedApis, requiredApis] = ['olm.gvk', 'olm.gvk.required'].map((type) =>
+    valuesOf(type).map((api) => ['kind', 'version', 'group'].map((key) => scalarAt(api, key)).join('.')),
+  );
+  const needs = { requires, providedApis, requiredApis, hasConstraints: valuesOf('olm.constraint').length > 0 };
+  return { schema, version, image, hasObjects: objects.length > 0, refs, ...needs, piece, offset };
+}
+
+/** Ytt's values stand in comments, which leaves an entry without its names. */
+const hasHoles = (text: string): boolean => /: +#@ /.test(text);
+
+const OPM_TEMPLATE = /^olm\.(?:template\.|semver$|composite$)/;
+
+function awaitsFilling({ value, source }: ReadDocument): boolean {
+  const schema = scalarAt(value, 'schema');
+  if (!/^olm\.(?:package|channel|bundle)$/.test(schema)) return false;
+  const isNamed = (each: unknown): boolean => scalarAt(each, 'name') !== '';
+  const isWhole = isNamed(value) && (schema === 'olm.package' || scalarAt(value, 'package') !== '');
+  if (isWhole && listAt(value, 'entries').every(isNamed)) return false;
+  const isImageAlone = scalarAt(value, 'image') !== '' && (!isNamed(value) || listAt(value, 'properties').length === 0);
+  return isImageAlone || hasHoles(source.text);
 }
 
 export async function contentsOf(file: CatalogFile, bytes: AsyncIterable<Buffer>): Promise<FileContents> {
   const contents: FileContents = { entries: [], problems: [], hasManifests: false, isTemplate: false };
+  let hasOpmTemplate = false;
   for await (const { index, parse } of piecesOf(file.name, bytes)) {
-    const { documents, problems } = parse();
+    const { documents, problems, isTemplate = false } = parse();
+    contents.isTemplate ||= isTemplate;
     contents.problems.push(...problems);
-    for (const { value, source } of documents) {
+    for (const document of documents) {
+      const { value, source } = document;
+      hasOpmTemplate ||= OPM_TEMPLATE.test(scalarAt(value, 'schema') || scalarAt(value, 'Schema'));
+      const isUnfilled = awaitsFilling(document);
+      contents.isTemplate ||= isUnfilled;
       contents.hasManifests ||= !isRecord(value) || !('schema' in value) || 'kind' in value;
       const details = detailsOf(value, index, source.offset);
-      if (!details) continue;
+      if (!details || isUnfilled) continue;
       const written = { package: scalarAt(value, 'package'), name: scalarAt(value, 'name'), line: source.line };
       // A name cut from a document would keep all of its text in memory.
       const entry = { ...structuredClone({ ...written, ...details }), file } as Entry;
       if (entry.package && entry.name) contents.entries.push(entry);
-      else if (entry.schema === 'olm.bundle' && entry.image && !entry.name) contents.isTemplate = true;
       else {
         const message = `the ${entry.schema} has no ${entry.name ? 'package' : 'name'}`;
         contents.problems.push({ file: file.name, line: source.line, message, help: OPM_VALIDATE });
@@ -66,6 +91,8 @@ export async function contentsOf(file: CatalogFile, bytes: AsyncIterable<Buffer>
     // The rest of such a file is hardly a catalogue either.
     if (contents.problems.length > MOST_PROBLEMS) break;
   }
+  // opm serves a catalogue whatever other schemas stand in it, so a template must not hide the bundles beside it.
+  contents.isTemplate ||= hasOpmTemplate && !contents.entries.some(({ schema }) => schema === 'olm.bundle');
   return contents;
 }
 

@@ -36,7 +36,9 @@ export const shownReference = (image: string): string =>
 /** The OCI layout of an image, in the cache. */
 export async function pulledLayout(image: string): Promise<string | Unpulled> {
   const layout = await new Puller().layoutOf(image.replace(/^docker:\/\//, ''));
-  return typeof layout === 'string' ? layout : { ...layout, help: layout.help.replace(`, ${OR_GIVE}`, '') };
+  if (typeof layout === 'string') return layout;
+  // `--image` takes only a workload's image. What stood before it is now the last of the choices.
+  return { ...layout, help: layout.help.replace(`, ${OR_GIVE}`, '').replace(/, (?=push it$)/, ', or ') };
 }
 
 export function problemOf(file: string, error: unknown): InputError {

@@ -116,7 +116,8 @@ async function* loadChosen(
 ): AsyncGenerator<Loaded> {
   for (const problem of found.problems) yield { problem, of: problem.file };
   for (const load of found.bundleImages) yield* await load();
-  if (run.isExisting && !choice.packages) return run.onCatalog?.(found.packages);
+  if (run.isExisting) run.onCatalog?.(found.packages);
+  if (run.isExisting && !choice.packages) return;
   if (found.packages.length === 0) return;
   const isAskedFor = makesChoice(choice) || run.paths.length > 1;
   const isComeUpon = ({ file }: Package | Bundle): boolean => !isAskedFor && !file.isNamed;

@@ -162,8 +162,8 @@ class DiskCatalogs {
 }
 
 const TEMPLATE = {
-  message: 'it is a template for a catalogue, whose bundles have only an image',
-  help: 'render it with "opm alpha render-template", or give a bundle image as a path, with --pull',
+  message: 'it is a template for a catalogue, and has yet to be filled in',
+  help: 'render it, as with "opm alpha render-template", or give a bundle image as a path, with --pull',
 };
 
 /** Takes files that seem to be catalogues. */

@@ -8,7 +8,7 @@ import { isReference, statsOf, STDIN_PATH } from '../../host/paths.js';
 import { contentOf } from '../discovery/content.js';
 import type { LoadRun } from '../discovery/kind.js';
 
-const SCHEMA = /\bschema["']?\s*:\s*["']?olm\.(?:package|channel|bundle|deprecations)\b/;
+const SCHEMA = /\b[sS]chema["']?\s*:\s*["']?olm\.(?:package|channel|bundle|deprecations|template|semver|composite)\b/;
 const HEAD_BYTES = 8 * 1024 * 1024;
 
 export function makesChoice({ packages = [], channel, bundleVersion }: CatalogChoice = {}): boolean {

@@ -2,12 +2,13 @@
 import type { InputError } from '../../core/install.js';
 import { MAX_FILE_BYTES, tooLarge } from '../../host/file-text.js';
 import { readDocuments, type ReadResult } from '../../yaml/read.js';
+import { causedByTemplate } from '../parsing/templates.js';
 
 /** A stretch of a file that ends where a document does. */
 export interface Piece {
   /** Counts the pieces of the file from 0. */
   index: number;
-  parse: () => ReadResult;
+  parse: () => ReadResult & { isTemplate?: boolean };
 }
 
 /** Gives the offsets in each chunk at which a document has ended. It remembers what came before. */
@@ -59,14 +60,15 @@ async function* decoded(bytes: AsyncIterable<Buffer>): AsyncGenerator<string> {
   }
 }
 
-function parsePiece(file: string, text: string, offset: number, linesAbove: number): ReadResult {
+function parsePiece(file: string, text: string, offset: number, linesAbove: number): ReturnType<Piece['parse']> {
   const read = readDocuments(file, text);
+  const isTemplate = read.problems.length > 0 && causedByTemplate(text, read.problems).length > 0;
   for (const { source } of read.documents) {
     source.line += linesAbove;
     source.offset += offset;
   }
   for (const problem of read.problems) problem.line = (problem.line ?? 1) + linesAbove;
-  return read;
+  return { ...read, isTemplate };
 }
 
 function lineBreaksIn(text: string): number {

@@ -1,4 +1,4 @@
-// Follows a Subscription to the bundle that OLM would install for it.
+// Follows a Subscription or a ClusterExtension to the bundle that OLM would install for it.
 import type { Bundle, Package } from '../../core/catalog.js';
 import { ensure, uniqueBy } from '../../core/collections.js';
 import type { Loaded } from '../../core/input.js';
@@ -9,10 +9,13 @@ import { scalarAt } from '../parsing/rendered.js';
 import type { Why } from '../parsing/unjudged.js';
 import { loadBundles } from './bundles.js';
 import { chooseFrom, offerOf } from './choose.js';
+import { catalogFilterOf, highestBundle } from './cluster-extension.js';
 import { readImage, shownReference } from './images.js';
 import { foundIn } from './load.js';
 
-export type Followed = { bundle: Bundle; loaded: Loaded[]; notes: string[] } | { why: Why };
+export type Followed =
+  | { bundle: Bundle; loaded: Loaded[]; notes: string[]; offered: readonly Package[] }
+  | { why: Why };
 
 function bundleFor(spec: unknown, own: Package): Bundle | Why {
   const [channel, bundleVersion] = ['channel', 'startingCSV'].map((key) => scalarAt(spec, key) || undefined);
@@ -36,7 +39,9 @@ function bundleFor(spec: unknown, own: Package): Bundle | Why {
 function notesOn(subscription: KubeObject, bundle: Bundle, own: Package): string[] {
   const { spec } = subscription;
   const head = bundleFor({ channel: scalarAt(spec, 'channel') }, own);
-  const goesOn = 'name' in head && head !== bundle && scalarAt(spec, 'installPlanApproval') !== 'Manual';
+  const channel = own.channels.find(({ name }) => name === (scalarAt(spec, 'channel') || own.defaultChannel));
+  const isBehind = subscription.kind === 'Subscription' && head !== bundle && channel?.entries.includes(bundle.name);
+  const goesOn = 'name' in head && isBehind && scalarAt(spec, 'installPlanApproval') !== 'Manual';
   const upgrade = goesOn ? `, which OLM then upgrades to ${head.name} without approval; that was not judged` : '';
   return [`${titleOf(refOf(subscription))} installs ${bundle.name}${upgrade}.`];
 }
@@ -74,8 +79,10 @@ export class Resolver {
   /** Gives nothing if there is no catalogue to ask. `around` are the objects that the cluster has beside it. */
   async follow(subscription: KubeObject, around: readonly KubeObject[]): Promise<Followed | undefined> {
     const { spec } = subscription;
-    const wanted = scalarAt(spec, 'name');
-    const all = await this.#packagesFor(spec, around);
+    const isExtension = subscription.kind === 'ClusterExtension';
+    const filter = catalogFilterOf(subscription);
+    const wanted = isExtension ? scalarAt(filter, 'packageName') : scalarAt(spec, 'name');
+    const all = isExtension ? this.#given : await this.#packagesFor(spec, around);
     if ('reason' in all) return { why: all };
     if (all.length === 0) return undefined;
     const packages = all.filter(({ name }) => name === wanted);
@@ -84,7 +91,7 @@ export class Resolver {
       const help = `give the catalogue of its source with --with, or ${offer}`;
       return { why: { reason: `no catalogue that was given has the package "${wanted}"`, help } };
     }
-    const results = packages.map((own) => bundleFor(spec, own));
+    const results = packages.map((own) => (isExtension ? highestBundle(filter, own) : bundleFor(spec, own)));
     const [bundle, ...others] = uniqueBy(results, (each) => ('name' in each ? `${each.name} ${each.image}` : ''));
     if (others.length > 0) {
       const reason = `the catalogues in ${listed(packages.map(({ file }) => file.name))} differ on the package ${wanted}`;
@@ -93,6 +100,6 @@ export class Resolver {
     if (!('name' in bundle!)) return { why: bundle! };
     const loaded: Loaded[] = [];
     for await (const each of loadBundles([bundle], { pull: this.#mayPull })) loaded.push(...each.loaded);
-    return { bundle, loaded, notes: notesOn(subscription, bundle, packages[0]!) };
+    return { bundle, loaded, notes: notesOn(subscription, bundle, packages[0]!), offered: all };
   }
 }

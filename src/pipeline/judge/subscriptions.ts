@@ -1,8 +1,8 @@
 import type { Package } from '../../core/catalog.js';
+import { asksForBundle } from '../../core/indirect-kinds.js';
 import type { Loaded, Remark } from '../../core/input.js';
 import type { Install } from '../../core/install.js';
 import type { Resolver } from '../../inputs/catalog/subscription.js';
-import { isOlmKind } from '../../simulate/olm/subscription.js';
 import type { Settings } from '../../simulate/settings.js';
 import { judge, type Judgement } from './judgement.js';
 
@@ -11,7 +11,7 @@ export interface Discovered {
   judgement: Judgement;
 }
 
-/** Judges each install that is loaded, and after it the bundles that its Subscriptions lead to. */
+/** Judges each install that is loaded, and after it the bundles that its Subscriptions and ClusterExtensions lead to. */
 export async function* judgeWithSubscriptions(
   all: AsyncIterable<Loaded>,
   judgeOne: (install: Install, settings: Settings) => Promise<Discovered>,
@@ -26,7 +26,7 @@ export async function* judgeWithSubscriptions(
     }
     const { install, judgement } = await judgeOne(loaded.install, settings);
     const { manifests, settings: own } = judgement.expanded;
-    if (!(packages.length > 0 || mayPull) || !manifests.some(({ object }) => isOlmKind(object, 'Subscription'))) {
+    if (!(packages.length > 0 || mayPull) || !manifests.some(({ object }) => asksForBundle(object))) {
       yield { install, judgement };
       continue;
     }

@@ -82,12 +82,17 @@ export function verdictCounts(standings: readonly Standing[]): [AuditVerdict, nu
   return [...groupBy(widest, (verdict) => verdict)].map(([verdict, { length }]) => [verdict, length]);
 }
 
-function verdictsSentence(standings: readonly Standing[]): string {
+function verdictsSentence(standings: readonly Standing[], unjudged: AuditReport['unjudged']): string {
   const [first] = standings;
   if (!first) return 'Nothing was audited';
   if (!isRanking(standings)) {
     const where = first.modes.length > 1 ? ' in its safest mode' : '';
-    return `Verdict${where}${releaseSuffix(first)}: ${first.verdict}`;
+    // The verdict on one bundle must not pass for that on its whole catalogue.
+    const { name } = first.install;
+    const isOneOfSeveral = unjudged.some(
+      ({ install, holds }) => holds === 'rights' && install?.includes('#') && install !== name,
+    );
+    return `Verdict${isOneOfSeveral ? ` on ${name} alone` : ''}${where}${releaseSuffix(first)}: ${first.verdict}`;
   }
   const counts = verdictCounts(standings);
   const total = counts.reduce((sum, [, count]) => sum + count, 0);
@@ -101,7 +106,7 @@ export function auditOutcome(
   const accepted = suppressed.filter(isAccepted).length;
   const isClusterAlone = cluster !== undefined && standings.length === 0 && complete;
   return [
-    isClusterAlone ? `Audited the cluster in ${cluster?.name}` : verdictsSentence(standings),
+    isClusterAlone ? `Audited the cluster in ${cluster?.name}` : verdictsSentence(standings, unjudged),
     severityTally(findings) || ((standings.length > 0 || isClusterAlone) && suppressed.length === 0 && 'No findings'),
     accepted > 0 && `${counted(accepted, 'finding')} accepted, which changes no verdict`,
     suppressed.length > accepted && `${counted(suppressed.length - accepted, 'finding')} suppressed`,

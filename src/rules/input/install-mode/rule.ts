@@ -9,11 +9,22 @@ export const installMode: Rule<'input/install-mode'> = {
   summary: 'The bundle does not support the install mode that was asked for.',
   hidesRights: true,
   *check({ expanded: { bundle, settings }, scenario: { mode } }) {
+    const { groupFault, subscription, namespace } = settings;
+    if (groupFault && subscription) {
+      const title = `OLM would install nothing in the namespace ${namespace}`;
+      yield {
+        severity: 'error',
+        title,
+        ...groupFault,
+        subject: 'OperatorGroup',
+        place: placeOf(subscription, ['metadata', 'namespace']),
+      };
+    }
     const supported = bundle ? supportedModes(bundle.csv.object) : [];
     if (!bundle || !mode || supported.includes(mode)) return;
     const isOfGroup = settings.watched !== undefined;
     const choose = isOfGroup
-      ? "set the OperatorGroup's targetNamespaces for a mode that it supports"
+      ? `set ${subscription ? "the OperatorGroup's targetNamespaces" : 'watchNamespace'} for a mode that it supports`
       : 'leave out --install-mode to judge the modes that it supports';
     yield {
       ...(isOfGroup && { severity: 'error' }),
