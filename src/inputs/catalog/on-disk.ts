@@ -91,8 +91,10 @@ class DiskCatalogs {
       const contents = await contentsOf(file, bytes).catch((error: unknown): FileContents => {
         return { entries: [], problems: [problemOf(name, error)], hasManifests: false, isTemplate: false };
       });
-      if (contents.isTemplate && file.isNamed)
+      if (contents.isTemplate && file.isNamed) {
+        takeFiles(this.#run, [path]);
         return { ...contents, entries: [], problems: [{ file: name, ...TEMPLATE }] };
+      }
       if (contents.isTemplate || contents.entries.length === 0) return undefined;
       if (!contents.hasManifests) takeFiles(this.#run, [path]);
       return contents;
