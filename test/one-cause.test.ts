@@ -118,3 +118,17 @@ withTools('the missing entries of one kustomization are one finding', () => {
     { rule: 'input/unreadable', line: 3, repeats: [{ line: 4 }] },
   ]);
 });
+
+test('the note on a bundle for older releases is no repeat of the error on another', () => {
+  const old = yamlOf({ ...crd('example.com'), apiVersion: 'apiextensions.k8s.io/v1beta1' });
+  const bundle = (name: string, versions: string) => ({
+    [`${name}/manifests/csv.yaml`]: yamlOf(csv()),
+    [`${name}/manifests/crd.yaml`]: old,
+    [`${name}/metadata/annotations.yaml`]: `annotations: {com.redhat.openshift.versions: ${versions}}`,
+  });
+  const { findings } = reportOf(folderWith({ ...bundle('a', 'v4.6'), ...bundle('b', 'v4.6-v4.8') }));
+  expect(findings.filter(({ rule }) => rule === 'input/api-version')).toMatchObject([
+    { install: 'a', severity: 'error' },
+    { install: 'b', severity: 'note' },
+  ]);
+});

@@ -16,7 +16,10 @@ const HARMLESS: Readonly<Record<string, string>> = {
     forbiddenSysctls priority volumes uidRangeMin uidRangeMax
     namePrefix nameSuffix bases components patchesStrategicMerge transformers newName newTag`,
   metadata: 'name generateName creationTimestamp',
-  spec: 'group ingressClassName',
+  spec: 'group ingressClassName policyTypes',
+  backend: 'servicePort',
+  service: 'name',
+  port: 'name number',
   paths: 'pathType',
   labels: 'app name component tier release version control-plane k8s-app',
   matchLabels: 'app name component tier release version control-plane k8s-app',

@@ -70,7 +70,8 @@ test.each([
     },
   ],
 ])('keeps the meaning of an old %s', async (kind, before, after) => {
-  const { find, left } = await fixed([object('extensions/v1beta1', kind, before), account()]);
+  const { find, left, report } = await fixed([object('extensions/v1beta1', kind, before), account()]);
+  expect(report.patches[0].diff).not.toMatch(/^\+.*<hidden>/m);
   expect([find(kind).spec, left]).toEqual([after, []]);
 });
 

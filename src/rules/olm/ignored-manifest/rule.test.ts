@@ -46,9 +46,12 @@ test('an object without a kind is named', async () => {
   ]);
 });
 
-test('files that are no manifests are no finding', async () => {
+test('files that are no manifests matter only to OLM v1', async () => {
   const files = { 'manifests/.gitkeep': '', 'manifests/.DS_Store': '\0\0', 'manifests/README.md': 'See: a: b\n' };
-  expect(await checkBundle(files)).toMatchObject({ findings: [], complete: true });
+  expect(await checkBundle(files)).toMatchObject({
+    findings: [{ rule: 'olm/v1-unsupported', severity: 'note' }],
+    complete: true,
+  });
 });
 
 test('a bundle that its build takes from a subfolder is judged whole, and says so', async () => {
