@@ -18,6 +18,7 @@ import {
 } from './support/catalogs.js';
 import { folderWith, sccout } from './support/files.js';
 import { checkObjects, stockGrant, yamlOf } from './support/manifests.js';
+import { hasProgram } from './support/programs.js';
 import { hasRegistry, type Registry, startRegistry } from './support/registry.js';
 
 const ROOT = { securityContext: { runAsUser: 0 } };
@@ -176,6 +177,19 @@ describe('a Subscription', () => {
     const config = { volumes: [{ name: 'logs', hostPath: { path: '/var/log' } }] };
     const { findings } = await subscribed([subscription({ config }), operatorGroup()]);
     expect(findings).toMatchObject([{ rule: 'scc/rejected', at: 'hostPath:' }]);
+  });
+
+  test.skipIf(!hasProgram('kustomize'))('in a kustomization is traced to its file, followed or not', async () => {
+    const config = { volumes: [{ name: 'logs', hostPath: { path: '/var/log' } }] };
+    const folder = folderWith({
+      'kustomization.yaml': 'resources: [shop.yaml, till.yaml]',
+      'shop.yaml': yamlOf(subscription({ config }), operatorGroup()),
+      'till.yaml': yamlOf(subscription({ name: 'till' }, 'other')),
+    });
+    expect(await check({ paths: [folder], with: [fileWith(...CATALOG)] })).toMatchObject({
+      findings: [{ rule: 'scc/rejected', file: expect.stringMatching(/shop\.yaml$/) }],
+      unjudged: [{ file: expect.stringMatching(/till\.yaml$/) }],
+    });
   });
 
   test('can ask for an SCC in its config', async () => {

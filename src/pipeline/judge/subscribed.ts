@@ -64,7 +64,6 @@ export async function followSubscriptions(
   };
   const existing = [...(settings.existing ?? []), ...manifests].map(placed);
   const objects = existing.map(({ object }) => object);
-  for (const { origin } of manifests) if (origin.document.isRendered) origin.document.trace ??= expanded.install.trace;
   for (const subscription of manifests.filter(({ object }) => asksForBundle(object))) {
     const { object } = subscription;
     const result = await resolver.follow(object, objects);

@@ -33,6 +33,9 @@ export async function* judgeWithSubscriptions(
     resolver ??= new (await import('../../inputs/catalog/subscription.js')).Resolver(packages, mayPull);
     const { followSubscriptions } = await import('./subscribed.js');
     const newest = judgement.distinctSimulations.at(-1)!;
+    // A bundle's findings may point into these. The judged install's trace asks the documents, so it would call itself.
+    for (const { origin } of newest.manifests)
+      if (origin.document.isRendered) origin.document.trace ??= loaded.install.trace;
     const { followed, bundles, remarks } = await followSubscriptions(newest, settings, resolver);
     yield { install, judgement: judge(install, { ...own, followed }) };
     yield* remarks;
