@@ -3,14 +3,15 @@ import { groupBy, unique } from '../../core/collections.js';
 import { listed } from '../../core/phrases.js';
 import { titleOf } from '../../k8s/object.js';
 import { STDIN_PATH } from '../../host/paths.js';
-import { isSpared } from '../../inputs/discovery/side-folders.js';
+import { SPARED } from '../../inputs/discovery/passed-over.js';
 import { bareCluster, configured, judgeInstalls } from '../../pipeline/judge/judged-installs.js';
 import { mergeFindings } from '../../pipeline/judge/merge-findings.js';
 import { type CheckOptions, forRights, type RunOptions } from '../../pipeline/options/options.js';
 import { clusterSuffices, hasInput } from '../../pipeline/options/targets.js';
-import { detaching } from '../../pipeline/results/detached.js';
+import { detached } from '../../pipeline/results/detached.js';
 import { policyOf } from '../../pipeline/results/policy.js';
 import { ReportBuilder } from '../../pipeline/results/report-builder.js';
+import { Spool } from '../../pipeline/results/spool.js';
 import { rankOf } from '../../reach/search.js';
 import { restartSentences } from '../../rules/audit/restarts.js';
 import { auditOne } from './audit-one.js';
@@ -47,16 +48,15 @@ function ranked(audits: readonly InstallAudit[]): InstallAudit[] {
 async function auditWith(options: RunOptions): Promise<AuditReport> {
   const builder = new ReportBuilder(options);
   const policy = await policyOf(options);
-  const alone: InstallAudit[] = [];
+  const alone = new Spool<InstallAudit>();
   const ties = new Map<string, Ties>();
-  const detach = detaching();
   for await (const judged of hasInput(options) || !clusterSuffices(options) ? judgeInstalls(options) : []) {
     if (!('judgement' in judged)) builder.add(judged);
     else {
       const audited = await auditOne(judged);
       await builder.addInstall(judged, audited);
-      alone.push(...detach(audited.audits));
-      ties.set(judged.name, detach(audited.ties));
+      for (const each of audited.audits) alone.add(each);
+      ties.set(judged.name, detached(audited.ties));
     }
   }
   if (options.loadedCluster) {
@@ -69,7 +69,7 @@ async function auditWith(options: RunOptions): Promise<AuditReport> {
     );
   }
   const report = builder.finish(policy);
-  const { audits, unjudged } = lowerLimitsOf(alone, report, ties);
+  const { audits, unjudged } = lowerLimitsOf(alone.read(), report, ties);
   return {
     ...report,
     unjudged,
@@ -86,11 +86,16 @@ function isDecided({ audits, findings, workloads }: AuditReport): boolean {
   return findings.some(({ severity }) => severity === 'error') && !audits.some(isOpen);
 }
 
+/** The audit of the product alone, unless the rest of the repository holds pods or rights that could change it. */
+async function auditOfProduct(options: RunOptions): Promise<AuditReport | undefined> {
+  const report = await auditWith({ ...options, productOnly: true });
+  return isDecided(report) || !report.unjudged.some(({ reason }) => reason === SPARED.reason) ? report : undefined;
+}
+
 /** Says how far each install under the paths reaches in a shared cluster. Bad options throw a UsageError. */
 export async function audit(given: AuditOptions): Promise<AuditReport> {
   const options = forRights(await configured(given, { withPods: true }));
   // Standard input can be read only once.
   if (options.paths?.includes(STDIN_PATH)) return auditWith(options);
-  const product = await auditWith({ ...options, productOnly: true });
-  return isDecided(product) || !product.skipped.some(isSpared) ? product : auditWith(options);
+  return (await auditOfProduct(options)) ?? auditWith(options);
 }

@@ -80,7 +80,7 @@ export async function* nameFiles(
   }
 }
 
-const SPARED = { reason: 'it is no part of what the repository ships now', help: 'give it as a path' };
+export const SPARED = { reason: 'it is no part of what the repository ships now', help: 'give it as a path' };
 
 /** Names the examples and old versions that may hold pods or rights, once for each folder of them. */
 export async function* nameSpared(

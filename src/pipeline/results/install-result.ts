@@ -10,7 +10,7 @@ import { mergeReleases } from '../judge/merge-releases.js';
 import { rootOf, type RunOptions, settingsOf } from '../options/options.js';
 import { type StableName, stableNames } from '../options/places.js';
 import { annotationsOf } from './annotations.js';
-import { type Detach, detaching } from './detached.js';
+import { detached } from './detached.js';
 import { locateFindings } from './findings.js';
 import { fingerprinter } from './fingerprints.js';
 import { unjudgedIn } from './unjudged.js';
@@ -28,12 +28,16 @@ export function checked(judgement: Judgement): Examined {
   return { findings: judgement.findings, hasSubstance: isCheckable(judgement) };
 }
 
-/** All that a report keeps of an install. It is plain data, which holds on to none of the input. */
+export interface ReportedFinding {
+  finding: Finding;
+  /** Set if an annotation suppresses it. */
+  reason?: string;
+}
+
+/** All that a report keeps of an install. It is plain data, of which only the findings hold on to the input. */
 export interface InstallResult {
   summary: InstallSummary;
-  findings: Finding[];
-  /** The reason of each finding that an annotation suppresses. */
-  reasons: Map<Finding, string>;
+  findings: ReportedFinding[];
   workloads: readonly WorkloadVerdict[];
   unjudged: UnjudgedDraft[];
   assumptions: string[];
@@ -49,7 +53,6 @@ export interface InstallResult {
 export interface ResultScope {
   releases: readonly string[];
   stableName: StableName;
-  detach: Detach;
 }
 
 export function resultScopeOf(options: RunOptions): ResultScope {
@@ -61,23 +64,21 @@ export function resultScopeOf(options: RunOptions): ResultScope {
       ...paths,
       ...installs.flatMap((install) => install.paths ?? []),
     ]),
-    detach: detaching(),
   };
 }
 
 export async function resultOf(
   judged: JudgedInstall,
   { findings: found, workloads = judged.judgement.workloads, hasSubstance = judged.judgement.hasSubstance }: Examined,
-  { releases, stableName, detach }: ResultScope,
+  { releases, stableName }: ResultScope,
 ): Promise<InstallResult> {
   const { install, judgement, target } = judged;
   const annotations = annotationsOf(judgement);
   const drafts = [...(releases.length > 1 ? mergeReleases(found) : found), ...annotations.faults];
   const fingerprintOf = fingerprinter({ install: judgement.summary, variant: target.variant, stableName });
   const findings = await locateFindings(drafts, install, releases);
-  const result = detach({
+  const result = detached({
     summary: judgement.summary,
-    findings,
     workloads,
     unjudged: await unjudgedIn(judged, findings),
     assumptions: judgement.assumptions,
@@ -87,13 +88,11 @@ export async function resultOf(
     pulled: judgement.expanded.settings.images?.flatMap(({ image, isPulled }) => (isPulled ? image.file : [])) ?? [],
     hasSubstance,
   });
-  const reasons = new Map<Finding, string>();
-  for (const [index, finding] of result.findings.entries()) {
+  const reported = findings.map((finding, index): ReportedFinding => {
     const draft = drafts[index] as DraftFinding;
-    finding.fingerprint = fingerprintOf(draft);
     // An audit is for the admin, so the author of what is audited has no say in it.
     const reason = isAuditRule(draft.rule) ? undefined : annotations.reasonFor(draft);
-    if (reason !== undefined) reasons.set(finding, detach(reason));
-  }
-  return { ...result, reasons };
+    return { finding: { ...finding, install: judged.name, fingerprint: fingerprintOf(draft) }, reason };
+  });
+  return { ...result, findings: reported };
 }

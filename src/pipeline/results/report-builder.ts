@@ -16,8 +16,16 @@ import { assumptionsOf } from './assumptions.js';
 import { detached } from './detached.js';
 import { locateFindings, unreadable } from './findings.js';
 import { digest, numberTwins } from './fingerprints.js';
-import { checked, type Examined, resultOf, type ResultScope, resultScopeOf } from './install-result.js';
+import {
+  checked,
+  type Examined,
+  type ReportedFinding,
+  resultOf,
+  type ResultScope,
+  resultScopeOf,
+} from './install-result.js';
 import { applyBaseline, applyIgnores, applyLevels, noteUnsuppressable, type Policy, suppress } from './policy.js';
+import { Spool } from './spool.js';
 import { keyOf, unjudgedOfProblem } from './unjudged.js';
 
 function byPlace(a: Unjudged, b: Unjudged): number {
@@ -38,7 +46,7 @@ export class ReportBuilder {
   readonly #report: Report;
   readonly #scope: ResultScope;
   readonly #problems = new Set<string>();
-  readonly #annotated = new Map<Finding, string>();
+  readonly #findings = new Spool<ReportedFinding>();
   readonly #aliases = new Map<string, InstallAliases>();
   readonly #parametersTaken = new Map<Target, Set<string>>();
   readonly #imageNamesUsed = new Map<string, boolean>();
@@ -88,7 +96,7 @@ export class ReportBuilder {
     this.#problems.add(key);
     const finding = unreadable(problem, this.#report.releases);
     const fingerprint = digest(finding.rule, this.#scope.stableName(dirname(problem.file)), basename(problem.file));
-    this.#report.findings.push(detached({ ...finding, fingerprint }));
+    this.#findings.add({ finding: { ...finding, fingerprint } });
   }
 
   /** Installs may share their Go source, whose own faults are still one each. */
@@ -102,11 +110,7 @@ export class ReportBuilder {
     const result = await resultOf(judged, examined, this.#scope);
     const report = this.#report;
     const { summary } = result;
-    for (const finding of result.findings) {
-      finding.install = name;
-      if (!this.#isRepeated(finding)) report.findings.push(finding);
-    }
-    for (const [finding, reason] of result.reasons) this.#annotated.set(finding, reason);
+    for (const each of result.findings) if (!this.#isRepeated(each.finding)) this.#findings.add(each);
     for (const row of result.workloads) report.workloads.push({ ...row, install: name });
     for (const entry of result.unjudged) this.#addUnjudged(entry, name);
     report.installs.push({ ...summary, name });
@@ -132,7 +136,7 @@ export class ReportBuilder {
     const nothing: Install = { name: '', type: 'manifests', files: [], manifests: [] };
     for (const located of await locateFindings(drafts, nothing, report.releases)) {
       const fingerprint = digest(located.rule, located.object, located.subject);
-      report.findings.push(detached({ ...located, install: undefined, fingerprint }));
+      this.#findings.add({ finding: { ...located, install: undefined, fingerprint } });
     }
     report.assumptions.push(...assumptions);
     this.#hasSubstance ||= clusterSuffices(this.#options);
@@ -141,6 +145,8 @@ export class ReportBuilder {
   /** Applies the levels, and then suppresses by annotation, ignore entry and baseline, in that order. */
   finish(policy: Policy): Report {
     const report = this.#report;
+    const reasons = new Map(this.#findings.read().map(({ finding, reason }) => [finding, reason]));
+    report.findings = [...reasons.keys()];
     report.complete = this.#hasSubstance && !report.findings.some(leavesUnjudged);
     report.skipped = uniqueBy(report.skipped, ({ path }) => path);
     const entries = uniqueBy([...this.#digests.keys()], (entry) => `${entry.install} ${keyOf(entry)}`);
@@ -161,7 +167,7 @@ export class ReportBuilder {
     applyLevels(report, policy.levels);
     report.findings.sort(inReadingOrder);
     suppress(report, (finding) => {
-      const reason = this.#annotated.get(finding);
+      const reason = reasons.get(finding);
       return reason === undefined ? undefined : { suppressedBy: 'annotation', reason };
     });
     applyIgnores(report, policy, this.#aliases);
