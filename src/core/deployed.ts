@@ -1,0 +1,82 @@
+// What an Argo CD Application or a Flux object has its controller install, in words that fit both.
+import type { Manifest, Place } from './manifest.js';
+
+/** Helm values from one origin. Later layers win. */
+export type ValuesLayer =
+  /** A values file, by its absolute path. */
+  | { type: 'file'; path: string; isOptional?: boolean; at: Place }
+  /** A map that is written at `at`, as YAML or, if `isText`, in a string that holds YAML. */
+  | { type: 'inline'; values: Record<string, unknown>; at: Place; isText?: boolean; isSecret?: boolean }
+  /** As Helm's `--set`, or `--set-string`. */
+  | { type: 'set'; key: string; value: string; isString?: boolean; at: Place; isSecret?: boolean };
+
+/** Fields of a kustomization, such as `patches` or `images`, that the deployer lays over what was rendered. */
+export interface Overlay {
+  fields: Record<string, unknown>;
+  at: Place;
+}
+
+export interface ChartSource {
+  type: 'chart';
+  /** The absolute path of a chart of this repository, or a chart in a Helm repository or at `oci://`. */
+  chart: { path: string } | { repository: string; name: string; version?: string };
+  releaseName: string;
+  values: ValuesLayer[];
+  /** Set if the first layer takes the place of the chart's own `values.yaml`. */
+  replacesDefaults?: boolean;
+  skipsCrds?: boolean;
+  /** Argo CD only renders a chart, and runs its hooks by its own phases. */
+  isRenderedOnly?: boolean;
+  postRenderers?: Overlay[];
+}
+
+/** A folder of this repository: its kustomization if it has one, and else its manifests. */
+export interface FolderSource {
+  type: 'folder';
+  path: string;
+  recurse: boolean;
+  /** Globs, from `path`. */
+  include?: string;
+  exclude?: string;
+  overlay?: Overlay;
+  /** Flux's variables, which are put in after the build. */
+  substitute?: Record<string, string>;
+}
+
+/** A source that cannot be followed, such as one in another repository. */
+export interface UnknownSource {
+  type: 'unknown';
+  reason: string;
+  help: string;
+  at: Place;
+}
+
+export interface DeployedInstall {
+  /** The object that asks for it. One that an ApplicationSet generates has the origin of that set's template. */
+  deployer: Manifest;
+  /** What reports call it, such as `Application/shop`. */
+  name: string;
+  /** Tells the clusters of one deployer apart. Unset for the cluster that the deployer runs in. */
+  cluster?: string;
+  /** Where objects without a namespace go. */
+  namespace?: string;
+  /** Set if the deployer creates that namespace, with these labels and annotations. */
+  createsNamespace?: { labels?: Record<string, string>; annotations?: Record<string, string> };
+  /** The account that the deployer installs as, if it does not use its own. */
+  impersonates?: { namespace: string; name: string };
+  sources: (ChartSource | FolderSource | UnknownSource)[];
+}
+
+export interface DeployContext {
+  /** The objects that are applied along with the deployer's, or to the same cluster before it. */
+  objects: readonly Manifest[];
+  /** The absolute path of the root of the repository that is checked. */
+  root: string;
+  /** Whether a git URL stands for that repository, of which the source wants this path. */
+  isThisRepository: (url: string, path: string) => boolean;
+}
+
+export interface Deployer {
+  /** Gives nothing for an object that is not its own. */
+  installsOf(manifest: Manifest, context: DeployContext): Promise<DeployedInstall[] | undefined>;
+}
