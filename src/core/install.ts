@@ -96,6 +96,8 @@ export interface Install {
   listedAs?: string;
   /** Why `fix` cannot change it, and what to do instead. */
   readOnly?: string;
+  /** What an earlier `fix` wrote for a chart, and it was not rendered with. Its editor starts from these. */
+  savedFixes?: { values?: string; postRenderer?: string };
   /** Unset if `fix` cannot change it. */
   openEditor?: (session: EditSession) => Promise<Editor>;
   /** A bundle's `metadata/annotations.yaml`; the annotations themselves are under its key `annotations`. */

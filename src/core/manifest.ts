@@ -49,14 +49,30 @@ export interface SourcePosition {
   excerpt?: { lines: { number: number; text: string }[]; markStart: number; markLength: number };
 }
 
+export interface ValueChange {
+  path: FieldPath;
+  value: unknown;
+}
+
+/** Whoever gives a chart its values: the user's own command, or a deployer's object. */
+export interface ValuesGiver {
+  /** What the install renders with these changes; undefined if it then fails. */
+  tried(
+    changes: readonly ValueChange[],
+  ): Promise<{ renderings?: { release: string; namespace: string; manifests: Manifest[] }[] } | undefined>;
+  /** How to make them, such as `with Helm, --set uid=null`. */
+  adviceOn(changes: readonly ValueChange[]): string;
+}
+
 /** The Helm value that was seen to set a field. */
 export interface ValueSource {
+  path: FieldPath;
   /** As `--set` takes it. */
   key: string;
   /** Unset if no file gives it, as with `--set`. */
   position?: SourcePosition;
-  /** Whether `--set <key>=null` was seen to take the field away. */
-  isRemovable: boolean;
+  /** Unset where no advice can be tried, as for an operator's chart. */
+  giver?: ValuesGiver;
 }
 
 /** Where a field was written. */

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { Drafts, EditFailure, FileChange } from '../core/editor.js';
+import { hasNoLinks, landsIn, treeOf } from './checked-tree.js';
 import { readText } from './file-text.js';
 import { host, withHost } from './host.js';
 import { overlayHost } from './overlay.js';
@@ -10,6 +11,10 @@ import { whyNotSavable } from './save.js';
 const identityOf = (file: string): string => realPathOfNew(resolve(file));
 
 type WhyOffLimits = (file: string) => string | undefined;
+
+/** For files that nobody named, which a link must not lead out of the repository. */
+export const whyLinked: WhyOffLimits = (file) =>
+  hasNoLinks(file) || landsIn(file, [treeOf('.')]) ? undefined : `${file} is behind a link`;
 
 export class DraftFiles implements Drafts {
   #changes: ReadonlyMap<string, FileChange>;

@@ -13,7 +13,7 @@ import { type Chart, type Dependency, readChart, selfAndSubcharts } from './char
 import { NOT_A_CHART } from './chart-files.js';
 import { fetchDependency, missingProblem } from './dependencies.js';
 import { flagProblem, GIVE_VALUES, renderProblem } from './failure.js';
-import { postRendererOf } from './fix/layout.js';
+import { postRendererOf, savedFixesOf } from './fix/layout.js';
 import { isOciReference } from './names.js';
 import { type ChartOutput, type ChartRequest, renderChart } from './render.js';
 import type { Rendered } from './trace.js';
@@ -79,9 +79,7 @@ function assumptionsAbout(chart: Chart, { name }: ChartRequest): string[] {
   if (isOciReference(location)) return location.endsWith(`:${version}`) ? [] : [`${location} is version ${version}.`];
   // A post-renderer is a program, and only takes effect if Helm is told of it.
   const folder = postRendererOf(chart, name);
-  return statsOf(folder)
-    ? [`The post-renderer ${folder} was not applied; "sccout fix" prints the command that checks the chart with it.`]
-    : [];
+  return statsOf(folder) ? [`The post-renderer ${folder} was not applied.`] : [];
 }
 
 async function withUnknowns(
@@ -141,6 +139,7 @@ async function loadChart(
     assumptions: [...assumptions, ...(known.assumptions ?? [])],
     problems,
     isPartial: missing.length > 0,
+    savedFixes: await savedFixesOf(chart, requests[0]!),
     openEditor: async (session) =>
       isOciReference(chart.location)
         ? decliningEditor(whole, session.drafts, IN_REGISTRY)

@@ -1,5 +1,7 @@
 import { ensure } from '../../core/collections.js';
-import type { FieldSource, Place, SourcePosition } from '../../core/manifest.js';
+import type { FieldSource, Place, SourcePosition, ValueChange, ValuesGiver } from '../../core/manifest.js';
+import { shellWord } from '../../core/phrases.js';
+import { mapInParallel } from '../../host/parallel.js';
 import { type FieldPath, valueAt } from '../../k8s/field-path.js';
 import { isRecord } from '../../k8s/object.js';
 import { excerptLine } from '../../yaml/excerpt.js';
@@ -7,13 +9,13 @@ import { isHarmless } from '../../yaml/harmless-fields.js';
 import { LineIndex, type Span } from '../../yaml/lines.js';
 import type { ReadDocument } from '../../yaml/read.js';
 import { writtenAt } from '../editing/written-at.js';
-import { counterpart, existingPart, isScalar, leavesOf } from '../parsing/rendered.js';
+import { counterpart, existingPart, isScalar, leavesOf, renderedManifests } from '../parsing/rendered.js';
 import { editTemplate } from './actions.js';
 import type { Chart } from './chart.js';
 import { fileIn } from './names.js';
 import { type ChartOutput, type ChartRequest, renderChart } from './render.js';
 import { placeOfValue, setKeyOf } from './values.js';
-import { findRemovable, findValues, type Subject, type Target } from './values-probe.js';
+import { findValues, type Subject, type Target } from './values-probe.js';
 
 /** A key as a template spells it out. */
 export interface Site {
@@ -171,6 +173,7 @@ async function traceRendering(
   chart: Chart,
   { request, output }: Rendered,
   places: readonly Place[],
+  giver: ValuesGiver,
   into: Map<Place, FieldSource>,
 ): Promise<void> {
   const { documents } = output;
@@ -191,29 +194,47 @@ async function traceRendering(
   }
 
   const subject = { chart, request, documents, merged: marked.merged };
-  const values = await valuesOf(subject, targets);
-  const removable = await findRemovable(subject, request.isByOperator ? new Map() : values);
-  for (const [place, path] of values) {
+  for (const [place, path] of await valuesOf(subject, targets)) {
     const written = placeOfValue(chart, request, path);
     into.get(place)!.value = {
+      path,
       key: setKeyOf(path),
       position: written && writtenAt(written).position,
-      isRemovable: removable.has(place),
+      giver: request.isByOperator ? undefined : giver,
     };
   }
 }
 
-/** Traces fields of a chart's output to their templates and values. As a rule it takes three more renders. */
+/** Values as `--set` gives them. They are tried with the chart's schema in force, as Helm would take them. */
+function commandLine(chart: Chart, rendered: readonly Rendered[]): ValuesGiver {
+  const entryOf = (changes: readonly ValueChange[]): string =>
+    changes.map(({ path, value }) => `${setKeyOf(path)}=${String(value)}`).join(',');
+  return {
+    adviceOn: (changes) => `with Helm, --set ${shellWord(entryOf(changes))}`,
+    async tried(changes) {
+      const results = await mapInParallel(rendered, async ({ request }) => {
+        const output = await renderChart(chart, { ...request, set: [...request.set, entryOf(changes)] });
+        if ('failure' in output || output.problems.length > 0) return [];
+        const { manifests, problems } = renderedManifests(output.documents);
+        return problems.length > 0 ? [] : [{ release: request.release, namespace: request.namespace, manifests }];
+      });
+      return results.every(({ length }) => length > 0) ? { renderings: results.flat() } : undefined;
+    },
+  };
+}
+
+/** Traces fields of a chart's output to their templates and values. As a rule it takes two more renders. */
 export async function traceChart(
   chart: Chart,
   renderings: readonly Rendered[],
   places: readonly Place[],
 ): Promise<FieldSource[]> {
   const sources = new Map<Place, FieldSource>();
+  const giver = commandLine(chart, renderings);
   for (const rendered of renderings) {
     const own = new Set(rendered.output.documents.map(({ source }) => source));
     const asked = places.filter(({ document }) => own.has(document));
-    if (asked.length > 0) await traceRendering(chart, rendered, asked, sources);
+    if (asked.length > 0) await traceRendering(chart, rendered, asked, giver, sources);
   }
   return places.map((place) => sources.get(place) ?? { position: { file: place.document.file } });
 }

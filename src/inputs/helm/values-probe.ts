@@ -123,20 +123,3 @@ export async function findValues(subject: Subject, targets: readonly Target[]): 
   }
   return found;
 }
-
-/** The places whose field goes away when its value is null. A template may instead fall back on a default, or fail. */
-export async function findRemovable(subject: Subject, values: ReadonlyMap<Place, FieldPath>): Promise<Set<Place>> {
-  const outsideLists = [...values].filter(([, path]) => path.every((step) => typeof step === 'string'));
-  if (outsideLists.length === 0) return new Set();
-  const paths = uniqueBy(
-    outsideLists.map(([, path]) => path),
-    setKeyOf,
-  );
-  const objectOf = await renderWith(
-    subject,
-    paths.map((path) => ({ path, value: null })),
-  );
-  const isGone = (place: Place): boolean =>
-    objectOf(place) !== undefined && (valueAt(objectOf(place), place.path) ?? null) === null;
-  return new Set(outsideLists.map(([place]) => place).filter(isGone));
-}

@@ -22,10 +22,12 @@ function map<Value extends object>(schema: v.GenericSchema<Value>): v.GenericSch
   return v.pipe(v.custom<Value>(isRecord, 'must be a map'), schema);
 }
 
-const assignments = v.union(
-  [assignment, v.array(assignment), map(v.record(v.string(), scalar))],
-  'must be a map of names to plain values, or a list of NAME=VALUE',
-);
+function assignments<Value>(value: v.GenericSchema<Value>): v.GenericSchema<string | string[] | Record<string, Value>> {
+  return v.union(
+    [assignment, v.array(assignment), map(v.record(v.string(), value))],
+    'must be a map of names to plain values, or a list of NAME=VALUE',
+  );
+}
 
 type Described<Schema extends v.GenericSchema> = v.GenericSchema<v.InferInput<Schema>>;
 
@@ -64,9 +66,9 @@ const INSTALL_FLAGS = {
     'Whether to read images, bundles and catalogues from their registries; only if --config names this file',
   ),
   discover: optional(flag, 'Whether to use source, Dockerfiles and operands that were not named'),
-  param: optional(assignments, 'Parameters of Templates, and of operands that are Go templates'),
+  param: optional(assignments(scalar), 'Parameters of Templates, and of operands that are Go templates'),
   values: optional(words, 'Values files for Helm charts'),
-  set: optional(assignments, "Values for Helm charts, as Helm's --set takes them"),
+  set: optional(assignments(v.nullable(scalar)), "Values for Helm charts, as Helm's --set takes them"),
   name: optional(word, "The Helm release's name"),
   'allow-network': optional(
     flag,

@@ -1,19 +1,15 @@
 import { uniqueBy } from '../../core/collections.js';
-import type { AdvisedEdit, DraftFinding, RuleResult } from '../../core/finding.js';
+import type { DraftFinding, RuleResult } from '../../core/finding.js';
 import type { InputError, Install } from '../../core/install.js';
-import type { Place, ValueSource } from '../../core/manifest.js';
-import { clipped, listed, shellWord } from '../../core/phrases.js';
+import type { Place } from '../../core/manifest.js';
+import { clipped, listed } from '../../core/phrases.js';
 import type { Finding, Related } from '../../core/report.js';
-import type { FieldPath } from '../../k8s/field-path.js';
 import { releasesInWords } from '../../releases/names.js';
 import { ruleNamed } from '../../rules/all.js';
 import { unreadableInput } from '../../rules/input/unreadable/rule.js';
+import type { Judgement } from '../judge/judgement.js';
 import { sourcesOf } from './sources.js';
-
-/** A Helm value, and the field of a finding that it sets. */
-export interface Setting extends ValueSource {
-  field: FieldPath;
-}
+import { type Setting, triedValues } from './value-advice.js';
 
 function distinct(settings: readonly Setting[]): Setting[] {
   return uniqueBy(settings, ({ key }) => key);
@@ -25,25 +21,13 @@ function valuePlaces(settings: readonly Setting[]): Related[] {
   );
 }
 
-/** The `--set` entry that makes the advised edit of this field. Removing a map is removing each field of it. */
-function assignmentFor(edits: readonly AdvisedEdit[], { key, field, isRemovable }: Setting): string[] {
-  if (edits.some((edit) => edit.value === undefined && field.slice(-2).includes(edit.field)))
-    return isRemovable ? [`${key}=null`] : [];
-  const value = edits.find((edit) => edit.field === field.at(-1))?.value;
-  return value && !key.includes('[') ? [`${key}=${value}`] : [];
-}
-
 /** Adds to a rule's help how to follow it with Helm's values, in the longest form that fits. */
-function helpWithValues(result: RuleResult, all: readonly Setting[], most: number): string {
+function helpWithValues(result: RuleResult, all: readonly Setting[], tried: string | undefined, most: number): string {
   const help = result.isFixable ? `${result.help} (sccout fix does this)` : result.help;
   const settings = distinct(all);
   if (settings.length === 0) return clipped(help, most);
-  const assignments = settings.flatMap((setting) => assignmentFor(result.edits ?? [], setting));
   const keys = settings.map(({ key }) => key);
-  const hints = [
-    ...(assignments.length > 0 ? [`with Helm, --set ${shellWord(assignments.join(','))}`] : []),
-    ...[4, 2].map((shown) => `in the values, see ${listed(keys, shown)}`),
-  ];
+  const hints = [...(tried ? [tried] : []), ...[4, 2].map((shown) => `in the values, see ${listed(keys, shown)}`)];
   return hints.map((hint) => `${help}; ${hint}`).find((text) => text.length <= most) ?? clipped(help, most);
 }
 
@@ -55,28 +39,35 @@ function headline({ rule, title, releases, installModes }: DraftFinding, allRele
   return `${title}${where}${installModes ? ` in ${listed(installModes)} mode` : ''}`;
 }
 
-/** Turns field paths into lines, and into the values that set them. */
+/** Turns field paths into lines, and into the values that set them. Advice on those is tried against `judgement`. */
 export async function locateFindings(
   drafts: readonly DraftFinding[],
   install: Install,
   allReleases: readonly string[],
+  judgement?: Judgement,
+  mended: ReadonlyMap<DraftFinding, string> = new Map(),
 ): Promise<Finding[]> {
   if (drafts.length === 0) return [];
   const placesOf = ({ place, related = [] }: DraftFinding): Place[] => [place, ...related.map((other) => other.place)];
   const sourceOf = await sourcesOf(drafts.flatMap(placesOf), install);
+  const settingsOf = (draft: DraftFinding): Setting[] =>
+    placesOf(draft).flatMap((place) => {
+      const set = sourceOf(place).value;
+      return set ? { ...set, field: place.path } : [];
+    });
+  const open = new Map(drafts.filter((draft) => !mended.has(draft)).map((draft) => [draft, settingsOf(draft)]));
+  const tried = judgement && (await triedValues(open, install, judgement));
   return drafts.map((draft) => {
     const { rule, severity, label, setting, subject, serverMessage, releases, installModes, object, rights } = draft;
     const title = headline(draft, allReleases);
     const { position, value } = sourceOf(draft.place);
-    const settings = placesOf(draft).flatMap((place) => {
-      const set = sourceOf(place).value;
-      return set ? { ...set, field: place.path } : [];
-    });
+    const settings = settingsOf(draft);
+    const advised = install.readOnly ? { ...draft, isFixable: false } : draft;
     return {
       rule,
       severity,
       message: clipped(`${title}${setting ? ` because of ${setting};` : ':'} ${label}`, MOST_CHARACTERS),
-      help: helpWithValues(install.readOnly ? { ...draft, isFixable: false } : draft, settings, MOST_CHARACTERS),
+      help: mended.get(draft) ?? helpWithValues(advised, settings, tried?.get(draft), MOST_CHARACTERS),
       title,
       label,
       subject,

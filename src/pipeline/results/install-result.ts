@@ -14,6 +14,7 @@ import { detached } from './detached.js';
 import { locateFindings } from './findings.js';
 import { fingerprinter } from './fingerprints.js';
 import { unjudgedIn } from './unjudged.js';
+import { savedFixesFor } from './value-advice.js';
 
 /** What a command has to say of an install. The workloads are by default the judgement's. */
 export interface Examined {
@@ -76,12 +77,13 @@ export async function resultOf(
   const annotations = annotationsOf(judgement);
   const drafts = [...(releases.length > 1 ? mergeReleases(found) : found), ...annotations.faults];
   const fingerprintOf = fingerprinter({ install: judgement.summary, variant: target.variant, stableName });
-  const findings = await locateFindings(drafts, install, releases);
+  const saved = await savedFixesFor(drafts, install, judgement);
+  const findings = await locateFindings(drafts, install, releases, judgement, saved.help);
   const result = detached({
     summary: judgement.summary,
     workloads,
     unjudged: await unjudgedIn(judged, findings),
-    assumptions: judgement.assumptions,
+    assumptions: [...judgement.assumptions, ...saved.assumptions],
     unresolved: judgement.unresolved.map(({ at, reason }) => ({ ...at, message: reason })),
     parameters: judgement.parameters,
     images: judgement.distinctSimulations.flatMap(imageNamesIn),

@@ -1,6 +1,11 @@
 import { posix } from 'node:path';
 import type { Drafts } from '../../../core/editor.js';
+import type { Install } from '../../../core/install.js';
+import { DraftFiles, whyLinked } from '../../../host/draft-files.js';
+import { realPathOf, statsOf } from '../../../host/paths.js';
 import type { Chart } from '../chart.js';
+import { isOciReference } from '../names.js';
+import type { ChartRequest } from '../render.js';
 
 /** Where the fixes of a chart are kept: in its folder, or beside its archive. */
 export interface Layout {
@@ -40,4 +45,12 @@ export async function layoutOf(chart: Chart, release: string, files: Drafts): Pr
     values: owner === undefined || owner === name ? usual : posix.join(home, `values-openshift-${name}.yaml`),
     postRenderer: postRendererOf(chart, release),
   };
+}
+
+export async function savedFixesOf(chart: Chart, request: ChartRequest): Promise<Install['savedFixes']> {
+  if (isOciReference(chart.location)) return undefined;
+  const { values, postRenderer } = await layoutOf(chart, request.name, new DraftFiles([], whyLinked));
+  const isLeftOut = statsOf(values) && !request.values.some(({ path }) => path === realPathOf(values));
+  const saved = { ...(isLeftOut && { values }), ...(statsOf(postRenderer) && { postRenderer }) };
+  return Object.keys(saved).length > 0 ? saved : undefined;
 }
