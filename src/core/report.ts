@@ -38,6 +38,8 @@ export interface Finding extends Position {
   serverMessage?: string;
   /** The Helm value that sets the field. */
   valuesKey?: string;
+  /** What an earlier `fix` wrote for the chart, which clears it and was not given to this run. */
+  mendedBy?: string[];
   /** For an audit finding: the rights that it stands for. A baseline hides it only while they do not grow. */
   rights?: ScopedRule[];
   /** Stays the same while the finding does, however lines move. */

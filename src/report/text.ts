@@ -44,7 +44,9 @@ function chartHint({ findings, installs }: Report, paint: Paint): string[] {
   const charts = new Set(
     installs.flatMap(({ name, type }): (string | undefined)[] => (type === 'chart' ? [name] : [])),
   );
-  const hints = findings.flatMap(({ rule, install }) => (charts.has(install) && ruleNamed(rule)?.chartHint) || []);
+  const hints = findings.flatMap(
+    ({ rule, install, mendedBy }) => (charts.has(install) && !mendedBy && ruleNamed(rule)?.chartHint) || [],
+  );
   return unique(hints).map((hint) => paint('dim', hint));
 }
 

@@ -1,6 +1,7 @@
 import { groupBy } from '../../core/collections.js';
 import type { Fix, FixReport, Patch } from '../../core/fix.js';
 import { counted } from '../../core/phrases.js';
+import { isBoilerplate } from '../../inputs/helm/fix/post-renderer.js';
 import { type ObjectRef, refKey, titleOf } from '../../k8s/object.js';
 import { ruleNamed } from '../../rules/all.js';
 import { outcomeSentence, scopeSentences } from '../../report/summary.js';
@@ -15,6 +16,8 @@ const PROOF_WORDS = {
   'part-of-image': 'proven for admission, and for the image in part',
   image: 'proven for admission and the image',
 };
+
+const isChange = (patch: Patch): boolean => !isBoilerplate(patch);
 
 const refOrNone = (ref: ObjectRef | undefined): string | undefined => ref && refKey(ref);
 
@@ -81,10 +84,12 @@ export function renderFixText(report: FixReport, { verbose = false, paint = unpa
     );
   const left = findings.filter((finding) => verbose || (finding.severity !== 'note' && !isHeld(finding)));
   // A held diff is indented, so that piping the output into `patch` does not grant anything.
-  const heldDiff = diffLines(heldPatches, paint).map((line) => `  | ${line}`);
+  const heldDiff = diffLines(heldPatches.filter(isChange), paint).map((line) => `  | ${line}`);
+  const shown = written && !verbose ? [] : patches;
+  const boilerplate = diffLines(shown.filter(isBoilerplate), paint);
   const paragraphs = [
     section(written ? 'Fixed:' : 'Fixes, each proven by checking again:', 'ready'),
-    written && !verbose ? [] : diffLines(patches, paint),
+    diffLines(shown.filter(isChange), paint),
     written
       ? [
           paint('bold', 'Written:'),
@@ -105,6 +110,10 @@ export function renderFixText(report: FixReport, { verbose = false, paint = unpa
     unjudgedLines(withoutFinding(report), verbose, paint),
     commands.length > 0
       ? [paint('bold', 'Install and check with:'), ...commands.map((command) => `  ${printable(command)}`)]
+      : [],
+    // It is shown at all so that the output applies as a whole.
+    boilerplate.length > 0
+      ? [paint('bold', 'The rest of the post-renderer, which is always the same:'), ...boilerplate]
       : [],
     [
       paint('bold', closingSentence(report)),

@@ -9,7 +9,7 @@ import { ruleNamed } from '../../rules/all.js';
 import { unreadableInput } from '../../rules/input/unreadable/rule.js';
 import type { Judgement } from '../judge/judgement.js';
 import { sourcesOf } from './sources.js';
-import { type Setting, triedValues } from './value-advice.js';
+import { type Mended, MOST_CHARACTERS, type Setting, triedValues } from './value-advice.js';
 
 function distinct(settings: readonly Setting[]): Setting[] {
   return uniqueBy(settings, ({ key }) => key);
@@ -31,8 +31,6 @@ function helpWithValues(result: RuleResult, all: readonly Setting[], tried: stri
   return hints.map((hint) => `${help}; ${hint}`).find((text) => text.length <= most) ?? clipped(help, most);
 }
 
-const MOST_CHARACTERS = 300;
-
 function headline({ rule, title, releases, installModes }: DraftFinding, allReleases: readonly string[]): string {
   const namesReleases = ruleNamed(rule)?.isVerdict || releases.length < allReleases.length;
   const where = namesReleases ? ` on OpenShift ${releasesInWords(releases)}` : '';
@@ -45,7 +43,7 @@ export async function locateFindings(
   install: Install,
   allReleases: readonly string[],
   judgement?: Judgement,
-  mended: ReadonlyMap<DraftFinding, string> = new Map(),
+  mended: ReadonlyMap<DraftFinding, Mended> = new Map(),
 ): Promise<Finding[]> {
   if (drafts.length === 0) return [];
   const placesOf = ({ place, related = [] }: DraftFinding): Place[] => [place, ...related.map((other) => other.place)];
@@ -67,12 +65,13 @@ export async function locateFindings(
       rule,
       severity,
       message: clipped(`${title}${setting ? ` because of ${setting};` : ':'} ${label}`, MOST_CHARACTERS),
-      help: mended.get(draft) ?? helpWithValues(advised, settings, tried?.get(draft), MOST_CHARACTERS),
+      help: helpWithValues(advised, settings, tried?.get(draft), MOST_CHARACTERS),
       title,
       label,
       subject,
       serverMessage,
       valuesKey: value?.key,
+      ...mended.get(draft),
       ...position,
       related: [
         ...valuePlaces(settings),

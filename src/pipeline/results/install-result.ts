@@ -78,7 +78,7 @@ export async function resultOf(
   const drafts = [...(releases.length > 1 ? mergeReleases(found) : found), ...annotations.faults];
   const fingerprintOf = fingerprinter({ install: judgement.summary, variant: target.variant, stableName });
   const saved = await savedFixesFor(drafts, install, judgement);
-  const findings = await locateFindings(drafts, install, releases, judgement, saved.help);
+  const findings = await locateFindings(drafts, install, releases, judgement, saved.mended);
   const result = detached({
     summary: judgement.summary,
     workloads,

@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { chartFiles, checkHere, deploymentText, enterFolderWith, hasProgram } from '../../../test/support/programs.js';
+import { renderFixText } from '../../commands/fix/text.js';
 import { check, fix } from '../../index.js';
+import { renderText } from '../../report/text.js';
 
 const fromValue = (name: string): string =>
   deploymentText(name, 'securityContext:', `  {{- toYaml .Values.${name} | nindent 8 }}`);
@@ -45,6 +47,16 @@ describe.skipIf(!hasProgram('helm'))('advice on values', () => {
     const { rejected, assumptions } = await checkHere();
     expect(rejected[0]?.help).toMatch(/^this is mended already by c\/values-openshift.yaml; give that file/);
     expect(assumptions).toContainEqual(expect.stringMatching(/sccout check .* -f c\/values-openshift.yaml/));
+  });
+
+  it('leads with a patch and ends with its script, and names both afterwards', async () => {
+    const template = deploymentText('a', 'securityContext: {runAsUser: 5}');
+    enterFolderWith(chartFiles('c', 'c', { 'templates/a.yaml': template }));
+    const text = renderFixText(await fix({ paths: ['c'], write: true }), { verbose: true });
+    expect(text).toMatch(/op: remove[^]*Install and check with:[^]*#!\/bin\/sh/);
+    const report = await check({ paths: ['c'] });
+    expect(report.findings).toMatchObject([{ mendedBy: ['c/post-render-demo-c'] }]);
+    expect(renderText(report)).not.toContain('sccout fix');
   });
 
   it('does not name a values file that does not help', async () => {

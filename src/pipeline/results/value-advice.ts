@@ -3,7 +3,8 @@ import { groupBy, uniqueBy } from '../../core/collections.js';
 import type { AdvisedEdit, DraftFinding } from '../../core/finding.js';
 import type { Install } from '../../core/install.js';
 import type { ValueChange, ValuesGiver, ValueSource } from '../../core/manifest.js';
-import { listed } from '../../core/phrases.js';
+import { clipped, listed } from '../../core/phrases.js';
+import type { Finding } from '../../core/report.js';
 import { DraftFiles, whyLinked } from '../../host/draft-files.js';
 import type { FieldPath } from '../../k8s/field-path.js';
 import { refKey } from '../../k8s/object.js';
@@ -14,6 +15,11 @@ import { judge, type Judgement } from '../judge/judgement.js';
 export interface Setting extends ValueSource {
   field: FieldPath;
 }
+
+export type Mended = Pick<Finding, 'help' | 'mendedBy'>;
+
+/** Of a finding's message, and of its help. */
+export const MOST_CHARACTERS = 300;
 
 interface Proposal {
   finding: DraftFinding;
@@ -93,7 +99,7 @@ export async function savedFixesFor(
   findings: readonly DraftFinding[],
   install: Install,
   before: Judgement,
-): Promise<{ help: Map<DraftFinding, string>; assumptions: string[] }> {
+): Promise<{ mended: Map<DraftFinding, Mended>; assumptions: string[] }> {
   const { savedFixes, openEditor, name } = install;
   const session = {
     drafts: new DraftFiles([], whyLinked),
@@ -106,14 +112,15 @@ export async function savedFixesFor(
   const editor = own.length > 0 ? await openEditor?.(session) : undefined;
   const after = editor && editor.install !== install && judge(editor.install, before.expanded.settings);
   const cleared = after ? own.filter((each) => isCleared(each, before, after)) : [];
-  if (!editor || !savedFixes || cleared.length === 0) return { help: new Map(), assumptions: [] };
+  if (!editor || !savedFixes || cleared.length === 0) return { mended: new Map(), assumptions: [] };
   const { values, postRenderer } = savedFixes;
-  const files = listed([values ?? [], postRenderer ?? []].flat());
+  const mendedBy = [values ?? [], postRenderer ?? []].flat();
+  const files = listed(mendedBy);
   const help = postRenderer
     ? `this is mended already by ${files}; install and check with the commands at the end of this report`
     : `this is mended already by ${files}; give that file to Helm and to sccout with -f, or under "values" in sccout.yaml`;
   return {
-    help: new Map(cleared.map((finding) => [finding, help])),
+    mended: new Map(cleared.map((finding) => [finding, { help: clipped(help, MOST_CHARACTERS), mendedBy }])),
     assumptions: [
       `To install ${name} with ${files}: ${editor.commands.slice(0, -1).join(' && ')}`,
       `To check it so: ${editor.commands.at(-1)}`,

@@ -2,6 +2,7 @@ import { delimiter, join, posix } from 'node:path';
 import { groupBy } from '../../../core/collections.js';
 import { changed } from '../../../core/edit.js';
 import type { Drafts, EditFailure } from '../../../core/editor.js';
+import type { Patch } from '../../../core/fix.js';
 import type { Manifest } from '../../../core/manifest.js';
 import { host } from '../../../host/host.js';
 import { type Files, runProgram, withFiles } from '../../../host/programs.js';
@@ -55,6 +56,8 @@ resources: [${RESOURCES.join(', ')}]
 patches:
 `;
 
+const OBJECTS = '# Objects that are installed with the chart.\n';
+
 /** A JSON patch. It tests the names of list items, so that it fails rather than change another container. */
 function operationsFor(start: KubeObject, edits: readonly ObjectEdit[]): object[] {
   const tests = new Map<string, object>();
@@ -97,6 +100,12 @@ function patchText(object: KubeObject, edits: readonly ObjectEdit[], manifests: 
   return `${toYaml([{ target }])}  patch: |\n${operations.replaceAll(/^(?=.)/gm, '    ')}`;
 }
 
+/** Whether a diff starts a file that is the same in every post-renderer, and so says nothing about the chart. */
+export function isBoilerplate({ file, diff }: Patch): boolean {
+  const name = /(?:^|\/)post-render-[\w-]+\/([^/]+)$/.exec(file)?.[1];
+  return name === SCRIPT_FILE || name === PLUGIN_FILE || (name === OBJECTS_FILE && diff.endsWith(`@@\n+${OBJECTS}`));
+}
+
 export const hasPostRenderer = (files: Drafts, folder: string): boolean => files.has(posix.join(folder, SCRIPT_FILE));
 
 /** Adds to the post-renderer in a folder, or starts one. `manifests` are the install as it makes it so far. */
@@ -109,11 +118,7 @@ export async function withPatches(
   const patches = [...groupBy(edits, ({ object }) => object)].map(([object, own]) => patchText(object, own, manifests));
   const parts: [name: string, start: string, more: string][] = [
     [PATCHES_FILE, PATCHES, patches.join('')],
-    [
-      OBJECTS_FILE,
-      '# Objects that are installed with the chart.\n',
-      additions.map((each) => `---\n${toYaml(each)}`).join(''),
-    ],
+    [OBJECTS_FILE, OBJECTS, additions.map((each) => `---\n${toYaml(each)}`).join('')],
     [PLUGIN_FILE, plugin(posix.basename(folder)), ''],
     [SCRIPT_FILE, SCRIPT, ''],
   ];
