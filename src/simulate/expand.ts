@@ -1,11 +1,13 @@
 import { affectsAdmission } from '../admission/state/cluster-state.js';
 import type { InputError, Install, Operands } from '../core/install.js';
-import type { Manifest } from '../core/manifest.js';
+import type { Manifest, Place } from '../core/manifest.js';
 import { decode } from '../k8s/decode.js';
 import { groupOf, type KubeObject, nameOf } from '../k8s/object.js';
 import { RBAC_KINDS } from '../k8s/rbac.js';
 import { SCC_KIND } from '../k8s/scc.js';
 import { templateOf, WORKLOAD_KINDS, workloadKindOf } from '../k8s/workload.js';
+import { releaseOf } from '../releases/release.js';
+import { enforcedByBindings, isPolicy, processPolicy } from './acm/policies.js';
 import { withCurrentApi, withOlmApi } from './legacy-kinds.js';
 import { type Csv, decodeCsv, defaultModes, isCsv, suggestedNamespace } from './olm/csv.js';
 import { deploymentsOf, withOlmAdditions } from './olm/deployments.js';
@@ -16,6 +18,7 @@ import { withSubscriptionConfig } from './olm/subscription.js';
 import { DEFAULT_NAMESPACE, type Settings } from './settings.js';
 import type { InputFault } from './simulation.js';
 import { isTemplate, processTemplate } from './templates.js';
+import type { UnjudgedObject } from './unjudged.js';
 
 /** An install's objects, expanded and decoded: all that is the same in every install mode. */
 export interface ExpandedInstall {
@@ -33,6 +36,10 @@ export interface ExpandedInstall {
   /** What a bundle holds and OLM does not install. It is not among `manifests`. */
   leftOut: LeftOut[];
   faults: InputFault[];
+  /** The ACM policy that creates an object, by that object's `origin`. */
+  policyOf: Map<Place, Manifest>;
+  /** What its policies hold, and is not among `manifests`. */
+  unjudged: UnjudgedObject[];
   /** The parameters that its Templates and operands take. */
   parameters: string[];
   /** What `cached` has worked out, for this and for its simulations. */
@@ -100,6 +107,19 @@ function addBundle(expanded: ExpandedInstall, written: Manifest): void {
     manifests.push(withOlmAdditions(deployment, csv, settings.olm));
 }
 
+function addPolicies(expanded: ExpandedInstall, policies: readonly Manifest[]): void {
+  const overridden = enforcedByBindings(expanded.manifests);
+  const release = releaseOf(expanded.settings.releases.at(-1)!);
+  for (const policy of policies) {
+    const { manifests, unjudged } = processPolicy(policy, overridden, release);
+    for (const entry of unjudged) expanded.unjudged.push(entry);
+    for (const manifest of manifests) {
+      expanded.policyOf.set(manifest.origin, policy);
+      expanded.manifests.push(...decoded(withCurrentApi(manifest, false), expanded.faults));
+    }
+  }
+}
+
 function addOperands(expanded: ExpandedInstall, { manifests, problems, parameters, assumptions }: Operands): void {
   expanded.operands = manifests.flatMap((manifest) => decoded(withCurrentApi(manifest, false), expanded.faults));
   expanded.operandProblems = problems;
@@ -119,12 +139,15 @@ export function expandInstall(install: Install, settings: Settings, given = inst
     assumptions: [],
     leftOut: leftOutOf(install, given, settings.olm === 'v1'),
     faults: [],
+    policyOf: new Map(),
+    unjudged: [],
     parameters: [],
     cache: new WeakMap(),
   };
   const dropped = new Set(expanded.leftOut.flatMap(({ manifest, isKept }) => (isKept ? [] : manifest)));
   const installed = given.filter((manifest) => !dropped.has(manifest));
   const csv = install.type === 'bundle' ? installed.find(({ object }) => isCsv(object)) : undefined;
+  const policies: Manifest[] = [];
   for (const written of installed) {
     if (written === csv) continue;
     const manifest = csv && settings.olm !== 'v1' ? withOlmApi(written) : written;
@@ -132,8 +155,10 @@ export function expandInstall(install: Install, settings: Settings, given = inst
     expanded.faults.push(...(processed?.faults ?? []));
     expanded.parameters.push(...(processed?.parameters ?? []));
     for (const each of processed?.manifests ?? [manifest])
-      expanded.manifests.push(...decoded(withCurrentApi(each, processed !== undefined), expanded.faults));
+      if (isPolicy(each.object)) policies.push(each);
+      else expanded.manifests.push(...decoded(withCurrentApi(each, processed !== undefined), expanded.faults));
   }
+  if (policies.length > 0) addPolicies(expanded, policies);
   if (csv) addBundle(expanded, csv);
   if (settings.operandsIn) addOperands(expanded, settings.operandsIn(expanded.namespace));
   return expanded;

@@ -31,6 +31,12 @@ export const PROJECT_ADMIN: User = {
   groups: ['system:authenticated:oauth', 'system:authenticated'],
 };
 
+/** Creates the bare Pods of ACM's policies. ACM gives it every right, for which the admins' group stands here. */
+export const POLICY_CONTROLLER: User = {
+  username: 'system:serviceaccount:open-cluster-management-agent-addon:config-policy-controller-sa',
+  groups: CLUSTER_ADMIN.groups,
+};
+
 export function projectAdminBinding(namespace: string): Binding {
   return {
     apiVersion: RBAC_API_VERSION,

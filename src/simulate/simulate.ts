@@ -14,7 +14,7 @@ import { type PreparedNamespace, prepareNamespaces, usedBy, withNamespace } from
 import { olmGrantsOf, withOlmLabel } from './olm/own-grants.js';
 import { rbacOf } from './olm/permissions.js';
 import { operatorOf } from './operator.js';
-import { PROJECT_ADMIN, projectAdminBinding } from './people.js';
+import { POLICY_CONTROLLER, PROJECT_ADMIN, projectAdminBinding } from './people.js';
 import { controllerOf, podRequestOf } from './pods.js';
 import { cached, type JudgedWorkload, type Scenario, type Simulation } from './simulation.js';
 import { Writer } from './writes.js';
@@ -42,7 +42,8 @@ export function judgeWorkload(simulation: Simulation, manifest: Manifest): Judge
   if (owner && workloadKindOf(owner) && owner.kind !== ref.kind && manifestOf({ ...owner, namespace: ref.namespace }))
     return [];
 
-  const writer = isOperand ? operator : expanded.settings.installer;
+  const installer = expanded.policyOf.has(manifest.origin) ? POLICY_CONTROLLER : expanded.settings.installer;
+  const writer = isOperand ? operator : installer;
   const request = podRequestOf(manifest, kind, writer ?? PROJECT_ADMIN);
   // The operator writes a Pod among its operands itself, whatever owner it gives it.
   if (isOperand && operator && !kind.controller) request.creator = operator;

@@ -21,7 +21,7 @@ function contentsOfItems({ object }: Manifest): Contents | undefined {
 
 /** The objects that get no verdict, and yet may bring pods or rights to the cluster. */
 export function unjudgedObjects(simulation: Simulation): UnjudgedObject[] {
-  return simulation.manifests.flatMap((manifest) => {
+  const objects = simulation.manifests.flatMap((manifest): UnjudgedObject | [] => {
     const contents = isJudged(manifest.object) ? contentsOfItems(manifest) : contentsOf(manifest.object);
     if (contents?.holds === 'pods' && isJudgedAsSample(simulation, manifest)) return [];
     const { followed } = simulation.expanded.settings;
@@ -29,6 +29,7 @@ export function unjudgedObjects(simulation: Simulation): UnjudgedObject[] {
     if (followed?.has(key) && !followed.get(key)) return [];
     return contents ? { ...contents, ...followed?.get(key), manifest, content: manifest.object } : [];
   });
+  return [...objects, ...simulation.expanded.unjudged];
 }
 
 /** The workloads whose verdict leaves out the containers that a webhook will add. */

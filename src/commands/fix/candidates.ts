@@ -3,6 +3,7 @@ import type { DraftFinding } from '../../core/finding.js';
 import { ruleNamed } from '../../rules/all.js';
 import type { FixCandidate, FixRequest } from '../../rules/fixing/fix-candidate.js';
 import { keepingUsers } from '../../rules/fixing/keep-user.js';
+import { withinPolicy } from '../../simulate/acm/object-templates.js';
 import { injectedAt } from './injected.js';
 import type { SearchOptions } from './progress.js';
 import { isSameFault, underAssignedUid, userNeedsOf } from './users.js';
@@ -45,7 +46,8 @@ export function* candidatesFor(fault: FixRequest, options: SearchOptions): Gener
   const { place, related = [] } = fault.finding;
   let injected = injectedAt(fault, [place, ...related.map((each) => each.place)]);
   let offers: string[] = [];
-  for (const fixCandidate of proposalsFor(fault, options)) {
+  for (const proposal of proposalsFor(fault, options)) {
+    const fixCandidate = { ...proposal, edits: proposal.edits.map(withinPolicy) };
     const { summary, drawback, edits, notes = [] } = fixCandidate;
     const touched = injectedAt(
       fault,

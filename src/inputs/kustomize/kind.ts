@@ -18,6 +18,13 @@ export const kustomizeKind: InputKind = {
     const tree = await (await import('./tree.js')).KustomizeTree.read(found);
     for (const path of tree.ownPaths()) taken.add(path);
     for (const path of tree.commentedPatches()) patches.add(path);
+    const withPlugins = tree.all.filter(({ references }) => references.some(({ field }) => field[0] === 'generators'));
+    const inputs = new Set<string>();
+    if (withPlugins.length > 0)
+      yield* (await import('./policy-generator.js')).loadGenerated(tree, render.allowNetwork, inputs);
+    for (const path of inputs) taken.add(path);
+    const emptied = withPlugins.filter(({ references }) => references.length === 0).map(({ folder }) => folder);
+    const left = found.filter(({ path, reach }) => !emptied.includes(path) && (reach === 'named' || !inputs.has(path)));
     const { loadKustomizations } = await import('./installs.js');
     const options = {
       ...render,
@@ -27,6 +34,6 @@ export const kustomizeKind: InputKind = {
         .filter(({ reason }) => reason === 'example' || reason === 'development')
         .map(({ path }) => realPathOf(resolve(path))),
     };
-    yield* withoutRepeats(loadKustomizations(found, tree, options), NO_KUSTOMIZE);
+    yield* withoutRepeats(loadKustomizations(left, tree, options), NO_KUSTOMIZE);
   },
 };

@@ -52,6 +52,8 @@ export const duplicate: Rule<'input/duplicate'> = {
   *check({ conflicts: all, expanded }) {
     // Files that were only found in a repository are as a rule alternatives, of which a user applies one.
     const areAlternatives = (versions: Manifest[]): boolean => {
+      // So are policies, which their placements send to different clusters.
+      if (versions.some(({ origin }) => expanded.policyOf.has(origin))) return true;
       const files = new Set(versions.map(fileOfManifest));
       return files.size === versions.length && [...files].some((file) => expanded.install.foundFiles?.has(file));
     };
