@@ -80,3 +80,6 @@ export interface Deployer {
   /** Gives nothing for an object that is not its own. */
   installsOf(manifest: Manifest, context: DeployContext): Promise<DeployedInstall[] | undefined>;
 }
+
+/** By `objectKey`, the deployers of an install: nothing for one that was followed, or else why it was not. */
+export type Followed = Map<string, { reason: string; help: string } | undefined>;

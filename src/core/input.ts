@@ -44,4 +44,6 @@ export interface FoundFile {
   reach: 'named' | 'walked' | 'implied';
   /** Set once it has been read, if it can be read only once, as a pipe can. */
   content?: string | InputError;
+  /** Set on a plain file once it has been seen to name a kind of Argo CD or Flux that installs. */
+  mentionsDeployer?: boolean;
 }

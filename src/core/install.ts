@@ -1,4 +1,6 @@
+import type { User } from '../k8s/rbac.js';
 import type { BundleFiles } from './bundle.js';
+import type { DeployedInstall, Followed } from './deployed.js';
 import type { Editor, EditSession } from './editor.js';
 import { type FieldSource, fileOfManifest, type Manifest, type Place } from './manifest.js';
 import type { UnjudgedDraft } from './unjudged.js';
@@ -94,6 +96,14 @@ export interface Install {
   packageName?: string;
   /** The path that stands for it in a configuration, where neither its name nor its files do. */
   listedAs?: string;
+  /** Set if Argo CD or Flux installs it. It then goes to that namespace, and reports call it by `title`. */
+  deployed?: DeployedInstall;
+  title?: string;
+  /** The same for all installs that are sent to one cluster. */
+  cluster?: string;
+  /** The account that its deployer impersonates, if that account's rights are known. */
+  installer?: User;
+  followed?: Followed;
   /** Why `fix` cannot change it, and what to do instead. */
   readOnly?: string;
   /** What an earlier `fix` wrote for a chart, and it was not rendered with. Its editor starts from these. */

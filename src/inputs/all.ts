@@ -1,9 +1,17 @@
 import { bundleKind } from './bundle/kind.js';
 import { catalogKind } from './catalog/kind.js';
+import { deployersKind } from './deployers/kind.js';
 import type { InputKind } from './discovery/kind.js';
 import { helmKind } from './helm/kind.js';
 import { kustomizeKind } from './kustomize/kind.js';
 import { manifestsKind } from './manifests/kind.js';
 
 /** In the order of loading. A kind that reads the files of another comes before it, so plain manifests are last. */
-export const INPUT_KINDS: readonly InputKind[] = [catalogKind, kustomizeKind, helmKind, bundleKind, manifestsKind];
+export const INPUT_KINDS: readonly InputKind[] = [
+  deployersKind,
+  catalogKind,
+  kustomizeKind,
+  helmKind,
+  bundleKind,
+  manifestsKind,
+];

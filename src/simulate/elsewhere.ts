@@ -76,11 +76,11 @@ function simulateElsewhere(here: Simulation, expanded: ExpandedInstall, scenario
   return { there, refused };
 }
 
-/** None for a chart that could not be rendered for another namespace. */
+/** None for a chart that could not be rendered for another namespace, or where a deployer has chosen this one. */
 export function inOtherNamespace(here: Simulation): Elsewhere | undefined {
   const { install, settings, namespace } = here.expanded;
   const rendering = install.renderings?.find((each) => each.namespace === OTHER_NAMESPACE);
-  if (install.renderings && !rendering) return undefined;
+  if (install.deployed || (install.renderings && !rendering)) return undefined;
   // A parameter that names the namespace would be changed with it.
   const params = Object.fromEntries(
     Object.entries(settings.params).map(([name, value]) => [name, value === namespace ? OTHER_NAMESPACE : value]),

@@ -5,6 +5,7 @@ import { collect } from '../../host/archive/bytes.js';
 import { decode, MAX_FILE_BYTES } from '../../host/file-text.js';
 import { host } from '../../host/host.js';
 import { isReference, statsOf, STDIN_PATH } from '../../host/paths.js';
+import { mentionsDeployer } from '../parsing/deployers.js';
 import { contentOf } from '../discovery/content.js';
 import type { LoadRun } from '../discovery/kind.js';
 
@@ -32,12 +33,14 @@ export async function sniff(file: FoundFile, stdin?: string): Promise<'catalog' 
   const stats = path === STDIN_PATH ? undefined : statsOf(path);
   if (!stats?.isFile()) {
     file.content = await contentOf(file, stdin);
+    file.mentionsDeployer = typeof file.content === 'string' && mentionsDeployer(file.content);
     return typeof file.content === 'string' && SCHEMA.test(file.content) ? 'catalog' : undefined;
   }
   try {
     const bytes = stats.size > MAX_FILE_BYTES ? await collect(host().stream(path, HEAD_BYTES)) : host().read(path);
     const isUtf16 = /^(?:fffe|feff)/.test(bytes.toString('hex', 0, 2));
     if (!isUtf16 && bytes.includes(0)) return 'binary';
+    file.mentionsDeployer = mentionsDeployer(isUtf16 ? decode(bytes) : bytes);
     return (isUtf16 || bytes.includes('olm.')) && SCHEMA.test(decode(bytes)) ? 'catalog' : undefined;
   } catch {
     // Whoever reads it next names the cause.

@@ -112,7 +112,7 @@ async function withUnknowns(
   };
 }
 
-async function loadChart(
+export async function loadChart(
   chart: Chart,
   requests: readonly ChartRequest[],
   forRights?: boolean,

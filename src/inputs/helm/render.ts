@@ -21,6 +21,8 @@ export interface ChartRequest {
   /** Later ones win, and `set` wins over all. */
   values: readonly ValuesFile[];
   set: readonly string[];
+  /** As `--set-string`, which wins over `set`. */
+  setString?: readonly string[];
   allowNetwork: boolean;
   isUpgrade?: boolean;
   /** The values are a custom resource's, so nobody can pass `--set`. */
@@ -104,6 +106,7 @@ async function renderWith(
     // Helm reads this flag as a line of CSV.
     ...valuesPaths.map((path) => `--values="${path.replaceAll('"', '""')}"`),
     ...set.map((entry) => `--set=${entry}`),
+    ...(request.setString ?? []).map((entry) => `--set-string=${entry}`),
     '--',
     name,
     './chart',

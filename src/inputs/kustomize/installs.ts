@@ -98,7 +98,7 @@ function unjudgedBases(all: readonly Manifest[]): UnjudgedDraft[] {
     .flatMap(({ object, origin }) => unjudgedFile(origin.document.file, object, 'rights', BASE_CSV));
 }
 
-async function loadKustomization(sources: Sources, options: Options, isNamed = false): Promise<RenderResult[]> {
+export async function loadKustomization(sources: Sources, options: Options, isNamed = false): Promise<RenderResult[]> {
   const { allowNetwork, forRights } = options;
   const { top, layers } = sources;
   if (sources.problems.length > 0) return sources.problems.map((problem) => ({ problem }));

@@ -11,6 +11,7 @@ import { simulate } from '../../simulate/simulate.js';
 import type { Simulation } from '../../simulate/simulation.js';
 import { unjudgedObjects } from '../../simulate/unjudged.js';
 import { mergeFindings } from './merge-findings.js';
+import { asDeployed } from './as-deployed.js';
 
 export interface Installed {
   manifests: Manifest[];
@@ -67,7 +68,8 @@ async function problemsIn(simulation: Simulation): Promise<InputError[]> {
  * where those of the judged install go.
  */
 export async function installed(install: Install, given: Settings, hasOwnNamespace: boolean): Promise<Installed> {
-  const settings = install.type === 'bundle' && !hasOwnNamespace ? asInConsole(install, given) : given;
+  const settings =
+    install.type === 'bundle' && !hasOwnNamespace ? asInConsole(install, given) : asDeployed(install, given);
   const expanded = expandInstall(install, settings);
   const simulation = simulate(expanded, { release: settings.releases.at(-1)!, mode: expanded.bundle?.modes[0] }, []);
   for (const { origin } of install.manifests) if (origin.document.isRendered) origin.document.trace ??= install.trace;
@@ -78,7 +80,7 @@ export async function installed(install: Install, given: Settings, hasOwnNamespa
   });
   return {
     manifests:
-      expanded.bundle || hasOwnNamespace
+      expanded.bundle || hasOwnNamespace || install.deployed?.namespace
         ? simulation.manifests.filter((each) => !dropped.has(each))
         : expanded.manifests,
     problems: await problemsIn(simulation),

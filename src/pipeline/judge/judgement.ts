@@ -16,6 +16,7 @@ import type { Settings } from '../../simulate/settings.js';
 import { simulate } from '../../simulate/simulate.js';
 import type { JudgedWorkload, Simulation } from '../../simulate/simulation.js';
 import { workloadCreatorsOf } from '../../simulate/workload-creators.js';
+import { asDeployed } from './as-deployed.js';
 import { mergeFindings } from './merge-findings.js';
 
 export interface Row {
@@ -105,7 +106,8 @@ function summaryOf(simulation: Simulation): InstallSummary {
 }
 
 /** A simulation for each release and install mode that the settings ask for, but only one of modes that are alike. */
-function distinctSimulationsOf(install: Install, settings: Settings): Simulation[] {
+function distinctSimulationsOf(install: Install, given: Settings): Simulation[] {
+  const settings = asDeployed(install, given);
   const expandedInstalls = new Map<Manifest[], ExpandedInstall>();
   return settings.releases.flatMap((release) => {
     const rendering = install.renderings?.find(

@@ -88,7 +88,11 @@ export function projectPathsOf({ listed, paths, options }: Target): readonly str
 const MOST_PATHS_IN_NAME = 5;
 
 /** What reports call an install that was found at a target. */
-export function nameAt({ listed, paths, variant }: Target, found: { name: string; type: string }): string {
+export function nameAt(
+  { listed, paths, variant }: Target,
+  found: { name: string; type: string; title?: string },
+): string {
+  if (found.title) return found.title;
   if (!listed) return found.name;
   const own = paths.map(nameOfPath);
   const isWhole = own.length === 1 ? own[0] === found.name : found.type === 'manifests';

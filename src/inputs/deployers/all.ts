@@ -1,0 +1,3 @@
+import type { Deployer } from '../../core/deployed.js';
+
+export const DEPLOYERS: readonly Deployer[] = [];

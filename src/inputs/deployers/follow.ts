@@ -1,0 +1,294 @@
+// Follows deployers to what they install, and on to the deployers among that.
+import { isAbsolute } from 'node:path';
+import { ensure, unique } from '../../core/collections.js';
+import { type DeployContext, type DeployedInstall, type Followed } from '../../core/deployed.js';
+import type { FoundFile, Loaded, RenderOptions } from '../../core/input.js';
+import type { Install } from '../../core/install.js';
+import { fileOfManifest, type Manifest } from '../../core/manifest.js';
+import { isWithin } from '../../host/checked-tree.js';
+import { inParallel } from '../../host/parallel.js';
+import { nameOfPath, realPathOf } from '../../host/paths.js';
+import { valueAt } from '../../k8s/field-path.js';
+import { nameOf, objectKey } from '../../k8s/object.js';
+import { accountUser, isBinding } from '../../k8s/rbac.js';
+import type { LoadRun } from '../discovery/kind.js';
+import { excludeTest } from '../discovery/skip-rules.js';
+import { scalarAt } from '../parsing/rendered.js';
+import { digestOf, type Why } from '../parsing/unjudged.js';
+import { DEPLOYERS } from './all.js';
+import type { Pulled } from './chart.js';
+import { withFields } from './derived.js';
+import {
+  clusterFolderOf,
+  deployersIn,
+  type EntryPoint,
+  entryPointsOf,
+  LOCAL_CLUSTER,
+  traceable,
+} from './entry-points.js';
+import { loadDeployed, type Outcome } from './install.js';
+import { normalisedUrl, Repository } from './repository.js';
+
+const MAX_INSTALLS = 2000;
+const MAX_DEPTH = 12;
+const TOO_MANY: Why = {
+  reason: `it lies past the limit of ${MAX_INSTALLS} deployed installs, or of ${MAX_DEPTH} levels`,
+  help: 'check one cluster or folder at a time',
+};
+
+/** A deployer that is still to be followed. */
+interface Pending {
+  manifest: Manifest;
+  cluster: string;
+  repository: Repository;
+  /** What is applied along with it. */
+  beside: readonly Manifest[];
+  /** Where the namespace of those objects is not written. */
+  namespace?: string;
+  depth: number;
+  /** Where the outcome is noted, for the install that holds it. */
+  followed: Followed;
+}
+
+interface Plan {
+  pending: Pending;
+  /** Unset if nothing here knows its kind. */
+  installs?: DeployedInstall[];
+  assumptions: string[];
+}
+
+function inNamespace(manifest: Manifest, namespace?: string): Manifest {
+  const { object } = manifest;
+  if (!namespace || object.metadata.namespace) return manifest;
+  return { ...manifest, object: { ...object, metadata: { ...object.metadata, namespace } } };
+}
+
+/** What a deployer refers to may come of another that is still waiting, so the least dependent go first. */
+function turnOf({ pending, installs = [] }: Plan, waiting: readonly Pending[]): number {
+  const sources = installs.flatMap((each) => each.sources);
+  const needs = [valueAt(pending.manifest.object, ['spec', 'dependsOn'])].flat().map((each) => scalarAt(each, 'name'));
+  if (sources.some(({ type }) => type === 'unknown')) return 3;
+  if (sources.some(({ type }) => type === 'chart')) return 2;
+  return waiting.some(({ cluster, manifest }) => cluster === pending.cluster && needs.includes(nameOf(manifest.object)))
+    ? 1
+    : 0;
+}
+
+export class Follower {
+  readonly #run: LoadRun;
+  readonly #render: RenderOptions;
+  readonly #pulled: Pulled = new Map();
+  readonly #repositories = new Map<string, Repository>();
+  /** By cluster, the objects that deployers have installed so far. */
+  readonly #objects = new Map<string, Manifest[]>();
+  /** Of each install that was begun, why it was not followed in full. */
+  readonly #outcomes = new Map<string, Why[]>();
+  /** By file, what became of the deployers of entry points. */
+  readonly #followed = new Map<string, Followed>();
+  /** By its name, the cluster of each kustomization or chart at which following started. */
+  readonly #starts = new Map<string, string>();
+  readonly #loaded: Loaded[] = [];
+
+  constructor(run: LoadRun, render: RenderOptions) {
+    this.#run = run;
+    this.#render = render;
+  }
+
+  /** Starts at the deployers that no other one installs, and then at those that are left, as in a cycle. */
+  async *fromEntryPoints(charts: readonly FoundFile[]): AsyncGenerator<Loaded> {
+    const entries = await entryPointsOf(this.#run, this.#render, charts);
+    const pendingOf = ({ name, manifests, cluster, beside }: EntryPoint): Pending[] =>
+      deployersIn(manifests).map((manifest) => this.#atStart(manifest, name, cluster, beside));
+    const targets = new Map<EntryPoint, string[]>();
+    for (const entry of entries) {
+      const plans = await Promise.all(pendingOf(entry).map((pending) => this.#plan(pending)));
+      const sources = plans.flatMap(({ installs = [] }) => installs.flatMap((each) => each.sources));
+      const paths = sources
+        .flatMap((each) => (each.type === 'chart' ? each.chart : each))
+        .flatMap((each) => ('path' in each ? realPathOf(each.path) : []));
+      targets.set(entry, paths);
+    }
+    const installersOf = (entry: EntryPoint): number =>
+      entries.filter((other) => other !== entry && targets.get(other)!.some((path) => isWithin(path, entry.path)))
+        .length;
+    const ranks = new Map(entries.map((entry) => [entry, installersOf(entry)]));
+    for (const rank of unique(ranks.values()).sort((a, b) => a - b)) {
+      const turn = entries.filter(
+        (entry) => ranks.get(entry) === rank && (entry.reach === 'named' || !this.#run.taken.has(entry.path)),
+      );
+      for (const { name, cluster } of turn) this.#starts.set(name, cluster);
+      await this.#follow(turn.flatMap(pendingOf));
+    }
+    yield* this.#drain();
+  }
+
+  /** Follows the deployers of an install that another kind has loaded, as far as that has not been done. */
+  async *fromInstall(install: Install): AsyncGenerator<Loaded> {
+    const { name, manifests, type } = install;
+    const cluster = type === 'manifests' ? undefined : (this.#starts.get(name) ?? clusterFolderOf(name) ?? name);
+    const deployers = deployersIn(traceable(install));
+    const isNew = (each: Manifest): boolean =>
+      cluster === undefined
+        ? !this.#followed.get(fileOfManifest(each))?.has(this.#keyOf(each))
+        : !this.#starts.has(name);
+    const holderOf = (each: Manifest): string => (cluster === undefined ? fileOfManifest(each) : name);
+    await this.#follow(
+      deployers.filter(isNew).map((each) => this.#atStart(each, holderOf(each), cluster ?? LOCAL_CLUSTER, manifests)),
+    );
+    const followed: Followed = new Map();
+    for (const holder of unique(deployers.map(holderOf)))
+      for (const [key, why] of this.#followed.get(holder) ?? []) followed.set(key, followed.get(key) ?? why);
+    yield* this.#drain();
+    yield { install: withFields(install, { followed, cluster }) };
+  }
+
+  #keyOf(manifest: Manifest, namespace = this.#render.namespace): string {
+    return objectKey(inNamespace(manifest, namespace).object);
+  }
+
+  #atStart(manifest: Manifest, holder: string, cluster: string, beside: readonly Manifest[]): Pending {
+    const root = Repository.rootOf(holder, this.#run.paths);
+    const repository = ensure(this.#repositories, root, () => new Repository(root, isAbsolute(holder)));
+    return {
+      manifest,
+      cluster,
+      repository,
+      beside,
+      depth: 0,
+      followed: ensure(this.#followed, holder, () => new Map()),
+    };
+  }
+
+  async #plan(pending: Pending): Promise<Plan> {
+    const { repository, beside, cluster, namespace } = pending;
+    const assumptions: string[] = [];
+    const context: DeployContext = {
+      objects: [...beside, ...(this.#objects.get(cluster) ?? [])],
+      root: repository.root,
+      isThisRepository: (url, path) => {
+        if (repository.isRemote(url)) return true;
+        if (!repository.mayBe(url, path)) return false;
+        assumptions.push(
+          `${normalisedUrl(url)} is taken to be this repository, which has the paths that deployers name in it.`,
+        );
+        return true;
+      },
+    };
+    for (const deployer of DEPLOYERS) {
+      const installs = await deployer.installsOf(inNamespace(pending.manifest, namespace), context);
+      if (installs) return { pending, installs, assumptions: unique(assumptions) };
+    }
+    return { pending, assumptions };
+  }
+
+  async #follow(start: Pending[]): Promise<void> {
+    for (let waiting = start; waiting.length > 0;) {
+      const plans: Plan[] = [];
+      for (const pending of waiting) plans.push(await this.#plan(pending));
+      const turns = plans.map((plan) => turnOf(plan, waiting));
+      const first = Math.min(...new Set(turns));
+      const ready = plans.filter((_, index) => turns[index] === first);
+      waiting = waiting.filter((_, index) => turns[index] !== first);
+      const jobs = ready.flatMap((plan) =>
+        (plan.installs ?? []).map((deployed) => {
+          const cluster = [plan.pending.cluster, deployed.cluster].filter((each) => each !== undefined);
+          const { kind, metadata, spec } = deployed.deployer.object;
+          const key = digestOf([cluster, deployed.name, kind, metadata.name, metadata.namespace, spec]);
+          const isNew = !this.#outcomes.has(key);
+          const isPastLimit = this.#outcomes.size >= MAX_INSTALLS || plan.pending.depth > MAX_DEPTH;
+          const whys = ensure(this.#outcomes, key, () => (isPastLimit ? [TOO_MANY] : []));
+          return { plan, deployed, cluster: cluster.join(' → '), whys, isDue: isNew && !isPastLimit };
+        }),
+      );
+      const due = jobs.filter(({ isDue }) => isDue);
+      for await (const [job, outcome] of inParallel(
+        due,
+        async (each) => [each, await this.#load(each.deployed, each.plan.pending)] as const,
+      )) {
+        job.whys.push(...outcome.whys);
+        waiting.push(...this.#add(outcome, job.deployed, job.cluster, job.plan));
+      }
+      for (const { pending, installs } of ready) {
+        const key = this.#keyOf(pending.manifest, pending.namespace);
+        const why = jobs.filter(({ plan }) => plan.pending === pending).flatMap(({ whys }) => whys)[0];
+        if (installs) pending.followed.set(key, pending.followed.get(key) ?? why);
+      }
+    }
+  }
+
+  #load(deployed: DeployedInstall, { repository }: Pending): Promise<Outcome> {
+    const { exclude = [], paths, taken, forRights, pull } = this.#run;
+    const isExcluded = excludeTest(exclude);
+    return loadDeployed(
+      deployed,
+      {
+        ...this.#render,
+        forRights,
+        namespace: deployed.namespace ?? this.#render.namespace,
+        repository,
+        mayPull: this.#render.allowNetwork || pull === true,
+        isExcluded: (path, isFolder) =>
+          paths.some((root) => isExcluded(repository.nameOf(path), nameOfPath(root), isFolder)),
+        take: (path) => taken.add(path),
+      },
+      this.#pulled,
+    );
+  }
+
+  /** Keeps what was loaded, and gives the deployers in it. */
+  #add({ install, problems }: Outcome, deployed: DeployedInstall, cluster: string, plan: Plan): Pending[] {
+    const { namespace } = deployed;
+    for (const problem of problems) this.#loaded.push({ problem, of: deployed.name });
+    if (!install) return [];
+    const followed: Followed = new Map();
+    const assumptions = [...(install.assumptions ?? []), ...plan.assumptions];
+    this.#loaded.push({ install: withFields(install, { deployed, cluster, followed, assumptions }) });
+    const beside = traceable(install).map((each) => inNamespace(each, namespace));
+    this.#objects.set(cluster, [...(this.#objects.get(cluster) ?? []), ...beside]);
+    const { repository, depth } = plan.pending;
+    return deployersIn(install.manifests).map((manifest) => ({
+      manifest,
+      cluster,
+      repository,
+      beside,
+      namespace,
+      depth: depth + 1,
+      followed,
+    }));
+  }
+
+  /** An account that nothing here binds has its rights from elsewhere, and an audit counts what any installer grants. */
+  #asInstaller(install: Install): Install {
+    const account = install.deployed?.impersonates;
+    if (!account || this.#run.forRights) return install;
+    const isBound = this.#objects
+      .get(install.cluster!)
+      ?.some(
+        (each) =>
+          !install.manifests.some(({ origin }) => origin === each.origin) &&
+          isBinding(each.object) &&
+          Array.isArray(each.object.subjects) &&
+          each.object.subjects.some(
+            (subject) =>
+              subject?.name === account.name &&
+              (subject.namespace ?? each.object.metadata.namespace) === account.namespace,
+          ),
+      );
+    if (isBound) return withFields(install, { installer: accountUser(account.namespace, account.name) });
+    const assumption = `The account ${account.namespace}/${account.name} installs, and is taken to have the rights for it, since nothing here binds it.`;
+    return { ...install, assumptions: [...(install.assumptions ?? []), assumption] };
+  }
+
+  *#drain(): Generator<Loaded> {
+    const said = new Set<string>();
+    const isSeveral = this.#objects.size > 1;
+    for (const loaded of this.#loaded.splice(0)) {
+      if ('install' in loaded) {
+        const { deployed, cluster } = loaded.install;
+        const title = isSeveral && cluster !== LOCAL_CLUSTER ? `${deployed!.name} (${cluster})` : deployed!.name;
+        this.#run.shipped.remember(loaded.install);
+        yield { install: withFields(this.#asInstaller(loaded.install), { title }) };
+      } else if (said.size < said.add(JSON.stringify(loaded)).size) yield loaded;
+    }
+  }
+}

@@ -1,0 +1,82 @@
+import type { ChartSource, DeployedInstall, FolderSource, Overlay } from '../../core/deployed.js';
+import type { InputError, Install } from '../../core/install.js';
+import type { Manifest } from '../../core/manifest.js';
+import { isNamespace } from '../../k8s/namespace.js';
+import { nameOf } from '../../k8s/object.js';
+import type { Why } from '../parsing/unjudged.js';
+import { loadChartSource, type Pulled } from './chart.js';
+import { derived } from './derived.js';
+import { loadFolderSource } from './folder.js';
+import { merged } from './merged.js';
+import { overlaying } from './overlay.js';
+import type { SourceOptions, SourceResult } from './source.js';
+import { substituting } from './substitute.js';
+
+export interface Outcome {
+  /** Unset if no source could be loaded. */
+  install?: Install;
+  problems: InputError[];
+  /** Why a source was not followed. */
+  whys: Why[];
+}
+
+async function loadSource(
+  source: ChartSource | FolderSource,
+  options: SourceOptions,
+  pulled: Pulled,
+): Promise<SourceResult> {
+  const isChart = source.type === 'chart';
+  const result = await (isChart ? loadChartSource(source, options, pulled) : loadFolderSource(source, options));
+  if (!('install' in result)) return result;
+  const overlays: Overlay[] = (isChart ? source.postRenderers : source.overlay && [source.overlay]) ?? [];
+  const steps = overlays
+    .filter(({ fields }) => Object.keys(fields).length > 0)
+    .map((overlay) => ({
+      transform: overlaying(overlay, isChart ? options.repository.root : source.path, options),
+      places: [overlay.at],
+    }));
+  if (!isChart && source.substitute) steps.push({ transform: substituting(source.substitute), places: [] });
+  let { install } = result;
+  for (const { transform, places } of steps) {
+    const next = await derived(install, transform, places);
+    if ('message' in next) return { problems: [...(install.problems ?? []), next] };
+    install = next;
+  }
+  return { install };
+}
+
+/** The Namespace that the deployer creates, unless the sources hold it. */
+function withNamespace({ deployer, namespace, createsNamespace }: DeployedInstall, manifests: Manifest[]): Manifest[] {
+  if (!namespace || manifests.some(({ object }) => isNamespace(object) && nameOf(object) === namespace))
+    return manifests;
+  const object = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, ...createsNamespace } };
+  return [{ object, origin: deployer.origin }, ...manifests];
+}
+
+/** All the sources of a deployer, rendered as it would have them. */
+export async function loadDeployed(
+  deployed: DeployedInstall,
+  options: SourceOptions,
+  pulled: Pulled,
+): Promise<Outcome> {
+  const results: SourceResult[] = [];
+  for (const source of deployed.sources)
+    results.push(source.type === 'unknown' ? source : await loadSource(source, options, pulled));
+  const parts = results.flatMap((each) => ('install' in each ? each.install : []));
+  const problems = results.flatMap((each) =>
+    'reason' in each ? [] : (('install' in each ? each.install : each).problems ?? []),
+  );
+  const whys = results.flatMap((each) => ('reason' in each ? { reason: each.reason, help: each.help } : []));
+  if (parts.length === 0) return { problems, whys };
+  const whole = merged(parts);
+  const install = { ...whole, problems, isPartial: whole.isPartial || parts.length < results.length };
+  // A namespace without labels or annotations is like one that is assumed.
+  const { labels, annotations } = deployed.createsNamespace ?? {};
+  if (!labels && !annotations) return { install, problems, whys };
+  const places = [deployed.deployer.origin];
+  return {
+    install: (await derived(install, async (all) => withNamespace(deployed, all), places)) as Install,
+    problems,
+    whys,
+  };
+}
