@@ -1,5 +1,6 @@
 // What an Argo CD Application or a Flux object has its controller install, in words that fit both.
 import type { Manifest, Place } from './manifest.js';
+import type { UnjudgedDraft } from './unjudged.js';
 
 /** Helm values from one origin. Later layers win. */
 export type ValuesLayer =
@@ -38,9 +39,11 @@ export interface FolderSource {
   /** Globs, from `path`. */
   include?: string;
   exclude?: string;
+  /** Set if the deployer writes a kustomization where there is none, of the YAML files that it `takes`. */
+  generates?: { takes: (path: string) => boolean };
   overlay?: Overlay;
-  /** Flux's variables, which are put in after the build. */
-  substitute?: Record<string, string>;
+  /** Puts in Flux's variables after the build. Each object keeps its origin. */
+  postBuild?: (manifests: Manifest[]) => { manifests: Manifest[]; unjudged: UnjudgedDraft[] };
 }
 
 /** A source that cannot be followed, such as one in another repository. */

@@ -39,7 +39,7 @@ interface Listing {
   results: RenderResult[];
 }
 
-function listed({ path: top, recurse, include, exclude }: FolderSource, options: SourceOptions): Listing {
+function listed({ path: top, recurse, include, exclude, generates }: FolderSource, options: SourceOptions): Listing {
   const listing: Listing = { files: [], kustomizations: [], results: [] };
   // As in Argo CD, a star also matches a slash.
   const matches = (glob: string, path: string): boolean =>
@@ -56,9 +56,17 @@ function listed({ path: top, recurse, include, exclude }: FolderSource, options:
         : /\.(?:ya?ml|json|jsonnet)$/.test(path) &&
           (!include || matches(include, path)) &&
           !(exclude && matches(exclude, path));
+      if (generates && !isFolder && !(/\.ya?ml$/.test(path) && generates.takes(path))) continue;
       if (!isWanted || options.isExcluded(path, isFolder)) continue;
       if (!options.repository.holds(path)) listing.results.push({ problem: { file: name, ...OUTSIDE_TREE } });
-      else if (isFolder && hasKustomization(path) && !include && !exclude) listing.kustomizations.push(path);
+      else if (
+        isFolder &&
+        hasKustomization(path) &&
+        !include &&
+        !exclude &&
+        (generates?.takes(join(path, KUSTOMIZATION_FILES[0]!)) ?? true)
+      )
+        listing.kustomizations.push(path);
       else if (isFolder) enter(path);
       else if (stats?.isFile()) listing.files.push({ name, path: realPathOf(path), reach: 'walked' });
     }

@@ -10,7 +10,6 @@ import { loadFolderSource } from './folder.js';
 import { merged } from './merged.js';
 import { overlaying } from './overlay.js';
 import type { SourceOptions, SourceResult } from './source.js';
-import { substituting } from './substitute.js';
 
 export interface Outcome {
   /** Unset if no source could be loaded. */
@@ -35,14 +34,16 @@ async function loadSource(
       transform: overlaying(overlay, isChart ? options.repository.root : source.path, options),
       places: [overlay.at],
     }));
-  if (!isChart && source.substitute) steps.push({ transform: substituting(source.substitute), places: [] });
   let { install } = result;
   for (const { transform, places } of steps) {
     const next = await derived(install, transform, places);
     if ('message' in next) return { problems: [...(install.problems ?? []), next] };
     install = next;
   }
-  return { install };
+  if (isChart || !source.postBuild) return { install };
+  const { postBuild } = source;
+  const unjudged = [...(install.unjudged ?? []), ...postBuild(install.manifests).unjudged];
+  return { install: (await derived({ ...install, unjudged }, async (all) => postBuild(all).manifests)) as Install };
 }
 
 /** The Namespace that the deployer creates, unless the sources hold it. */
