@@ -1,12 +1,12 @@
 import { isTrue, textOf, type Value, yamlOf } from './go-template-values.js';
 
 /** Returns nothing for arguments that it cannot be sure about. */
-type Computation = (...values: Value[]) => string | boolean | undefined;
+export type Computation = (...values: Value[]) => unknown;
 
 const MAX_INDENTATION = 200;
 
-const onText =
-  (compute: (...texts: string[]) => string | boolean): Computation =>
+export const onText =
+  (compute: (...texts: string[]) => unknown): Computation =>
   (...values) =>
     values.length === compute.length ? compute(...values.map(textOf)) : undefined;
 

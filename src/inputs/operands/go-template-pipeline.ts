@@ -1,9 +1,19 @@
 import { clipped } from '../../core/phrases.js';
-import { FUNCTIONS } from './go-template-functions.js';
+import { valueAt } from '../../k8s/field-path.js';
+import { type Computation, FUNCTIONS } from './go-template-functions.js';
 import { type Action, TemplateFault } from './go-template-syntax.js';
 import { isTrue, type Lookup, textOf, type Value } from './go-template-values.js';
 
-export interface Scope {
+/** What the program that fills a template adds. */
+export interface Dialect {
+  functions?: ReadonlyMap<string, Computation>;
+  /** Lets `range` run over several items, where no line of the output needs to be traced. */
+  repeats?: boolean;
+}
+
+export interface Scope extends Dialect {
+  /** How many more nodes a `range` may run. */
+  budget: { nodes: number };
   lookup: Lookup;
   dot: Value;
   variables: Map<string, Value>;
@@ -81,18 +91,19 @@ class Evaluation {
       if (this.unset.delete(param)) this.defaulted.add(param);
       return isTrue(second) ? second : first;
     }
-    if (first?.path && name === 'index') {
-      this.unset.delete(first.path.join('.'));
+    if (first && name === 'index') {
+      this.unset.delete(first.path?.join('.') ?? '');
       return this.#field(first, values.slice(1).map(textOf));
     }
-    const compute = FUNCTIONS.get(name) ?? this.#refuse(`"${clipped(name, 60)}"`);
+    const compute = FUNCTIONS.get(name) ?? this.#scope.functions?.get(name) ?? this.#refuse(`"${clipped(name, 60)}"`);
     const data = compute(...values) ?? this.#refuse(`this use of "${name}"`);
     if (typeof data === 'string' && data.length > MAX_FILLED) throw new TemplateFault(FILLS_TOO_MUCH, this.#offset);
     return { data };
   }
 
   #field(base: Value, fields: readonly string[]): Value {
-    if (!base.path) return fields.length > 0 ? this.#refuse('a field of a computed value') : base;
+    if (!base.path && fields.length === 0) return base;
+    if (!base.path) return { data: valueAt(base.data, fields) ?? this.#refuse('a field of a computed value') };
     const value = this.#scope.lookup([...base.path, ...fields]);
     if (value.data === undefined && value.path?.length) this.unset.add(value.path.join('.'));
     return value;

@@ -1,5 +1,13 @@
+import { compareText } from '../../core/collections.js';
 import type { Span } from '../../yaml/lines.js';
-import { evaluate, type Evaluated, FILLS_TOO_MUCH, MAX_FILLED, type Scope } from './go-template-pipeline.js';
+import {
+  type Dialect,
+  evaluate,
+  type Evaluated,
+  FILLS_TOO_MUCH,
+  MAX_FILLED,
+  type Scope,
+} from './go-template-pipeline.js';
 import { type Action, type Branch, TemplateFault, type TemplateNode } from './go-template-syntax.js';
 import { isTrue, type Lookup, textOf, type Value } from './go-template-values.js';
 
@@ -15,11 +23,13 @@ export interface Unset extends Span {
 }
 
 export interface Filled {
-  /** In the template's order, since no part of it runs twice. */
+  /** In the template's order, unless the dialect repeats. */
   pieces: Piece[];
   unset: Unset[];
   faults: TemplateFault[];
 }
+
+const MAX_REPEATED_NODES = 20_000;
 
 /** Takes `$a, $b :=` off the front of an action. */
 function declaration(action: Action): { names: string[]; rest: Action } {
@@ -36,6 +46,25 @@ function onlyItem(list: Value, names: readonly string[], { lookup }: Scope, offs
   return Array.isArray(data) ? lookup([...path, '0']) : list;
 }
 
+/** Runs a body for each item of a list, or of a map in the order of its keys. */
+function repeat(
+  { data, path }: Value,
+  names: readonly string[],
+  { head, body }: Branch,
+  scope: Scope,
+  into: Filled,
+): void {
+  if (typeof data !== 'object') throw new TemplateFault('"range" needs a list or a map', head.start);
+  const entries = Object.entries<unknown>({ ...data });
+  for (const [key, item] of Array.isArray(data) ? entries : entries.sort(([a], [b]) => compareText(a, b))) {
+    if ((scope.budget.nodes -= body.length + 1) < 0) throw new TemplateFault('"range" repeats too often', head.start);
+    const dot = { data: item, path: path && [...path, key] };
+    const values = names.length > 1 ? [{ data: Array.isArray(data) ? Number(key) : key }, dot] : [dot];
+    names.forEach((name, index) => scope.variables.set(name, values[index] ?? dot));
+    run(body, { ...scope, dot }, into);
+  }
+}
+
 function note({ unset, defaulted }: Evaluated, use: Unset['use'], { start, end }: Span, into: Filled): void {
   for (const name of unset) into.unset.push({ name, use, start, end });
   for (const name of defaulted) into.unset.push({ name, use: 'default', start, end });
@@ -43,7 +72,8 @@ function note({ unset, defaulted }: Evaluated, use: Unset['use'], { start, end }
 
 function runBlock(branches: readonly Branch[], end: number, outer: Scope, into: Filled): void {
   const scope = { ...outer, variables: new Map(outer.variables) };
-  for (const { keyword, head, body } of branches) {
+  for (const branch of branches) {
+    const { keyword, head, body } = branch;
     if (keyword === 'define') return;
     if (keyword === 'else') return run(body, scope, into);
     if (!['if', 'with', 'range'].includes(keyword))
@@ -52,6 +82,7 @@ function runBlock(branches: readonly Branch[], end: number, outer: Scope, into: 
     const result = evaluate(rest, scope);
     note(result, 'condition', { start: head.start, end }, into);
     if (!isTrue(result.value)) continue;
+    if (keyword === 'range' && scope.repeats) return repeat(result.value, names, branch, scope, into);
     const value = keyword === 'range' ? onlyItem(result.value, names, scope, head.start) : result.value;
     for (const name of names) scope.variables.set(name, value);
     return run(body, keyword === 'if' ? scope : { ...scope, dot: value }, into);
@@ -88,10 +119,14 @@ function run(nodes: readonly TemplateNode[], scope: Scope, into: Filled): void {
 }
 
 /** Runs a template to its end whatever is missing, so that one run names all of it. */
-export function fillTemplate(nodes: readonly TemplateNode[], lookup: Lookup): Filled {
+export function fillTemplate(nodes: readonly TemplateNode[], lookup: Lookup, dialect: Dialect = {}): Filled {
   const filled: Filled = { pieces: [], unset: [], faults: [] };
   const root = lookup([]);
-  run(nodes, { lookup, dot: root, variables: new Map([['$', root]]) }, filled);
+  run(
+    nodes,
+    { ...dialect, budget: { nodes: MAX_REPEATED_NODES }, lookup, dot: root, variables: new Map([['$', root]]) },
+    filled,
+  );
   let size = 0;
   const excess = filled.pieces.find((piece) => (size += piece.filled?.length ?? 0) > MAX_FILLED);
   if (excess) filled.faults.push(new TemplateFault(FILLS_TOO_MUCH, excess.start));

@@ -1,0 +1,81 @@
+import { uniqueBy } from '../../../core/collections.js';
+import type { DeployContext, DeployedInstall, UnknownSource } from '../../../core/deployed.js';
+import type { Manifest } from '../../../core/manifest.js';
+import type { FieldPath } from '../../../k8s/field-path.js';
+import { isRecord, type KubeObject, nameOf } from '../../../k8s/object.js';
+import { installOfApplication } from './application.js';
+import { limited, parametersOf, typeOf } from './generators.js';
+import { parsed } from './repository.js';
+import { filled, type Parameters, STAND_IN } from './template.js';
+import { unknownSourceOf, Written } from './written.js';
+
+/** The fields of a template that decide what is installed. The others may use anything. */
+const DECIDING = ['source', 'sources', 'sourceHydrator', 'syncPolicy'];
+/** Those that only say what it is called and where it goes, so that a stand-in will do for what is not known. */
+const NAMING: readonly FieldPath[] = [
+  ['metadata', 'name'],
+  ['spec', 'project'],
+  ['spec', 'destination'],
+];
+
+/** A generator's template overrides the set's only with what is not empty, since it must have fields that it does not mean. */
+function withoutEmpty(value: unknown): unknown {
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).map(([key, item]) => [key, withoutEmpty(item)] as const);
+  return Object.fromEntries(
+    entries.filter(([, item]) => item && (typeof item !== 'object' || Object.keys(item).length > 0)),
+  );
+}
+
+function applicationOf(set: Written, template: Written, parameters: Parameters): Written {
+  const [name, project, destination] = NAMING.map((path) => filled(template.get(...path), parameters, true).value);
+  const deciding = DECIDING.map((key) => [key, filled(template.get('spec', key), parameters).value] as const);
+  const object = {
+    apiVersion: set.get('apiVersion').text,
+    kind: 'Application',
+    metadata: { name, namespace: set.get('metadata', 'namespace').value },
+    spec: { project, destination, ...Object.fromEntries(deciding) },
+  };
+  const application = new Written(object, template.placeOf);
+  const text = filled(set.get('spec', 'templatePatch'), parameters);
+  const patch = parsed('"templatePatch"', text.text, text);
+  // A patch cannot move an Application to another project.
+  const fields = new Written(
+    {
+      metadata: { name: patch.get('metadata', 'name').value ?? name },
+      spec: { ...(patch.get('spec').value as object), project },
+    },
+    text.placeOf,
+  );
+  return patch.isSet ? application.patchedBy(fields) : application;
+}
+
+/** Gives an install for each Application that the set generates, and one for the set with what cannot be followed. */
+export async function installsOfSet(manifest: Manifest, context: DeployContext): Promise<DeployedInstall[]> {
+  const set = Written.of(manifest);
+  const spec = set.get('spec');
+  const generation = { context, isGoTemplate: spec.get('goTemplate').isTrue, depth: 0 };
+  const installs: DeployedInstall[] = [];
+  const unknown: UnknownSource[] = [];
+  for (const generator of spec.get('generators').items) {
+    const own = generator.get(typeOf(generator), 'template');
+    const template = spec.get('template').patchedBy(new Written(withoutEmpty(own.value), own.placeOf));
+    for (const parameters of await parametersOf(generator, generation)) {
+      try {
+        limited(installs, spec);
+        const application = applicationOf(set, template, parameters);
+        const deployer = { object: application.value as KubeObject, origin: spec.get('template').at };
+        const install = await installOfApplication(deployer, context, application);
+        const isSelected = parameters.unknown.length > 0 && install.cluster === STAND_IN;
+        installs.push(isSelected ? { ...install, cluster: parameters.cluster } : install);
+      } catch (error) {
+        unknown.push(unknownSourceOf(error));
+      }
+    }
+  }
+  const sources = uniqueBy(unknown, ({ reason }) => reason);
+  return [
+    ...uniqueBy(installs, ({ deployer, cluster }) => JSON.stringify([deployer.object, cluster])),
+    ...(sources.length > 0 ? [{ deployer: manifest, name: `ApplicationSet/${nameOf(manifest.object)}`, sources }] : []),
+  ];
+}

@@ -1,0 +1,43 @@
+/** What a star matches: anything, anything within one name, or that with `**` for any number of folders. */
+export type Stars = 'cross-folders' | 'within-name' | 'double';
+
+const STEP = /\*\*\/|\*+|\[[!^]?[^\]]+\]|\\?[^]/g;
+
+export const isGlob = (path: string): boolean => /[*?[]/.test(path);
+
+/** The folders of a pattern that come before its first wildcard. */
+export function fixedPartOf(pattern: string): string {
+  const names = pattern.split('/');
+  const end = names.findIndex(isGlob);
+  return end === -1 ? pattern : names.slice(0, end).join('/');
+}
+
+function isInClass(step: string, character: string): boolean {
+  const isNegated = /^\[[!^]/.test(step);
+  const ranges = [...step.slice(isNegated ? 2 : 1, -1).matchAll(/(.)(?:-(.))?/g)];
+  return ranges.some(([, low = '', high = low]) => low <= character && character <= high) !== isNegated;
+}
+
+/** Takes time in step with the two lengths, where a regular expression could take years over a pattern of many stars. */
+export function matchesGlob(pattern: string, text: string, stars: Stars): boolean {
+  const steps = pattern.match(stars === 'double' ? STEP : /\*+|\[[!^]?[^\]]+\]|\\?[^]/g) ?? [];
+  // Whether the steps so far can take up the text before each offset.
+  let reached = Array.from({ length: text.length + 1 }, (_, offset) => offset === 0);
+  for (const step of steps) {
+    const crosses = stars === 'cross-folders' || (stars === 'double' && step.startsWith('**'));
+    let isOpen = false;
+    reached = reached.map((was, offset, before) => {
+      const character = text[offset - 1] ?? '';
+      const isFree = crosses || character !== '/';
+      if (step.startsWith('*')) {
+        isOpen = was || (isOpen && isFree);
+        return step === '**/' ? was || (isOpen && character === '/') : isOpen;
+      }
+      if (!before[offset - 1]) return false;
+      if (step === '?') return isFree;
+      return step.length > 2 ? isInClass(step, character) : step.at(-1) === character;
+    });
+    if (!reached.includes(true)) return false;
+  }
+  return reached[text.length]!;
+}

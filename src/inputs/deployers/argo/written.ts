@@ -1,0 +1,83 @@
+import type { UnknownSource } from '../../../core/deployed.js';
+import { type Manifest, type Place, placeOf } from '../../../core/manifest.js';
+import { type FieldPath, valueAt } from '../../../k8s/field-path.js';
+import { isRecord } from '../../../k8s/object.js';
+
+/** A value of any shape, and where each part of it is written. */
+export class Written {
+  readonly value: unknown;
+  readonly placeOf: (path: FieldPath) => Place;
+
+  constructor(value: unknown, placeOfPart: (path: FieldPath) => Place) {
+    this.value = value ?? undefined;
+    this.placeOf = placeOfPart;
+  }
+
+  static of(manifest: Manifest): Written {
+    return new Written(manifest.object, (path) => placeOf(manifest, path));
+  }
+
+  get(...steps: FieldPath): Written {
+    return new Written(valueAt(this.value, steps), (path) => this.placeOf([...steps, ...path]));
+  }
+
+  get at(): Place {
+    return this.placeOf([]);
+  }
+
+  get isSet(): boolean {
+    return this.value !== undefined;
+  }
+
+  get isTrue(): boolean {
+    return this.value === true;
+  }
+
+  /** Empty for anything but a scalar. */
+  get text(): string {
+    const { value } = this;
+    return typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean' ? String(value) : '';
+  }
+
+  get items(): Written[] {
+    return Array.isArray(this.value) ? this.value.map((_, index) => this.get(index)) : [];
+  }
+
+  /** A map of text, each value passed through `change`. */
+  texts(change = (text: string): string => text): Record<string, string> {
+    const keys = isRecord(this.value) ? Object.keys(this.value) : [];
+    return Object.fromEntries(keys.map((key) => [key, change(this.get(key).text)]));
+  }
+
+  /** The result of a JSON merge patch. What the patch gives is placed there. */
+  patchedBy(patch: Written): Written {
+    const writerOf = (path: FieldPath): Written => (valueAt(patch.value, path) === undefined ? this : patch);
+    return new Written(merged(this.value, patch.value ?? {}), (path) => writerOf(path).placeOf(path));
+  }
+}
+
+/** Maps merge, null takes a key away, and anything else replaces what was there. */
+export function merged(base: unknown, patch: unknown): unknown {
+  if (!isRecord(patch)) return patch;
+  const entries = new Map(Object.entries(isRecord(base) ? base : {}));
+  for (const [key, value] of Object.entries(patch)) {
+    if (value === null) entries.delete(key);
+    else entries.set(key, merged(entries.get(key), value));
+  }
+  return Object.fromEntries(entries);
+}
+
+/** Thrown where it shows that a source cannot be followed. */
+export class NotFollowed extends Error {
+  readonly source: UnknownSource;
+
+  constructor({ at }: { at: Place }, reason: string, help: string) {
+    super(reason);
+    this.source = { type: 'unknown', reason, help, at };
+  }
+}
+
+export function unknownSourceOf(error: unknown): UnknownSource {
+  if (error instanceof NotFollowed) return error.source;
+  throw error;
+}
