@@ -12,8 +12,8 @@ export interface Dialect {
 }
 
 export interface Scope extends Dialect {
-  /** How many more nodes a `range` may run. */
-  budget: { nodes: number };
+  /** How much more `range` may run and write. */
+  budget: { nodes: number; characters: number };
   lookup: Lookup;
   dot: Value;
   variables: Map<string, Value>;

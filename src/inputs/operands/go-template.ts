@@ -61,7 +61,11 @@ function repeat(
     const dot = { data: item, path: path && [...path, key] };
     const values = names.length > 1 ? [{ data: Array.isArray(data) ? Number(key) : key }, dot] : [dot];
     names.forEach((name, index) => scope.variables.set(name, values[index] ?? dot));
+    const before = into.pieces.length;
     run(body, { ...scope, dot }, into);
+    for (const { start, end, filled } of into.pieces.slice(before))
+      scope.budget.characters -= filled?.length ?? end - start;
+    if (scope.budget.characters < 0) throw new TemplateFault(FILLS_TOO_MUCH, head.start);
   }
 }
 
@@ -124,7 +128,13 @@ export function fillTemplate(nodes: readonly TemplateNode[], lookup: Lookup, dia
   const root = lookup([]);
   run(
     nodes,
-    { ...dialect, budget: { nodes: MAX_REPEATED_NODES }, lookup, dot: root, variables: new Map([['$', root]]) },
+    {
+      ...dialect,
+      budget: { nodes: MAX_REPEATED_NODES, characters: MAX_FILLED },
+      lookup,
+      dot: root,
+      variables: new Map([['$', root]]),
+    },
     filled,
   );
   let size = 0;

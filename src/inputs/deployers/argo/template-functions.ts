@@ -25,7 +25,8 @@ export const SET_FUNCTIONS = new Map<string, Computation>(
     dir: onText((path) => posix.dirname(path)),
     replace: onText((old, replacement, text) => joined(text.split(old), replacement)),
     splitList: onText((separator, text) => text.split(separator)),
-    list: (...values) => values.map(({ data }) => data),
+    // Lists of lists could double in size with each action.
+    list: (...values) => (values.some(listIn) ? undefined : values.map(({ data }) => data)),
     join: (separator, list) => {
       const parts = listIn(list)?.map((data) => textOf({ data }));
       return parts && joined(parts, textOf(separator));

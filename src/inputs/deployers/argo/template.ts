@@ -52,13 +52,15 @@ function filledTags(field: Written, parameters: Parameters, takesStandIn: boolea
 
 function filledActions(field: Written, parameters: Parameters, takesStandIn: boolean): string {
   const { text } = field;
+  // A function that is given all the parameters, as `dig` is, may read any of them.
+  if (parameters.unknown[0] && !takesStandIn && /\{\{[^{}]*[\s(][.$][\s)}|]/.test(text))
+    refuse(field, '.', parameters.unknown[0]);
   const { pieces, unset, faults } = fillTemplate(
     parseTemplate(text),
     (path) => {
       const data = valueAt(parameters.values, path);
       const cause = data === undefined && unknownFor(parameters, path.join('.'));
       if (!cause) return { data: data ?? undefined, path };
-      // A map's own fields are looked up next, and may be known.
       return { data: takesStandIn ? STAND_IN : refuse(field, path.join('.'), cause), path };
     },
     { functions: SET_FUNCTIONS, repeats: true },
