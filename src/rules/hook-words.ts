@@ -19,6 +19,7 @@ import { accountPlace } from './workload-words.js';
 /** Why an object of the chart does not exist when Helm creates a workload. */
 function whyAbsent(object: KubeObject, { manifest, turn }: JudgedWorkload): string {
   const [event, events] = [turn?.event, eventsOf(object)];
+  if (turn?.isSync) return 'Argo CD runs the hook as PreSync, and creates that in a later phase or wave';
   if (events.length === 0) {
     if (!event) return 'Helm creates SCCs after Pods';
     if (event === 'pre-install') return 'Helm creates it only after the pre-install hooks';

@@ -9,6 +9,8 @@ import { byKind, byWeight, eventsOf, goesOnSuccess, isAwaited, isHook, outlastsR
 export interface Moment {
   /** The hook event; unset for an ordinary workload. */
   event?: string;
+  /** Set if the order is that of Argo CD, which runs the hook in its PreSync phase. */
+  isSync?: boolean;
   /** The release's object of that kind and name that exists then. */
   find: (object: KubeObject) => Manifest | undefined;
 }

@@ -11,6 +11,7 @@ import type { ExpandedInstall } from '../expand.js';
 import { withNamespace } from '../namespaces.js';
 import { type JudgedWorkload, perSimulation, type Simulation } from '../simulation.js';
 import { rightsOf } from '../writes.js';
+import { momentsOfSync } from './sync-phases.js';
 import { type Moment, momentsOf } from './timeline.js';
 
 /** Why a workload of a Helm release fares otherwise than it would with all of the chart's objects. */
@@ -53,9 +54,11 @@ function timelineOf({ expanded, state }: Simulation, isOperand: boolean): Timeli
   const ofInstaller = settings.installer && rightsOf(settings.installer, all);
   const grants = all.filter((each) => isGrant(each) && !ofInstaller?.has(each));
   const workloads = all.filter(({ object }) => workloadKindOf(object));
+  const isSync =
+    !isOperand && expanded.install.deployed?.sources.some((each) => 'isRenderedOnly' in each && each.isRenderedOnly);
   return {
     grants: new Map(grants.map((each) => [each.origin, each])),
-    moments: momentsOf(grants.length > 0 ? [...grants, ...workloads] : []),
+    moments: (isSync ? momentsOfSync : momentsOf)(grants.length > 0 ? [...grants, ...workloads] : []),
   };
 }
 
@@ -95,7 +98,7 @@ export function inItsTurn(
 
   const otherwise = own.flatMap((moment): JudgedWorkload[] => {
     const isThere = ({ object, origin }: Manifest): boolean => moment.find(object)?.origin === origin;
-    const isUpgrade = /upgrade|rollback/.test(moment.event ?? '');
+    const isUpgrade = !moment.isSync && /upgrade|rollback/.test(moment.event ?? '');
     if (used.every(isThere) || (isUpgrade && [manifest, ...used].some(mayDiffer))) return [];
     const absent = new Set<Place>([...grants.values()].filter((each) => !isThere(each)).map(({ origin }) => origin));
     const left = (all: Manifest[]): Manifest[] => all.filter(({ origin }) => !absent.has(origin));

@@ -25,7 +25,6 @@ const FILES = {
   'apps/.hidden/all.yaml': '',
   'clusters/eu/prod/config.json': '{"cluster": {"name": "prod", "size": 3}}',
   'clusters/dev/config.json': '[{"cluster": {"name": "dev", "size": 1}}]',
-  'jsonnet/main.jsonnet': '',
 };
 
 async function installsOf(objects: object[], files = {}, prepare = (_root: string) => {}) {

@@ -6,11 +6,10 @@ import { KUSTOMIZATION_FILES } from '../../kustomize/names.js';
 import { type Build, inOtherRepository } from './build.js';
 import { chartSourceOf } from './helm.js';
 import { overlayOf } from './kustomize.js';
-import { documentAt, matching, within } from './repository.js';
+import { documentAt, within } from './repository.js';
 import { NotFollowed, type Written } from './written.js';
 
 const TOOLS = ['helm', 'kustomize', 'directory', 'plugin'] as const;
-const RENDER_IT = 'render it yourself, and give the result as a path';
 
 /** Files in the source's folder may override its options, but not where it lies. */
 async function withOverrides({ name, context: { root } }: Build, source: Written, folder: string): Promise<Written> {
@@ -33,11 +32,8 @@ function toolOf(source: Written, folder: string): (typeof TOOLS)[number] {
 }
 
 function directoryOf(directory: Written, folder: string): FolderSource {
-  const recurse = directory.get('recurse').isTrue;
-  if (matching(folder, '*.jsonnet', 'file', recurse ? 'cross-folders' : 'within-name', directory).length > 0)
-    throw new NotFollowed(directory, 'its folder holds Jsonnet, which sccout does not run', RENDER_IT);
   const [include, exclude] = ['include', 'exclude'].map((key) => directory.get(key).text || undefined);
-  return { type: 'folder', path: folder, recurse, include, exclude };
+  return { type: 'folder', path: folder, recurse: directory.get('recurse').isTrue, include, exclude };
 }
 
 /** A chart of a Helm repository or a registry, if the source is one. */
@@ -79,6 +75,10 @@ export async function sourceOf(build: Build): Promise<ChartSource | FolderSource
     case 'directory':
       return directoryOf(source.get('directory'), folder);
     case 'plugin':
-      throw new NotFollowed(source.get('plugin'), 'a plugin renders it, which sccout does not run', RENDER_IT);
+      throw new NotFollowed(
+        source.get('plugin'),
+        'a plugin renders it, which sccout does not run',
+        'render it, and pipe the result to "sccout check -"',
+      );
   }
 }
