@@ -299,6 +299,8 @@ class Walk {
     const layout = scope.inLayout ?? scope.group?.laidOut?.layout;
     if (isFolder && layout && isLayoutRoot(layout, entry.path)) return layout.skipReason;
     if (scope.group && !scope.inTemplates) return undefined;
+    // A cluster may be called `dev` or `test`, as any other may be called `prod`.
+    if (isFolder && /(?:^|\/)clusters\/[^./][^/]*$/.test(entry.name) && !scope.inTemplates) return undefined;
     const isTemplate = scope.inTemplates || (isFolder && this.#isTemplates(entry.path));
     const reason = skipReasonOfName(name, isFolder) ?? (isTemplate ? 'unrendered-template' : undefined);
     return reason ?? (isFolder && !scope.group ? this.#sideReason(entry) : undefined);

@@ -2,11 +2,12 @@ import { join } from 'node:path';
 import type { InputError } from '../../core/install.js';
 import { shellWord } from '../../core/phrases.js';
 import { host } from '../../host/host.js';
-import { runProgram, withFiles } from '../../host/programs.js';
+import { withFiles } from '../../host/programs.js';
 import { valueAt } from '../../k8s/field-path.js';
 import { scalarAt } from '../parsing/rendered.js';
 import { type Chart, chartFromArchive, type Dependency, readChartFile, selfAndSubcharts } from './chart.js';
 import { fileIn } from './names.js';
+import { helmPull } from './oci.js';
 
 export interface RemoteChart {
   name: string;
@@ -29,8 +30,9 @@ export function pullChart({
   const pull = async (cwd: string, cacheFolder: string): ReturnType<typeof pullChart> => {
     // An alias is looked up in the user's own cache.
     const cache = alias ? [] : [`--repository-cache=${cacheFolder}`];
-    const args = ['pull', `--version=${version}`, ...(isDevel ? ['--devel'] : []), ...cache, ...chart];
-    const [file] = 'failure' in (await runProgram('helm', args, { cwd, access: 'as-user' })) ? [] : host().list(cwd);
+    const args = [`--version=${version}`, ...(isDevel ? ['--devel'] : []), ...cache, ...chart];
+    const registry = /^oci:\/\/([^/]+)/.exec(repository)?.[1];
+    const [file] = 'failure' in (await helmPull(args, cwd, registry)) ? [] : host().list(cwd);
     return file && { fileName: file.name, archive: host().read(join(cwd, file.name)) };
   };
   return withFiles(new Map(), (cwd) => withFiles(new Map(), (cacheFolder) => pull(cwd, cacheFolder)));

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { InputError } from '../../core/install.js';
 import { host } from '../../host/host.js';
 import { runProgram, timeLimitSeconds, withFiles } from '../../host/programs.js';
-import type { Failure } from '../../host/spawn.js';
+import type { Failure, Outcome } from '../../host/spawn.js';
 import { splitReference } from '../image/pull-reference.js';
 import { type Chart, readChart } from './chart.js';
 import { NO_HELM, OCI_SCHEME } from './names.js';
@@ -48,6 +48,14 @@ function wordsFor({ failure, stderr }: Failure, name: string): Words {
   return known.length === 2 ? known : ['Helm failed', 'run "helm pull" on it to see why'];
 }
 
+/** Only a registry on this machine may do without TLS. */
+export async function helmPull(args: readonly string[], cwd: string, registry = ''): Promise<Outcome> {
+  const options = { cwd, access: 'as-user', timeLimitMs: timeLimitSeconds(PULL_LIMIT) * 1000 } as const;
+  const outcome = await runProgram('helm', ['pull', ...args], options);
+  const isPlain = 'failure' in outcome && NO_TLS.test(outcome.stderr) && LOOPBACK.test(registry);
+  return isPlain ? runProgram('helm', ['pull', '--plain-http', ...args], options) : outcome;
+}
+
 /** Reads `oci://HOST/PATH/CHART[:VERSION][@DIGEST]` with the user's own logins, if it may be pulled. */
 export async function readOciChart(location: string, mayPull = false): Promise<Chart | InputError> {
   // A tag has `_` where the version has `+`.
@@ -78,10 +86,7 @@ export async function readOciChart(location: string, mayPull = false): Promise<C
       ? [`--version=${tag.replace('_', '+')}`, '--', repository]
       : ['--', location.endsWith(`:${tag}`) ? `${repository}:${tag}` : repository];
   return withFiles(new Map(), async (cwd) => {
-    const options = { cwd, access: 'as-user', timeLimitMs: timeLimitSeconds(PULL_LIMIT) * 1000 } as const;
-    let outcome = await runProgram('helm', ['pull', ...wanted], options);
-    if ('failure' in outcome && NO_TLS.test(outcome.stderr) && LOOPBACK.test(registry))
-      outcome = await runProgram('helm', ['pull', '--plain-http', ...wanted], options);
+    const outcome = await helmPull(wanted, cwd, registry);
     if ('failure' in outcome) return problem('cannot be pulled', wordsFor(outcome, path));
     return readChart(location, join(cwd, host().list(cwd)[0]?.name ?? 'none'));
   });
