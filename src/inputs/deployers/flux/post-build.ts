@@ -1,0 +1,120 @@
+// Puts a Kustomization's variables into what was built.
+import { heldByObject } from '../../../core/contents.js';
+import type { DeployContext, FolderSource } from '../../../core/deployed.js';
+import { fileOfManifest, type Manifest } from '../../../core/manifest.js';
+import { listed } from '../../../core/phrases.js';
+import type { UnjudgedDraft } from '../../../core/unjudged.js';
+import { decode } from '../../../k8s/decode.js';
+import { type FieldPath, formatPath, valueAt } from '../../../k8s/field-path.js';
+import { isRecord, type KubeObject, refOf } from '../../../k8s/object.js';
+import { readDocuments } from '../../../yaml/read.js';
+import { bearsOnVerdict } from '../../ansible/bearing.js';
+import { isScalar } from '../../parsing/rendered.js';
+import { unjudgedFile } from '../../parsing/unjudged.js';
+import { envsubst } from './envsubst.js';
+import type { Part } from './fields.js';
+import { dataOf, titleOfRef } from './references.js';
+
+interface Variables {
+  /** One without a text is encrypted. */
+  known: Map<string, { text?: string; from?: string; isSecret?: boolean }>;
+  /** The ConfigMaps and Secrets that are not in the input, and may hold any other. */
+  missing: string[];
+}
+
+/** A field that keeps a variable, since its value is unknown or secret. */
+interface OpenField {
+  path: FieldPath;
+  reason: string;
+}
+
+const OPT_OUT = 'kustomize.toolkit.fluxcd.io/substitute';
+/** Flux works on the object's YAML, where a text has quotes only if it needs them. Without them, its type may change. */
+const NEEDS_QUOTES = /^(?:[\s!"#%&'*,>@[\]`{|}]|[-?:](?:\s|$))|:(?:\s|$)|\s(?:#|$)|\n/;
+const HELP = 'give the variable a value under postBuild.substitute, or in a ConfigMap of the input';
+
+function variablesOf(postBuild: Part, context: DeployContext): Variables {
+  const variables: Variables = { known: new Map(), missing: [] };
+  for (const ref of postBuild.items('substituteFrom')) {
+    const [data, from] = [dataOf(ref, context), titleOfRef(ref)];
+    if (!data) variables.missing.push(from);
+    const isSecret = ref.text('kind') === 'Secret';
+    for (const [name, { text }] of data ?? []) variables.known.set(name, { text, from, isSecret });
+  }
+  for (const [name, value] of Object.entries(postBuild.map('substitute') ?? {}))
+    variables.known.set(name, { text: isScalar(value) ? String(value) : '' });
+  return variables;
+}
+
+function typed(written: string, text: string): unknown {
+  if (NEEDS_QUOTES.test(written)) return text;
+  const { documents, problems } = readDocuments('', `value: ${text}\n`);
+  return problems.length > 0 ? text : valueAt(documents[0]?.value, ['value']);
+}
+
+/** Reports show names, so all that a Secret gives is a number or a switch, and only where the verdict rests on it. */
+function fill(written: string, path: FieldPath, { known, missing }: Variables, open: OpenField[]): unknown {
+  const attempt = (showsSecrets: boolean): { value: unknown; reasons: string[] } => {
+    const reasons: string[] = [];
+    const text = envsubst(written, (name, hasDefault) => {
+      const { text: value, from, isSecret } = known.get(name) ?? {};
+      if (value !== undefined && (showsSecrets || !isSecret)) return value.replaceAll('\n', '');
+      if (from) reasons.push(`\${${name}}, which is ${value === undefined ? 'encrypted' : 'secret'} in ${from}`);
+      else if (missing.length > 0) reasons.push(`\${${name}}, and the input lacks ${listed(missing, 3)}`);
+      return from || (missing.length > 0 && !hasDefault) ? `\${${name}}` : '';
+    });
+    return { value: text === undefined ? written : typed(written, text), reasons };
+  };
+  const { value, reasons } = attempt(false);
+  if (reasons.length === 0) return value;
+  const shown = bears(path) ? attempt(true) : undefined;
+  if (shown?.reasons.length === 0 && ['number', 'boolean'].includes(typeof shown.value)) return shown.value;
+  open.push({ path, reason: `its ${formatPath(path)} takes ${reasons[0]}` });
+  return value;
+}
+
+const bears = (path: FieldPath): boolean => bearsOnVerdict(path.filter((step) => typeof step === 'string'));
+
+function filled(value: unknown, path: FieldPath, put: (text: string, path: FieldPath) => unknown): unknown {
+  if (typeof value === 'string') return /\$[${]/.test(value) ? put(value, path) : value;
+  if (Array.isArray(value)) return value.map((item, index) => filled(item, [...path, index], put));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [filled(key, [...path, key], put), filled(item, [...path, key], put)]),
+  );
+}
+
+function substituted(manifest: Manifest, variables: Variables): { kept?: Manifest; unjudged: UnjudgedDraft[] } {
+  const { labels, annotations } = manifest.object.metadata;
+  if ([labels, annotations].some((map) => map?.[OPT_OUT] === 'disabled')) return { kept: manifest, unjudged: [] };
+  const open: OpenField[] = [];
+  const object = filled(manifest.object, [], (text, path) => fill(text, path, variables, open)) as KubeObject;
+  const kept = typeof object.kind === 'string' && typeof object.apiVersion === 'string' && isRecord(object.metadata);
+  const holds = open.length > 0 || !kept ? heldByObject(manifest.object) : undefined;
+  const mistyped = new Set(holds && kept ? decode(object).wrongTypes.map(({ path }) => formatPath(path)) : []);
+  const doubts = open.filter(({ path }) => bears(path) || mistyped.has(formatPath(path)));
+  if (kept && (!holds || doubts.length === 0)) return { kept: { ...manifest, object }, unjudged: [] };
+
+  // A default stands in for a variable that the cluster may have. Without one, there is nothing to judge.
+  const unfilled = doubts.find(({ path }) => JSON.stringify(valueAt(object, path) ?? '').includes('${'));
+  const reason = (unfilled ?? doubts[0])?.reason ?? 'it is no object once its variables are put in';
+  const unjudged = unjudgedFile(fileOfManifest(manifest), manifest.object, holds, { reason, help: HELP });
+  return {
+    ...(kept && !unfilled && { kept: { ...manifest, object } }),
+    unjudged: unjudged.map((entry) => ({ ...entry, object: refOf(manifest.object) })),
+  };
+}
+
+/** Flux leaves the objects alone if it has no variable at all, so that even defaults stay as written. */
+export function postBuildOf(postBuild: Part, context: DeployContext): FolderSource['postBuild'] {
+  const variables = variablesOf(postBuild, context);
+  const isAlways = postBuild.text('substituteStrategy') === 'Always';
+  if (variables.known.size + variables.missing.length === 0 && !isAlways) return undefined;
+  return (manifests) => {
+    const results = manifests.map((manifest) => substituted(manifest, variables));
+    return {
+      manifests: results.flatMap(({ kept }) => kept ?? []),
+      unjudged: results.flatMap(({ unjudged }) => unjudged),
+    };
+  };
+}
