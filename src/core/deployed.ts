@@ -4,8 +4,8 @@ import type { UnjudgedDraft } from './unjudged.js';
 
 /** Helm values from one origin. Later layers win. */
 export type ValuesLayer =
-  /** A values file, by its absolute path. */
-  | { type: 'file'; path: string; isOptional?: boolean; at: Place }
+  /** A values file, by its absolute path or, if `isInChart`, by its path in a remote chart. */
+  | { type: 'file'; path: string; isOptional?: boolean; isInChart?: boolean; at: Place }
   /** A map that is written at `at`, as YAML or, if `isText`, in a string that holds YAML. */
   | { type: 'inline'; values: Record<string, unknown>; at: Place; isText?: boolean; isSecret?: boolean }
   /** As Helm's `--set`, or `--set-string`. */
@@ -67,6 +67,8 @@ export interface DeployedInstall {
   createsNamespace?: { labels?: Record<string, string>; annotations?: Record<string, string> };
   /** The account that the deployer installs as, if it does not use its own. */
   impersonates?: { namespace: string; name: string };
+  /** Set if an unknown source stands for some of its chart's values. */
+  lacksValues?: boolean;
   sources: (ChartSource | FolderSource | UnknownSource)[];
 }
 

@@ -1,3 +1,4 @@
 import type { Deployer } from '../../core/deployed.js';
+import { flux } from './flux/deployer.js';
 
-export const DEPLOYERS: readonly Deployer[] = [];
+export const DEPLOYERS: readonly Deployer[] = [flux];

@@ -1,12 +1,14 @@
 import { ensure } from '../../core/collections.js';
 import type { ChartSource, ValuesLayer } from '../../core/deployed.js';
 import type { InputError } from '../../core/install.js';
+import { decode } from '../../host/file-text.js';
 import { realPathOf, statsOf } from '../../host/paths.js';
 import { toYaml } from '../../yaml/write.js';
 import { apisOf } from '../helm/capabilities.js';
 import { type Chart, chartFromArchive, readChart, selfAndSubcharts } from '../helm/chart.js';
 import { pullChart } from '../helm/dependencies.js';
 import { loadChart } from '../helm/installs.js';
+import { fileIn } from '../helm/names.js';
 import type { ChartRequest } from '../helm/render.js';
 import { readValuesFiles, type ValuesFile } from '../helm/values.js';
 import type { Why } from '../parsing/unjudged.js';
@@ -47,11 +49,19 @@ function asValues({ key, value, isString }: SetLayer): unknown {
 
 type Given = Pick<ChartRequest, 'values' | 'set' | 'setString'>;
 
-async function valuesOf(layers: readonly ValuesLayer[], options: SourceOptions): Promise<Given | SourceResult> {
+async function valuesOf(
+  layers: readonly ValuesLayer[],
+  chart: Chart,
+  options: SourceOptions,
+): Promise<Given | SourceResult> {
   const [values, flags]: [ValuesFile[], SetLayer[]] = [[], []];
   const lastMap = layers.findLastIndex(({ type }) => type !== 'set');
   for (const [index, layer] of layers.entries()) {
-    if (layer.type === 'file') {
+    if (layer.type === 'file' && layer.isInChart) {
+      const content = chart.files.get(layer.path);
+      if (content) values.push({ name: fileIn(chart.location, layer.path), text: decode(content) });
+      else if (!layer.isOptional) return { reason: `its chart has no ${layer.path}`, help: 'correct the path' };
+    } else if (layer.type === 'file') {
       if (layer.isOptional && !statsOf(layer.path)) continue;
       const why = whyUnread(layer.path, { ...options, isExcluded: () => false });
       if (why) return why;
@@ -97,7 +107,7 @@ export async function loadChartSource(
     return chart;
   }
   if ('message' in chart) return { problems: [chart] };
-  const given = await valuesOf(source.values, options);
+  const given = await valuesOf(source.values, chart, options);
   if (!('values' in given)) return given;
   for (const { folder, files } of selfAndSubcharts(chart)) {
     if (folder) options.take(folder);

@@ -68,7 +68,8 @@ export async function loadDeployed(
     'reason' in each ? [] : (('install' in each ? each.install : each).problems ?? []),
   );
   const whys = results.flatMap((each) => ('reason' in each ? { reason: each.reason, help: each.help } : []));
-  if (parts.length === 0) return { problems, whys };
+  // A chart may refuse to render only for want of the values that could not be read.
+  if (parts.length === 0) return { problems: deployed.lacksValues ? [] : problems, whys };
   const whole = merged(parts);
   const install = { ...whole, problems, isPartial: whole.isPartial || parts.length < results.length };
   // A namespace without labels or annotations is like one that is assumed.

@@ -53,7 +53,12 @@ export function copiesOf(ref: Part, context: DeployContext): Copy[] | undefined 
     context,
     (each) => isKind(each.object, 'source.extensions.fluxcd.io', 'ArtifactGenerator') && !!artifactIn(new Part(each)),
   );
-  return generator && artifactIn(generator)!.items('copy').flatMap((part) => copyOf(part, generator, context.root));
+  return (
+    generator &&
+    artifactIn(generator)!
+      .items('copy')
+      .flatMap((part) => copyOf(part, generator, context.root))
+  );
 }
 
 /** The folder of a source that a path of the artifact mirrors, if all that is copied there comes from one. */

@@ -1,5 +1,13 @@
 import { describe, expect, it } from 'vitest';
-import { artifactGenerator, CHART, checkRepository, helmRelease, holder, HOME, source } from '../../../../test/support/flux.js';
+import {
+  artifactGenerator,
+  CHART,
+  checkRepository,
+  helmRelease,
+  holder,
+  HOME,
+  source,
+} from '../../../../test/support/flux.js';
 import { yamlOf } from '../../../../test/support/manifests.js';
 import { hasProgram } from '../../../../test/support/programs.js';
 
@@ -38,7 +46,10 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))("Flux's HelmRel
   it("puts values files in the place of the chart's own", async () => {
     const spec = { chart: 'chart', sourceRef: HOME, valuesFiles: ['prod.yaml', 'gone.yaml'] };
     const files = { 'prod.yaml': 'a: prod\nc: {d: prod}' };
-    const lenient = await releasing([helmRelease({ chart: { spec: { ...spec, ignoreMissingValuesFiles: true } } })], files);
+    const lenient = await releasing(
+      [helmRelease({ chart: { spec: { ...spec, ignoreMissingValuesFiles: true } } })],
+      files,
+    );
     expect(lenient.pods).toEqual(['team/app-prod-none-prod restricted-v2']);
     const strict = await releasing([helmRelease({ chart: { spec } })], files);
     expect(strict.reasons).toEqual([expect.stringMatching(/gone.yaml is not in this checkout/)]);
@@ -46,7 +57,10 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))("Flux's HelmRel
 
   it("takes a Secret's values", async () => {
     const secret = holder('Secret', 'own', 'team', { data: { 'values.yaml': btoa('uid: 7\npassword: hunter2') } });
-    const report = await releasing([helmRelease({ valuesFrom: [from('own', { kind: 'Secret' })], values: { a: 'x' } }), secret]);
+    const report = await releasing([
+      helmRelease({ valuesFrom: [from('own', { kind: 'Secret' })], values: { a: 'x' } }),
+      secret,
+    ]);
     expect(report.pods).toEqual(['team/app-x-own-own refused']);
     expect(JSON.stringify(report)).not.toMatch(/hunter2|aHVudGVy/);
   });
@@ -57,9 +71,16 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))("Flux's HelmRel
     [{}, [holder('Secret', 'own', 'team', { data: { 'values.yaml': 'ENC[AES256_GCM,data:x]' } })], /are encrypted/],
     [{}, [holder('Secret', 'own', 'team', { stringData: { other: '' } })], /lack the key values.yaml/],
     [{}, [holder('Secret', 'own', 'team', { stringData: { 'values.yaml': '[a' } })], /no map/],
-    [{ optional: true }, [{ ...holder('ExternalSecret', 'own', 'team'), apiVersion: 'external-secrets.io/v1' }], /not in the input/],
+    [
+      { optional: true },
+      [{ ...holder('ExternalSecret', 'own', 'team'), apiVersion: 'external-secrets.io/v1' }],
+      /not in the input/,
+    ],
   ])('says that values are unknown, and judges the rest (%#)', async (more, beside, reason) => {
-    const report = await releasing([helmRelease({ valuesFrom: [from('own', { kind: 'Secret', ...more })] }), ...beside]);
+    const report = await releasing([
+      helmRelease({ valuesFrom: [from('own', { kind: 'Secret', ...more })] }),
+      ...beside,
+    ]);
     expect(report.pods).toEqual(['team/app-own-own-own restricted-v2']);
     expect(report.reasons).toEqual([expect.stringMatching(reason)]);
   });
@@ -74,7 +95,12 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))("Flux's HelmRel
 
   const target = { kind: 'Deployment', version: 'v1', group: 'apps', name: 'app-own-own-own' };
   const removal = [{ op: 'remove', path: '/spec/template/spec/securityContext' }];
-  const merge = { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: target.name }, spec: { template: { spec: { securityContext: null } } } };
+  const merge = {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: { name: target.name },
+    spec: { template: { spec: { securityContext: null } } },
+  };
   it.each([
     ['v2', { patches: [{ target, patch: JSON.stringify(removal) }] }],
     ['v2beta2', { patchesJson6902: [{ target, patch: removal }] }],
@@ -105,7 +131,10 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))("Flux's HelmRel
 
   it('names a remote chart, and does not pull it unasked', async () => {
     const sourceRef = { kind: 'HelmRepository', name: 'other', namespace: 'flux-system' };
-    const objects = [helmRelease({ chart: { spec: { chart: 'app', sourceRef } } }), source('HelmRepository', { url: 'http://127.0.0.1:1' })];
+    const objects = [
+      helmRelease({ chart: { spec: { chart: 'app', sourceRef } } }),
+      source('HelmRepository', { url: 'http://127.0.0.1:1' }),
+    ];
     const report = await checkRepository({ 'app.yaml': yamlOf(...objects) });
     expect(report.unjudged).toMatchObject([{ help: expect.stringContaining('--allow-network') }]);
   });

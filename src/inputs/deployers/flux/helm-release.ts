@@ -15,9 +15,9 @@ function releaseNameOf(spec: Part): string {
   return name.length > LONGEST_RELEASE_NAME ? `${name.slice(0, 40)}-${hash('sha256', name).slice(0, 12)}` : name;
 }
 
-function sourcesOf(spec: Part, context: DeployContext): DeployedInstall['sources'] {
+function sourcesOf(spec: Part, context: DeployContext): Pick<DeployedInstall, 'sources' | 'lacksValues'> {
   const found = chartOf(spec, context);
-  if ('reason' in found) return [found];
+  if ('reason' in found) return { sources: [found] };
   const { layers, doubts } = valuesOf(spec, context);
   const crds = spec.text('install', 'crds');
   const chart: ChartSource = {
@@ -31,7 +31,7 @@ function sourcesOf(spec: Part, context: DeployContext): DeployedInstall['sources
       ...overlayOf(spec.at('commonMetadata'), commonMetadataOf(spec)),
     ],
   };
-  return [chart, ...doubts];
+  return { sources: [chart, ...doubts], lacksValues: doubts.length > 0 };
 }
 
 export function helmReleaseInstall(spec: Part, context: DeployContext): DeployedInstall {
@@ -40,6 +40,6 @@ export function helmReleaseInstall(spec: Part, context: DeployContext): Deployed
     ...commonOf(spec, 'helm-controller', context),
     namespace: target ?? namespaceOf(spec),
     ...(target && spec.isOn('install', 'createNamespace') && { createsNamespace: {} }),
-    sources: sourcesOf(spec, context),
+    ...sourcesOf(spec, context),
   };
 }

@@ -122,7 +122,7 @@ describe.skipIf(!hasProgram('kustomize'))("Flux's Kustomization", { timeout: 60_
       expect(report.workloads.map(({ name }) => name).sort()).toEqual(['a-${env}', 'b-prod']);
     });
 
-    it("takes an ID from a Secret, and shows none of its texts", async () => {
+    it('takes an ID from a Secret, and shows none of its texts', async () => {
       const secret = vars('Secret', { data: { uid: btoa('0') }, stringData: { env: 'hunter2' } });
       const report = await deploying({ postBuild: from('Secret') }, files, secret);
       expect(report.pods).toEqual(['team/app-${env} refused']);
@@ -142,7 +142,12 @@ describe.skipIf(!hasProgram('kustomize'))("Flux's Kustomization", { timeout: 60_
   });
 
   describe('that impersonates an account', () => {
-    const asTenant = async (roleName: string, objects: unknown[], spec: object = { serviceAccountName: 'tenant' }, ...more: unknown[]) => {
+    const asTenant = async (
+      roleName: string,
+      objects: unknown[],
+      spec: object = { serviceAccountName: 'tenant' },
+      ...more: unknown[]
+    ) => {
       const grant = {
         ...binding(),
         metadata: { name: 'tenant', namespace: 'team' },
@@ -151,7 +156,11 @@ describe.skipIf(!hasProgram('kustomize'))("Flux's Kustomization", { timeout: 60_
       };
       const report = await checkRepository({
         'clusters/prod/tenants.yaml': yamlOf(kustomization({ path: 'tenants' }, 'tenants'), ...more),
-        'tenants/team.yaml': yamlOf(account('tenant', 'team'), grant, kustomization({ targetNamespace: 'team', ...spec }, 'app', 'team')),
+        'tenants/team.yaml': yamlOf(
+          account('tenant', 'team'),
+          grant,
+          kustomization({ targetNamespace: 'team', ...spec }, 'app', 'team'),
+        ),
         'apps/all.yaml': yamlOf(...objects),
       });
       return report.findings.filter(({ severity }) => severity === 'error').map(({ rule }) => rule);
@@ -179,7 +188,10 @@ describe.skipIf(!hasProgram('kustomize'))("Flux's Kustomization", { timeout: 60_
     const withGrant = async (spec: object) => {
       const grants = kustomization({ path: 'grants', targetNamespace: 'team' }, 'grants');
       const files = {
-        'apps/app.yaml': yamlOf(account(), deployment({ serviceAccountName: 'app', securityContext: { runAsUser: 0 } })),
+        'apps/app.yaml': yamlOf(
+          account(),
+          deployment({ serviceAccountName: 'app', securityContext: { runAsUser: 0 } }),
+        ),
         'grants/grant.yaml': yamlOf(stockGrant('anyuid')),
       };
       return (await deploying(spec, files, grants)).pods;

@@ -61,7 +61,9 @@ export function dataOf(ref: Part, context: DeployContext): Map<string, Entry> | 
   const makesIt = (each: Manifest): boolean => {
     if (!SECRET_MAKERS.has(each.object.kind) || ref.text('kind') !== 'Secret') return false;
     const spec = new Part(each);
-    return (spec.text('target', 'name') ?? spec.text('destination', 'name') ?? nameOf(each.object)) === ref.text('name');
+    return (
+      (spec.text('target', 'name') ?? spec.text('destination', 'name') ?? nameOf(each.object)) === ref.text('name')
+    );
   };
   return ref.isOn('optional') && !nearest(ref, context, makesIt) ? new Map() : undefined;
 }

@@ -30,7 +30,9 @@ export function packedBy({ ignore: own, isCopied }: Located, root: string): (fil
   const known = new Map<string, Rule[]>();
   const rulesFor = (folder: string): Rule[] =>
     ensure(known, folder, () => [
-      ...(folder === '.' ? rulesOf(own || patternsIn(root, '.').length > 0 ? ['.git/'] : DEFAULTS, '.') : rulesFor(posix.dirname(folder))),
+      ...(folder === '.'
+        ? rulesOf(own || patternsIn(root, '.').length > 0 ? ['.git/'] : DEFAULTS, '.')
+        : rulesFor(posix.dirname(folder))),
       ...rulesOf(patternsIn(root, folder), folder),
     ]);
   const last = rulesOf(own?.split('\n') ?? [], '.');

@@ -36,7 +36,12 @@ function layerOf(ref: Part, data: Map<string, Entry> | undefined): ValuesLayer |
 
 function holds(values: unknown, key: string): boolean {
   const steps = key.replace(/\[.*/, '').split(/(?<!\\)\./);
-  return valueAt(values, steps.map((step) => step.replaceAll('\\', ''))) !== undefined;
+  return (
+    valueAt(
+      values,
+      steps.map((step) => step.replaceAll('\\', '')),
+    ) !== undefined
+  );
 }
 
 /** Later references win over earlier ones, and `values` over all but those with a `targetPath`. */
