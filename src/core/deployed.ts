@@ -77,8 +77,8 @@ export interface DeployContext {
   objects: readonly Manifest[];
   /** The absolute path of the root of the repository that is checked. */
   root: string;
-  /** Whether a git URL stands for that repository, of which the source wants this path. */
-  isThisRepository: (url: string, path: string) => boolean;
+  /** Whether a git URL stands for that repository, of which the source wants this path and revision. */
+  isThisRepository: (url: string, path: string, revision?: string) => boolean;
 }
 
 export interface Deployer {

@@ -5,6 +5,7 @@ import { type DeployContext, type DeployedInstall, type Followed } from '../../c
 import type { FoundFile, Loaded, RenderOptions } from '../../core/input.js';
 import type { Install } from '../../core/install.js';
 import { fileOfManifest, type Manifest } from '../../core/manifest.js';
+import { clipped } from '../../core/phrases.js';
 import { isWithin } from '../../host/checked-tree.js';
 import { inParallel } from '../../host/parallel.js';
 import { nameOfPath, realPathOf } from '../../host/paths.js';
@@ -165,9 +166,13 @@ export class Follower {
     const context: DeployContext = {
       objects: [...beside, ...(this.#objects.get(cluster) ?? [])],
       root: repository.root,
-      isThisRepository: (url, path) => {
+      isThisRepository: (url, path, revision) => {
+        if (!repository.isRemote(url) && !repository.mayBe(url, path)) return false;
+        if (revision && !repository.isAt(revision))
+          assumptions.push(
+            `The files of this checkout are taken to be those of the revision ${clipped(revision, 60)}.`,
+          );
         if (repository.isRemote(url)) return true;
-        if (!repository.mayBe(url, path)) return false;
         assumptions.push(
           `${normalisedUrl(url)} is taken to be this repository, which has the paths that deployers name in it.`,
         );

@@ -25,9 +25,13 @@ function textAt(path: string): string {
   }
 }
 
-/** Read without git, which would run what its configuration names. In a worktree or a submodule, `.git` is a file. */
+/** In a worktree or a submodule, `.git` is a file. */
+const gitFolderOf = (root: string): string =>
+  resolve(root, /^gitdir: *(.*\S)/.exec(textAt(join(root, '.git')))?.[1] ?? '.git');
+
+/** Read without git, which would run what its configuration names. */
 function remotesOf(root: string): string[] {
-  const own = resolve(root, /^gitdir: *(.*\S)/.exec(textAt(join(root, '.git')))?.[1] ?? '.git');
+  const own = gitFolderOf(root);
   const config = textAt(join(resolve(own, textAt(join(own, 'commondir')).trim()), 'config'));
   return config
     .split(/^\s*(?=\[)/m)
@@ -70,6 +74,13 @@ export class Repository {
 
   isRemote(url: string): boolean {
     return this.#remotes.includes(normalisedUrl(url));
+  }
+
+  /** Whether a revision is the branch or commit that is checked out. `HEAD` is taken to be whichever that is. */
+  isAt(revision: string): boolean {
+    const head = textAt(join(gitFolderOf(this.root), 'HEAD')).trim();
+    const isCommit = /^[\da-f]{7,}$/.test(revision) && head.startsWith(revision);
+    return revision === 'HEAD' || isCommit || [`ref: ${revision}`, `ref: refs/heads/${revision}`].includes(head);
   }
 
   /** A fork or a download has another URL. Every repository has a root, so for that path the names must agree. */

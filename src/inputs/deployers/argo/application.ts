@@ -65,16 +65,15 @@ export async function installOfApplication(
   const createsNamespace = spec
     .get('syncPolicy', 'syncOptions')
     .items.some(({ text }) => text === 'CreateNamespace=true');
-  const metadata = spec.get('syncPolicy', 'managedNamespaceMetadata');
+  const [labels, annotations] = ['labels', 'annotations']
+    .map((key) => spec.get('syncPolicy', 'managedNamespaceMetadata', key))
+    .map((field) => (field.isSet ? field.texts() : undefined));
   return {
     deployer,
     name: `Application/${name}`,
     cluster: clusterOf(spec.get('destination')),
     ...(hasForm(namespace, LABEL) && { namespace }),
-    ...(createsNamespace &&
-      namespace && {
-        createsNamespace: { labels: metadata.get('labels').texts(), annotations: metadata.get('annotations').texts() },
-      }),
+    ...(createsNamespace && { createsNamespace: { labels, annotations } }),
     impersonates: accountOf(application, context),
     sources: await sourcesOf(name, spec, context).catch((error: unknown) => [unknownSourceOf(error)]),
   };

@@ -3,7 +3,7 @@ import { join, relative } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { installOf } from '../../../../test/support/manifests.js';
 import { enterFolderWith } from '../../../../test/support/programs.js';
-import { argoDeployer } from './deployer.js';
+import { argo as deployer } from './deployer.js';
 import { matchesGlob } from './glob.js';
 
 const repoURL = 'https://git.example/this.git';
@@ -32,7 +32,7 @@ async function installsOf(objects: object[], files = {}, prepare = (_root: strin
   prepare(root);
   const { manifests } = installOf(objects);
   const context = { objects: manifests, root, isThisRepository: (url: string) => url === repoURL };
-  const installs = await argoDeployer.installsOf(manifests[0]!, context);
+  const installs = await deployer.installsOf(manifests[0]!, context);
   // Paths from the root and places as text are easier to compare.
   return JSON.parse(
     JSON.stringify(installs, (key, value) => {

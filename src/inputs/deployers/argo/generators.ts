@@ -105,7 +105,8 @@ async function fromGit(git: Written, generation: Generation): Promise<Parameters
   const folders = git.get('directories').items;
   const entries = folders.length > 0 ? folders : git.get('files').items;
   const included = entries.filter((entry) => !entry.get('exclude').isTrue);
-  if (!included.some((entry) => isThisRepository(git.get('repoURL').text, fixedPartOf(entry.get('path').text) || '.')))
+  const [url, revision] = [git.get('repoURL').text, git.get('revision').text];
+  if (!included.some((entry) => isThisRepository(url, fixedPartOf(entry.get('path').text) || '.', revision)))
     throw new NotFollowed(git.get('repoURL'), 'its git generator reads another repository', GENERATE_IT);
   const matches = (entry: Written): string[] => {
     const { text } = entry.get('path');

@@ -1,4 +1,4 @@
-import { join, relative } from 'node:path';
+import { isAbsolute, join, posix, relative } from 'node:path';
 import { uniqueBy } from '../../../core/collections.js';
 import type { ChartSource, ValuesLayer } from '../../../core/deployed.js';
 import { withForwardSlashes } from '../../../host/paths.js';
@@ -10,28 +10,31 @@ import { NotFollowed, type Written } from './written.js';
 
 type Chart = ChartSource['chart'];
 
-/** The absolute path of a file that a chart's options name: from the chart, from the root, or from a source's `$ref`. */
+/** A file that is named from the chart, the root, or a source's `$ref`. Its path is absolute, unless it is in a remote chart. */
 function pathOf(build: Build, chart: Chart, field: Written): string {
   const { root, isThisRepository } = build.context;
   const [first, ...rest] = field.text.split('/');
   const referenced = build.spec.get('sources').items.find((each) => `$${each.get('ref').text}` === first);
   const path = expanded(build, referenced ? rest.join('/') : field.text);
   if (referenced) {
-    if (isThisRepository(referenced.get('repoURL').text, fixedPartOf(path) || '.'))
+    if (
+      isThisRepository(referenced.get('repoURL').text, fixedPartOf(path) || '.', referenced.get('targetRevision').text)
+    )
       return within(root, join(root, path), field);
     throw inOtherRepository(referenced, 'a file with its values');
   }
   if (/^[\w+.-]+:\/\//.test(path))
     throw new NotFollowed(field, 'a file with its values is at a URL', 'keep that file in the repository');
   if ('path' in chart) return within(root, join(path.startsWith('/') ? root : chart.path, path), field);
-  throw new NotFollowed(field, 'a file with its values is in the remote chart', 'copy that file into the repository');
+  return posix.join('.', path);
 }
 
 function fileLayers(build: Build, helm: Written, chart: Chart): ValuesLayer[] {
   const { root } = build.context;
   const isOptional = helm.get('ignoreMissingValueFiles').isTrue;
   const named = helm.get('valueFiles').items.map((field) => ({ field, path: pathOf(build, chart, field) }));
-  const layers = named.flatMap(({ field, path }) => {
+  const layers = named.flatMap(({ field, path }): Extract<ValuesLayer, { type: 'file' }>[] => {
+    if (!isAbsolute(path)) return [{ type: 'file', path, isOptional, isInChart: true, at: field.at }];
     const pattern = withForwardSlashes(relative(root, path));
     const found = isGlob(field.text) ? matching(root, pattern, 'file', 'double', field) : [];
     // A file that is also named has its turn there.
@@ -76,7 +79,10 @@ async function setLayers(build: Build, helm: Written, chart: Chart): Promise<Val
   layers.sort((a, b) => Number(a.isString) - Number(b.isString));
   for (const parameter of helm.get('fileParameters').items) {
     const field = parameter.get('path');
-    const text = await textAt(build.context.root, pathOf(build, chart, field), field);
+    const path = pathOf(build, chart, field);
+    if (!isAbsolute(path))
+      throw new NotFollowed(field, 'a parameter is a file of the remote chart', 'copy that file into the repository');
+    const text = await textAt(build.context.root, path, field);
     const value = text.replace(/[\\,{]/g, '\\$&');
     layers.push({ type: 'set', key: parameter.get('name').text, value, isString: true, at: field.at });
   }

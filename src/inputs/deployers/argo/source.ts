@@ -52,7 +52,7 @@ export async function sourceOf(build: Build): Promise<ChartSource | FolderSource
   const remote = remoteChartOf(written);
   if (remote) return chartSourceOf(build, written.get('helm'), remote);
   const path = written.get('path');
-  if (!context.isThisRepository(written.get('repoURL').text, path.text || '.'))
+  if (!context.isThisRepository(written.get('repoURL').text, path.text || '.', written.get('targetRevision').text))
     throw inOtherRepository(written, 'its source');
   const folder = within(context.root, join(context.root, path.text, '.'), path);
   if (!statsOf(folder)?.isDirectory())
