@@ -15,6 +15,12 @@ export interface PodRequest {
 /** `oc get all` prints the pods of builds, which are privileged. */
 const BUILD_CONTROLLER = accountUser('openshift-infra', 'build-controller');
 
+/** The user for a `controller` in the table of kinds. */
+export function controllerUser(controller: string): User {
+  const [name = '', namespace = 'kube-system'] = controller.split('/').reverse();
+  return accountUser(namespace, name);
+}
+
 export function controllerOf({
   metadata,
 }: KubeObject): Required<Pick<OwnerReference, 'apiVersion' | 'kind' | 'name'>> | undefined {
@@ -66,6 +72,6 @@ export function podRequestOf(workload: Manifest, kind: WorkloadKind, person: Use
   return {
     pod: { object: { apiVersion: 'v1', kind: 'Pod', metadata, spec }, origin: placeOf(workload, kind.template), moved },
     account: accountOf(spec),
-    creator: controller ? accountUser('kube-system', controller) : isBuild ? BUILD_CONTROLLER : person,
+    creator: controller ? controllerUser(controller) : isBuild ? BUILD_CONTROLLER : person,
   };
 }

@@ -1,0 +1,71 @@
+import { admit } from '../../admission/admit.js';
+import type { ClusterState } from '../../admission/state/cluster-state.js';
+import { type Manifest, placeOf } from '../../core/manifest.js';
+import { nameOf, refOf } from '../../k8s/object.js';
+import { accountOf } from '../../k8s/pod.js';
+import { addOnKindOf } from '../../k8s/workload.js';
+import type { ExpandedInstall } from '../expand.js';
+import { controllerUser } from '../pods.js';
+import { cached, type JudgedWorkload, type Simulation } from '../simulation.js';
+import { isServedByPipelines, setUpPipelines } from './openshift-pipelines.js';
+import { type AddOnObject, addOnObjectsOf, type AddOnPod, type Gap } from './pods.js';
+
+/** Nothing if the object is of no add-on's kind. */
+export function addOnAt({ expanded, manifests }: Simulation, manifest: Manifest): AddOnObject | undefined {
+  const { namespace, settings } = expanded;
+  if (!addOnKindOf(manifest.object, settings.kinds)) return undefined;
+  return cached(expanded, manifests, addOnObjectsOf, () => addOnObjectsOf(manifests, namespace, settings.kinds)).get(manifest);
+}
+
+/** Gives a cluster what the add-ons that these objects need would have set up. */
+export function installAddOns(state: ClusterState, manifests: readonly Manifest[], expanded: ExpandedInstall): void {
+  for (const { object } of manifests) {
+    const kind = addOnKindOf(object, expanded.settings.kinds);
+    if (!kind) continue;
+    state.podControllers.add(controllerUser(kind.controller).username);
+    const namespace = object.metadata.namespace ?? expanded.namespace;
+    // A definition may be run from another namespace than its own.
+    if (kind.addOn === 'tekton' && (!kind.kind.endsWith('Run') || isServedByPipelines(namespace))) setUpPipelines(state, namespace);
+  }
+}
+
+/** Runs are as a rule started in a namespace that was set up apart from them, so only a snapshot shows that an account is missing. */
+function hasUnknownAccount({ state, expanded }: Simulation, { kind }: AddOnObject, { pod: { object } }: AddOnPod): boolean {
+  if (expanded.settings.cluster || (kind.addOn !== 'tekton' && kind.addOn !== 'workflow')) return false;
+  return !state.account(object.metadata.namespace ?? '', accountOf(object.spec));
+}
+
+export function gapsOf(simulation: Simulation, addOn: AddOnObject): Gap[] {
+  const waiting = addOn.pods.find((each) => hasUnknownAccount(simulation, addOn, each));
+  if (!waiting) return addOn.gaps;
+  const place = placeOf(waiting.pod, ['spec', 'serviceAccountName']);
+  const help = 'give that account and its bindings with --with';
+  return [...addOn.gaps, { place, reason: 'it runs as an account that is not in the input', help }];
+}
+
+export function judgeAddOn(simulation: Simulation, manifest: Manifest): JudgedWorkload[] {
+  const addOn = addOnAt(simulation, manifest);
+  if (!addOn) return [];
+  const creator = controllerUser(addOn.kind.controller);
+  const write = simulation.refused.get(manifest);
+  // The add-on is taken to be installed, whether or not the input defines its kinds.
+  const isRefused = write && !['unknown-kind', 'unknown-owner-kind'].includes(write.trace.refusal?.type ?? '');
+  return addOn.pods
+    .filter((each) => !hasUnknownAccount(simulation, addOn, each))
+    .map(({ pod, part, through }): JudgedWorkload => {
+      const { namespace = '' } = pod.object.metadata;
+      const forPod = admit(simulation.state, { user: creator, operation: 'CREATE', object: pod.object });
+      const answer = isRefused && forPod.allowed ? write : forPod;
+      return {
+        pod,
+        account: accountOf(pod.object.spec),
+        creator,
+        manifest,
+        ref: { kind: manifest.object.kind, namespace, name: nameOf(manifest.object), ...(part && { part }) },
+        isOperand: simulation.operands.has(manifest),
+        answer,
+        scc: answer.allowed ? answer.trace.scc?.chosen : undefined,
+        runs: through?.map(({ object }) => ({ namespace, ...refOf(object) })),
+      };
+    });
+}
