@@ -3,7 +3,7 @@ import { valueAt } from '../k8s/field-path.js';
 import { groupOf, isRecord, type KubeObject } from '../k8s/object.js';
 import { RBAC_KINDS } from '../k8s/rbac.js';
 import { SCC_KIND } from '../k8s/scc.js';
-import { workloadKindOf } from '../k8s/workload.js';
+import { ADD_ON_KINDS, addOnKindOf, workloadKindOf } from '../k8s/workload.js';
 import { INDIRECT_KINDS, indirectKindOf, POD_HOLDER } from './indirect-kinds.js';
 import { type Holds, mostOf, type Unjudged } from './unjudged.js';
 
@@ -21,7 +21,11 @@ const GRANTING_KIND = kindAmong(GRANTING_KINDS);
 const RULES = new RegExp(key('(?:rules|aggregationRule|subjects|users|groups|runAsUser)'));
 const ROLE_REF = new RegExp(key('roleRef'));
 const CONTAINERS = new RegExp(key('containers'));
-const INDIRECT = INDIRECT_KINDS.map((row) => ({ ...row, pattern: kindAmong(row.kinds) }));
+/** These lead to pods even where they only refer to what has the containers. */
+const REFERRING = ADD_ON_KINDS.filter(
+  ({ kind, addOn }) => addOn === 'rollout' || /(?:Workflow|TaskRun|PipelineRun)$/.test(kind),
+).map(({ groups: [group = ''], kind }) => ({ group, kinds: [kind], ...POD_HOLDER }));
+const INDIRECT = [...INDIRECT_KINDS, ...REFERRING].map((row) => ({ ...row, pattern: kindAmong(row.kinds) }));
 
 const BASE64 = /[A-Za-z\d+/]{100,}/g;
 
@@ -43,7 +47,10 @@ function heldByNestedObject(fields: Fields): Holds | undefined {
   if (isRecord(roleRef) && typeof roleRef.name === 'string') return 'rights';
   if (typeof apiVersion !== 'string' || typeof kind !== 'string' || !(metadata ?? spec ?? rules)) return undefined;
   if (GRANTING_KINDS.includes(kind)) return 'rights';
-  return indirectKindOf({ apiVersion, kind })?.holds ?? (workloadKindOf({ apiVersion, kind }) && 'pods');
+  return (
+    indirectKindOf({ apiVersion, kind })?.holds ??
+    ((workloadKindOf({ apiVersion, kind }) ?? addOnKindOf({ apiVersion, kind })) && 'pods')
+  );
 }
 
 const namesClusterAdmin = (value: unknown): boolean =>
@@ -94,6 +101,12 @@ export type Contents = Pick<Unjudged, 'holds' | 'reason' | 'help'>;
 
 export const EMBEDDED_HELP = 'save the objects in it as manifests, and give them as a path';
 
+/** For an object with others nested in it. */
+export function holding(holds: Holds): Contents {
+  const what = holds === 'rights' ? 'roles or bindings' : 'a workload';
+  return { holds, reason: `it holds ${what}, which a controller may create`, help: EMBEDDED_HELP };
+}
+
 /** What an object of a kind that is not judged may still bring to a cluster. */
 export function contentsOf(object: KubeObject): Contents | undefined {
   const { apiVersion, kind, metadata: _metadata, status: _status, ...written } = object;
@@ -101,13 +114,12 @@ export function contentsOf(object: KubeObject): Contents | undefined {
   const body = group === 'kyverno.io' ? withoutSelectors(written) : written;
   const isCustom = group.includes('.') && !MATCHES_REQUESTS.has(group);
   const encoded = decoded(kind === 'Secret' ? body.data : body.binaryData);
-  const known = indirectKindOf(object);
+  const known = indirectKindOf(object) ?? REFERRING.find((row) => row.group === group && row.kinds.includes(kind));
   const holds = mostOf([known?.holds, heldBelow(body, isCustom), heldBelow(encoded, false)]);
   if (!holds) return undefined;
   if (known?.holds === holds) return { holds, reason: known.reason, help: known.help };
   if (holds === 'pods' && isCustom) return { ...POD_HOLDER, reason: 'it is a custom resource that holds containers' };
-  const what = holds === 'rights' ? 'roles or bindings' : 'a workload';
-  return { holds, reason: `it holds ${what}, which a controller may create`, help: EMBEDDED_HELP };
+  return holding(holds);
 }
 
 export function grantsRights({ kind }: KubeObject): boolean {

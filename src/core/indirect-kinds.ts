@@ -62,8 +62,6 @@ export const INDIRECT_KINDS: readonly IndirectKinds[] = [
     help: 'ask "sccout can-i --list --as-group GROUP --cluster SNAPSHOT", and leave the file out with --exclude',
   },
   { group: 'operators.coreos.com', kinds: ['CatalogSource'], ...POD_HOLDER },
-  { group: 'argoproj.io', kinds: ['Rollout', 'Workflow', 'CronWorkflow'], ...POD_HOLDER },
-  { group: 'tekton.dev', kinds: ['TaskRun', 'PipelineRun'], ...POD_HOLDER },
   { group: 'kubevirt.io', kinds: ['VirtualMachine', 'VirtualMachineInstance'], ...POD_HOLDER },
 ];
 

@@ -67,6 +67,8 @@ export interface WorkloadVerdict {
   kind: string;
   namespace: string;
   name: string;
+  /** Which of its pods this is, for an object that may have several, such as `template build` of a Workflow. */
+  part?: string;
   serviceAccount: string;
   admitted: boolean;
   /** Null if it is refused, or if SCCs do not apply to it. */

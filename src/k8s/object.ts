@@ -28,7 +28,11 @@ export interface ObjectRef {
   kind: string;
   namespace?: string;
   name: string;
+  /** Which of its pods is meant, for an object that may have several, such as `template build` of a Workflow. */
+  part?: string;
 }
+
+export type NamespacedRef = ObjectRef & { namespace: string };
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -56,15 +60,15 @@ export function refOf(object: KubeObject): ObjectRef {
   return namespace ? { kind, namespace, name: nameOf(object) } : { kind, name: nameOf(object) };
 }
 
-export function refKey({ kind, namespace = '', name }: ObjectRef): string {
-  return `${kind}/${namespace}/${name}`;
+export function refKey({ kind, namespace = '', name, part }: ObjectRef): string {
+  return `${kind}/${namespace}/${name}${part ? ` ${part}` : ''}`;
 }
 
 export const objectKey = (object: KubeObject): string => refKey(refOf(object));
 
 /** `Deployment/api`, as kubectl writes it. */
-export function titleOf({ kind, name }: ObjectRef): string {
-  return `${kind}/${name}`;
+export function titleOf({ kind, name, part }: ObjectRef): string {
+  return `${kind}/${name}${part ? ` (${part})` : ''}`;
 }
 
 export interface NameForm {

@@ -32,10 +32,25 @@ const SPEC = ['spec'];
 const TEMPLATE = ['spec', 'template'];
 const APPS = ['apps', 'extensions'];
 const ARGO = ['argoproj.io'];
-const KNATIVE = { groups: ['serving.knative.dev'], template: TEMPLATE, controller: 'replicaset-controller', addOn: 'knative' } as const;
-const ANALYSIS = { groups: ARGO, template: ['spec', 'metrics', EACH, 'provider', 'job', ...TEMPLATE], controller: 'job-controller', addOn: 'template' } as const;
+const KNATIVE = {
+  groups: ['serving.knative.dev'],
+  template: TEMPLATE,
+  controller: 'replicaset-controller',
+  addOn: 'knative',
+} as const;
+const ANALYSIS = {
+  groups: ARGO,
+  template: ['spec', 'metrics', EACH, 'provider', 'job', ...TEMPLATE],
+  controller: 'job-controller',
+  addOn: 'template',
+} as const;
 const WORKFLOW = { groups: ARGO, template: SPEC, controller: 'argo/argo', addOn: 'workflow' } as const;
-const TEKTON = { groups: ['tekton.dev'], template: SPEC, controller: 'openshift-pipelines/tekton-pipelines-controller', addOn: 'tekton' } as const;
+const TEKTON = {
+  groups: ['tekton.dev'],
+  template: SPEC,
+  controller: 'openshift-pipelines/tekton-pipelines-controller',
+  addOn: 'tekton',
+} as const;
 
 // prettier-ignore
 const POD_KINDS: readonly (WorkloadKind | AddOnKind)[] = [

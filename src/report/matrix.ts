@@ -4,7 +4,10 @@ import { withRepeats } from '../core/repeats.js';
 import type { Report, WorkloadVerdict } from '../core/report.js';
 
 /** One workload on every release. */
-export interface MatrixRow extends Pick<WorkloadVerdict, 'install' | 'kind' | 'namespace' | 'name' | 'operand'> {
+export interface MatrixRow extends Pick<
+  WorkloadVerdict,
+  'install' | 'kind' | 'namespace' | 'name' | 'part' | 'operand'
+> {
   /** By release. A chart may leave a workload out on some. */
   verdicts: Map<string, WorkloadVerdict>;
 }
@@ -14,8 +17,8 @@ export function matrixOf(verdicts: readonly WorkloadVerdict[]): MatrixRow[] {
   const rows = new Map<string, MatrixRow>();
   const occurrences = new Map<string, number>();
   for (const verdict of verdicts) {
-    const { install, kind, namespace, name, operand, release } = verdict;
-    const identity = JSON.stringify([install, kind, namespace, name, operand]);
+    const { install, kind, namespace, name, part, operand, release } = verdict;
+    const identity = JSON.stringify([install, kind, namespace, name, part, operand]);
     const occurrence = occurrences.get(identity + release) ?? 0;
     occurrences.set(identity + release, occurrence + 1);
     const row = ensure(rows, identity + occurrence, (): MatrixRow => ({
@@ -23,6 +26,7 @@ export function matrixOf(verdicts: readonly WorkloadVerdict[]): MatrixRow[] {
       kind,
       namespace,
       name,
+      part,
       operand,
       verdicts: new Map(),
     }));

@@ -3,6 +3,7 @@ import { type Place, placeOf } from '../core/manifest.js';
 import { shellWord } from '../core/phrases.js';
 import type { FieldPath } from '../k8s/field-path.js';
 import { titleOf } from '../k8s/object.js';
+import { runsAsPipeline } from '../simulate/add-ons/openshift-pipelines.js';
 import type { JudgedWorkload } from '../simulate/simulation.js';
 
 export function refusedTitle({ ref }: JudgedWorkload): string {
@@ -21,7 +22,10 @@ export function accountPlace(workload: JudgedWorkload): Place {
 export const SCC_APART_FROM_BUNDLE = 'a bundle cannot hold an SCC, so have an admin apply it, and give it with --with';
 
 /** How to let a workload use an SCC. A grant to `default` would reach every pod of the namespace that names no account. */
-export function grantAdvice({ account, ref, isBuiltInCode }: JudgedWorkload, scc: string, inBundle: boolean): string {
+export function grantAdvice(workload: JudgedWorkload, scc: string, inBundle: boolean): string {
+  const { account, ref, isBuiltInCode } = workload;
+  if (runsAsPipeline(workload))
+    return `have its run name a service account of its own, and let that use the SCC ${scc}`;
   if (isBuiltInCode) return `let an account that only this pod has use the SCC ${scc}`;
   if (account === 'default') return `give it a service account of its own, and let that use the SCC ${scc}`;
   if (inBundle)

@@ -3,6 +3,7 @@ import type { Operands } from '../core/install.js';
 import type { OutlinedSource } from '../core/main-package.js';
 import type { Manifest } from '../core/manifest.js';
 import type { User } from '../k8s/rbac.js';
+import type { AddOnKind } from '../k8s/workload.js';
 import type { KnownCluster } from './cluster/known-cluster.js';
 import type { FrameworkNeed } from './framework-needs.js';
 import type { OtherGrant } from './go/bindings.js';
@@ -31,6 +32,8 @@ export interface Settings {
   followed?: ReadonlyMap<string, { reason: string; help: string } | undefined>;
   /** Which OLM installs a bundle; v0 if unset. */
   olm?: OlmVersion;
+  /** The kinds that the user says hold pods. */
+  kinds?: readonly AddOnKind[];
   params: Readonly<Record<string, string>>;
   /** Unset for a cluster admin. */
   installer?: User;

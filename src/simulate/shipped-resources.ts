@@ -4,6 +4,7 @@ import { fileOfManifest, type Manifest } from '../core/manifest.js';
 import { valueAt } from '../k8s/field-path.js';
 import { fixedIdsIn } from '../k8s/id-fields.js';
 import { groupOf, isRecord, type KubeObject, nameOf } from '../k8s/object.js';
+import { addOnKindOf } from '../k8s/workload.js';
 import { isJudged } from './expand.js';
 import type { Simulation } from './simulation.js';
 
@@ -32,7 +33,8 @@ export function samplesOf({ expanded: { install, settings } }: Simulation): Mani
 export function shippedResources(simulation: Simulation): Manifest[] {
   const { install, settings, manifests } = simulation.expanded;
   return [...(install.type === 'chart' ? manifests : []), ...samplesOf(simulation)].filter(
-    (each) => isCustom(each.object) && !isAmong(settings.judgedSamples, each),
+    (each) =>
+      isCustom(each.object) && !addOnKindOf(each.object, settings.kinds) && !isAmong(settings.judgedSamples, each),
   );
 }
 

@@ -3,9 +3,10 @@ import { ClusterState, isDefinition } from '../admission/state/cluster-state.js'
 import { unique } from '../core/collections.js';
 import type { Manifest } from '../core/manifest.js';
 import type { Namespace } from '../k8s/namespace.js';
-import { type ObjectRef, refKey, refOf } from '../k8s/object.js';
+import { type NamespacedRef, refKey, refOf } from '../k8s/object.js';
 import { workloadKindOf } from '../k8s/workload.js';
 import { releaseOf } from '../releases/release.js';
+import { installAddOns, judgeAddOn } from './add-ons/judge.js';
 import type { KnownCluster } from './cluster/known-cluster.js';
 import { identityOf, withoutRepeats } from './duplicates.js';
 import { type ExpandedInstall, isSccOfAnyVersion } from './expand.js';
@@ -34,8 +35,8 @@ function createProject(state: ClusterState, { object }: PreparedNamespace, clust
 export function judgeWorkload(simulation: Simulation, manifest: Manifest): JudgedWorkload[] {
   const { expanded, scenario, state, refused, operands, operator, manifestOf } = simulation;
   const kind = workloadKindOf(manifest.object);
-  if (!kind) return [];
-  const ref = refOf(manifest.object) as Required<ObjectRef>;
+  if (!kind) return judgeAddOn(simulation, manifest);
+  const ref = refOf(manifest.object) as NamespacedRef;
   const isOperand = operands.has(manifest);
   // `oc get all` prints a Deployment, its ReplicaSets and their Pods, which are one workload.
   const owner = isOperand ? undefined : controllerOf(manifest.object);
@@ -103,6 +104,7 @@ export function simulate(expanded: ExpandedInstall, scenario: Scenario, judged?:
   const all = prepareNamespaces([...earlier, ...manifests], namespace, stored, scenario.uidRange, scenario.mcsLevel);
   for (const prepared of all) createProject(state, withOlmLabel(prepared, expanded), cluster);
   for (const { object } of olmGrantsOf(expanded, release)) state.put(object);
+  installAddOns(state, manifests, expanded);
   const namespaces = earlier.length > 0 ? usedBy(manifests, namespace, all) : all;
 
   const before = new Writer(state);

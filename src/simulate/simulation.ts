@@ -3,7 +3,7 @@ import type { ClusterState } from '../admission/state/cluster-state.js';
 import { ensure } from '../core/collections.js';
 import type { Manifest } from '../core/manifest.js';
 import type { FieldPath } from '../k8s/field-path.js';
-import type { ObjectRef } from '../k8s/object.js';
+import type { NamespacedRef, ObjectRef } from '../k8s/object.js';
 import type { User } from '../k8s/rbac.js';
 import type { WrongType } from '../k8s/shape.js';
 import type { Release } from '../releases/release.js';
@@ -23,8 +23,10 @@ export interface Scenario {
 
 export interface JudgedWorkload extends PodRequest {
   manifest: Manifest;
-  ref: Required<ObjectRef>;
+  ref: NamespacedRef;
   isOperand: boolean;
+  /** The other objects whose definitions its pod is made from, such as the Task of a TaskRun. */
+  runs?: NamespacedRef[];
   /** Set if the operator's source builds it, so that its name and namespace are stand-ins. */
   isBuiltInCode?: boolean;
   /** The answer to the request for its pod or, if only the workload itself is refused, to that. */

@@ -2,6 +2,7 @@ import { type Contents, contentsOf, grantsRights, heldByDocument } from '../core
 import { indirectKindOf } from '../core/indirect-kinds.js';
 import type { Manifest } from '../core/manifest.js';
 import { objectKey } from '../k8s/object.js';
+import { unjudgedOfAddOn } from './add-ons/unjudged.js';
 import { isJudged } from './expand.js';
 import { pendingInjectors } from './injectors.js';
 import { isJudgedAsSample } from './shipped-resources.js';
@@ -21,7 +22,9 @@ function contentsOfItems({ object }: Manifest): Contents | undefined {
 
 /** The objects that get no verdict, and yet may bring pods or rights to the cluster. */
 export function unjudgedObjects(simulation: Simulation): UnjudgedObject[] {
-  const objects = simulation.manifests.flatMap((manifest): UnjudgedObject | [] => {
+  const objects = simulation.manifests.flatMap((manifest): UnjudgedObject | UnjudgedObject[] => {
+    const ofAddOn = unjudgedOfAddOn(simulation, manifest);
+    if (ofAddOn) return ofAddOn;
     const contents = isJudged(manifest.object) ? contentsOfItems(manifest) : contentsOf(manifest.object);
     if (contents?.holds === 'pods' && isJudgedAsSample(simulation, manifest)) return [];
     const { followed } = simulation.expanded.settings;

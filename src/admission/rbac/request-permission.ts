@@ -7,6 +7,7 @@ import { fullResource, type Permission, questionOf } from './matching.js';
 export function authorizeRequest(submission: Submission): Refusal | undefined {
   const { state, user, subresource, object, oldObject } = submission;
   const { group, resource } = submission.resource;
+  if (resource === 'pods' && state.podControllers.has(user.username) && !oldObject && !subresource) return undefined;
   // The authorizer sees only the URL, which names the object unless it is being created.
   const name = oldObject || subresource ? object.metadata.name : undefined;
   // A Namespace's URL also reads as being inside that namespace.

@@ -56,6 +56,8 @@ export class ClusterState {
   readonly sccs: SccStore;
   readonly kinds: KindStore;
   readonly csiDrivers = new Map<string, KubeObject>();
+  /** The users that may create pods by roles which are not at hand, since they come with an add-on. */
+  readonly podControllers = new Set<string>();
   readonly #namespaces: NamespaceStore;
   readonly #accounts = new Map<string, Map<string, KubeObject>>();
   readonly #usable = new Map<string, UsableSccs>();

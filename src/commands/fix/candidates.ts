@@ -4,6 +4,7 @@ import { ruleNamed } from '../../rules/all.js';
 import type { FixCandidate, FixRequest } from '../../rules/fixing/fix-candidate.js';
 import { keepingUsers } from '../../rules/fixing/keep-user.js';
 import { withinPolicy } from '../../simulate/acm/object-templates.js';
+import { isWritable } from '../../simulate/add-ons/field.js';
 import { injectedAt } from './injected.js';
 import type { SearchOptions } from './progress.js';
 import { isSameFault, underAssignedUid, userNeedsOf } from './users.js';
@@ -49,6 +50,8 @@ export function* candidatesFor(fault: FixRequest, options: SearchOptions): Gener
   for (const proposal of proposalsFor(fault, options)) {
     const fixCandidate = { ...proposal, edits: proposal.edits.map(withinPolicy) };
     const { summary, drawback, edits, notes = [] } = fixCandidate;
+    // A Task, say, has no field for its pod's account.
+    if (edits.some((edit) => edit.op !== 'add' && !isWritable(edit.place))) continue;
     const touched = injectedAt(
       fault,
       edits.flatMap((edit) => (edit.op === 'add' ? [] : edit.place)),

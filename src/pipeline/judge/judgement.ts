@@ -5,6 +5,8 @@ import { type InputError, type Install, OTHER_NAMESPACE } from '../../core/insta
 import type { Manifest } from '../../core/manifest.js';
 import type { InstallSummary, WorkloadVerdict } from '../../core/report.js';
 import { UID_RANGE_ANNOTATION } from '../../k8s/namespace.js';
+import { refKey } from '../../k8s/object.js';
+import { addOnAssumptions } from '../../simulate/add-ons/judge.js';
 import { type ExpandedInstall, expandInstall, isJudged } from '../../simulate/expand.js';
 import { unresolvedIn } from '../../simulate/go/denials.js';
 import { undecidedPodsIn } from '../../simulate/go/pods.js';
@@ -48,6 +50,9 @@ export interface Judgement {
 /** One row for each workload and release. Where install modes disagree, the refusal shows. */
 function rowsOf(simulations: readonly Simulation[]): Row[] {
   const rows = new Map<string, Row>();
+  const add = (key: string, row: Row): void => {
+    if (ensure(rows, key, () => row).verdict.admitted && !row.verdict.admitted) rows.set(key, row);
+  };
   for (const simulation of simulations) {
     for (const [position, workload] of simulation.workloads.entries()) {
       const { ref, account, answer, scc = null, isOperand } = workload;
@@ -62,7 +67,10 @@ function rowsOf(simulations: readonly Simulation[]): Row[] {
       };
       const row = { verdict, simulation, workload };
       const key = `${where.release} ${position}`;
-      if (ensure(rows, key, () => row).verdict.admitted && !verdict.admitted) rows.set(key, row);
+      add(key, row);
+      // A Task has the verdicts of the runs that it is judged in.
+      for (const run of workload.runs ?? [])
+        add(`${where.release} ${refKey(run)} ${account}`, { ...row, verdict: { ...verdict, part: undefined, ...run } });
     }
   }
   return [...rows.values()];
@@ -77,6 +85,7 @@ function assumptionsOf({ expanded, operator, workloads }: Simulation): string[] 
       workloads.some(({ creator }) => creator === PROJECT_ADMIN) &&
       'Bare Pods are created by a project admin.',
     operator && `The operands are written by ${operator.username}.`,
+    ...addOnAssumptions(workloads),
     ...(expanded.install.assumptions ?? []),
     ...expanded.assumptions,
   ].filter((assumption) => typeof assumption === 'string');
@@ -169,6 +178,7 @@ export function judge(install: Install, settings: Settings): Judgement {
     unresolved: [...unresolvedIn(newest), ...undecidedPodsIn(newest)],
     parameters: expanded.parameters,
     hasSubstance:
+      newest.workloads.length > 0 ||
       expanded.operands.length > 0 ||
       Boolean(settings.source?.binaries.length) ||
       expanded.manifests.some(

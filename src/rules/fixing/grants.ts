@@ -4,6 +4,8 @@ import { listed } from '../../core/phrases.js';
 import { titleOf } from '../../k8s/object.js';
 import { containersOf, type Pod } from '../../k8s/pod.js';
 import { type Scc, SCC_KIND } from '../../k8s/scc.js';
+import { isWritable } from '../../simulate/add-ons/field.js';
+import { runsAsPipeline } from '../../simulate/add-ons/openshift-pipelines.js';
 import { statedNamespace } from '../../simulate/as-written.js';
 import { imageFor } from '../../simulate/processes.js';
 import type { JudgedWorkload, Simulation } from '../../simulate/simulation.js';
@@ -97,21 +99,26 @@ export function sccChoices({ simulation, simulations, workload }: WorkloadFault,
 /** The ways to grant one SCC. None is ever to `default`, which every pod without an account shares. */
 export function* grantsOf(fault: WorkloadFault, { scc, isNew }: SccChoice): Generator<FixCandidate> {
   const { simulation, simulations, workload } = fault;
+  // A new account would lack the rights and secrets that OpenShift Pipelines gives its own.
+  if (runsAsPipeline(workload)) return;
   const { account, isOperand } = workload;
   const honoursPins = simulations.map(({ release }) => release.has.requiredScc);
   const pinsHold = !honoursPins.includes(false);
   const sharers = sharersOf(simulation, workload);
   const { name } = scc.metadata;
   const creation = isNew ? [addBeside(anchorOf(simulation, workload), scc)] : [];
-  const pinning = honoursPins.includes(true) && !isOperand ? [pin(workload, name)] : [];
+  const pinning =
+    honoursPins.includes(true) && !isOperand ? [pin(workload, name)].filter(({ place }) => isWritable(place)) : [];
   const what = isNew
     ? `add the SCC ${name}, which allows only what the pod asks for, and grant it`
     : `grant the SCC ${name}`;
 
   const toSameAccount = (): FixCandidate => {
+    const isOther = ({ manifest, ref }: JudgedWorkload): boolean =>
+      manifest !== workload.manifest || ref.part !== workload.ref.part;
     // The others that run as this account keep the SCC that they have.
     const kept = sharers.filter(
-      (other) => pinsHold && other.manifest !== workload.manifest && other.scc && !other.isOperand && !isPinned(other),
+      (other) => pinsHold && isOther(other) && other.scc && !other.isOperand && !isPinned(other),
     );
     return {
       summary: `${what} to account ${account}`,

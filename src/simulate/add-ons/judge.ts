@@ -7,14 +7,16 @@ import { addOnKindOf } from '../../k8s/workload.js';
 import type { ExpandedInstall } from '../expand.js';
 import { controllerUser } from '../pods.js';
 import { cached, type JudgedWorkload, type Simulation } from '../simulation.js';
-import { isServedByPipelines, setUpPipelines } from './openshift-pipelines.js';
+import { isServedByPipelines, runsAsPipeline, setUpPipelines } from './openshift-pipelines.js';
 import { type AddOnObject, addOnObjectsOf, type AddOnPod, type Gap } from './pods.js';
 
 /** Nothing if the object is of no add-on's kind. */
 export function addOnAt({ expanded, manifests }: Simulation, manifest: Manifest): AddOnObject | undefined {
   const { namespace, settings } = expanded;
   if (!addOnKindOf(manifest.object, settings.kinds)) return undefined;
-  return cached(expanded, manifests, addOnObjectsOf, () => addOnObjectsOf(manifests, namespace, settings.kinds)).get(manifest);
+  return cached(expanded, manifests, addOnObjectsOf, () => addOnObjectsOf(manifests, namespace, settings.kinds)).get(
+    manifest,
+  );
 }
 
 /** Gives a cluster what the add-ons that these objects need would have set up. */
@@ -25,12 +27,17 @@ export function installAddOns(state: ClusterState, manifests: readonly Manifest[
     state.podControllers.add(controllerUser(kind.controller).username);
     const namespace = object.metadata.namespace ?? expanded.namespace;
     // A definition may be run from another namespace than its own.
-    if (kind.addOn === 'tekton' && (!kind.kind.endsWith('Run') || isServedByPipelines(namespace))) setUpPipelines(state, namespace);
+    if (kind.addOn === 'tekton' && (!kind.kind.endsWith('Run') || isServedByPipelines(namespace)))
+      setUpPipelines(state, namespace);
   }
 }
 
 /** Runs are as a rule started in a namespace that was set up apart from them, so only a snapshot shows that an account is missing. */
-function hasUnknownAccount({ state, expanded }: Simulation, { kind }: AddOnObject, { pod: { object } }: AddOnPod): boolean {
+function hasUnknownAccount(
+  { state, expanded }: Simulation,
+  { kind }: AddOnObject,
+  { pod: { object } }: AddOnPod,
+): boolean {
   if (expanded.settings.cluster || (kind.addOn !== 'tekton' && kind.addOn !== 'workflow')) return false;
   return !state.account(object.metadata.namespace ?? '', accountOf(object.spec));
 }
@@ -68,4 +75,10 @@ export function judgeAddOn(simulation: Simulation, manifest: Manifest): JudgedWo
         runs: through?.map(({ object }) => ({ namespace, ...refOf(object) })),
       };
     });
+}
+
+export function addOnAssumptions(workloads: readonly JudgedWorkload[]): string[] {
+  return workloads.some(runsAsPipeline)
+    ? ['Tasks run as the account pipeline, which OpenShift Pipelines sets up, unless a run names another.']
+    : [];
 }

@@ -2,9 +2,15 @@
 import type { ClusterState } from '../../admission/state/cluster-state.js';
 import { RBAC_API_VERSION, RBAC_GROUP } from '../../k8s/rbac.js';
 import { SCC_KIND } from '../../k8s/scc.js';
+import { addOnKindOf } from '../../k8s/workload.js';
+import type { JudgedWorkload } from '../simulation.js';
 
 /** A run that names no account gets this one. */
 export const PIPELINE_ACCOUNT = 'pipeline';
+
+/** Every run in a namespace shares that account, so a grant to it reaches them all. */
+export const runsAsPipeline = ({ account, manifest }: JudgedWorkload): boolean =>
+  account === PIPELINE_ACCOUNT && addOnKindOf(manifest.object)?.addOn === 'tekton';
 
 const SCC = {
   apiVersion: 'security.openshift.io/v1',
@@ -39,7 +45,14 @@ export function setUpPipelines(state: ClusterState, namespace: string): void {
     apiVersion: RBAC_API_VERSION,
     kind: 'Role',
     metadata: { namespace, name: role },
-    rules: [{ verbs: ['use'], apiGroups: ['security.openshift.io'], resources: ['securitycontextconstraints'], resourceNames: [scc] }],
+    rules: [
+      {
+        verbs: ['use'],
+        apiGroups: ['security.openshift.io'],
+        resources: ['securitycontextconstraints'],
+        resourceNames: [scc],
+      },
+    ],
   });
   state.put({
     apiVersion: RBAC_API_VERSION,

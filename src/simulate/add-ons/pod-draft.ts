@@ -33,7 +33,8 @@ export class PodDraft {
   put(path: FieldPath, value: unknown): void {
     let holder: Record<string | number, unknown> = this.#object;
     for (const [index, step] of path.slice(0, -1).entries()) {
-      if (!holder[step] || typeof holder[step] !== 'object') holder[step] = typeof path[index + 1] === 'number' ? [] : {};
+      if (!holder[step] || typeof holder[step] !== 'object')
+        holder[step] = typeof path[index + 1] === 'number' ? [] : {};
       holder = holder[step] as typeof holder;
     }
     holder[path.at(-1)!] = value;

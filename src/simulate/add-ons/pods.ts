@@ -63,7 +63,11 @@ function finished({ draft: { manifest }, ...rest }: DraftedPod, name: string, na
   const open = isOpen ? wrong.path : placeholderIn(pod);
   if (open) {
     const reason = 'its admission depends on a parameter that has no value';
-    return { place: placeOf(manifest, open), reason, help: 'give the parameter a default, or check a run that sets it' };
+    return {
+      place: placeOf(manifest, open),
+      reason,
+      help: 'give the parameter a default, or check a run that sets it',
+    };
   }
   if (wrong) {
     const reason = `its ${wrong.path.findLast((step) => typeof step === 'string')} is ${wrong.found}`;
@@ -86,16 +90,25 @@ function dropWhatOthersRun(objects: ReadonlyMap<Manifest, AddOnObject>): void {
   for (const [manifest, each] of objects) {
     if (!used.has(manifest)) continue;
     const isAction = each.kind.kind === 'StepAction';
-    each.pods = each.pods.filter(({ source }) => !(source.manifest === manifest && (isAction || sources.has(source.value))));
+    each.pods = each.pods.filter(
+      ({ source }) => !(source.manifest === manifest && (isAction || sources.has(source.value))),
+    );
   }
 }
 
 /** The pods of a cluster-wide definition are judged in the namespace `home`. */
-export function addOnObjectsOf(manifests: readonly Manifest[], home: string, configured?: readonly AddOnKind[]): Map<Manifest, AddOnObject> {
+export function addOnObjectsOf(
+  manifests: readonly Manifest[],
+  home: string,
+  configured?: readonly AddOnKind[],
+): Map<Manifest, AddOnObject> {
   const objects = new Map<Manifest, AddOnObject>();
   let byName: Map<string, Manifest[]> | undefined;
   const named = (group: string, kind: string, name: string | undefined, namespace: string | undefined): Manifest[] => {
-    byName ??= groupBy(manifests, ({ object }) => `${groupOf(object.apiVersion)}/${object.kind}/${object.metadata.name}`);
+    byName ??= groupBy(
+      manifests,
+      ({ object }) => `${groupOf(object.apiVersion)}/${object.kind}/${object.metadata.name}`,
+    );
     const all = byName.get(`${group}/${kind}/${name ?? ''}`) ?? [];
     return all.filter(({ object }) => kind.startsWith('Cluster') || object.metadata.namespace === namespace);
   };
@@ -114,12 +127,23 @@ export function addOnObjectsOf(manifests: readonly Manifest[], home: string, con
         const [found, other] = named(target.group, target.kind, target.name, target.namespace ?? namespace);
         if (found && !other) return new Field(found);
         const what = /^[A-Za-z]{1,63}$/.test(target.kind) ? target.kind : 'definition';
-        if (found) reading.skip(reference, `it refers to a ${what} that has several definitions`, 'check it together with one of them');
-        else reading.skip(reference, `it refers to a ${what} that is not in the input`, `check it together with that ${what}`);
+        if (found)
+          reading.skip(
+            reference,
+            `it refers to a ${what} that has several definitions`,
+            'check it together with one of them',
+          );
+        else
+          reading.skip(
+            reference,
+            `it refers to a ${what} that is not in the input`,
+            `check it together with that ${what}`,
+          );
         return undefined;
       },
       add(draft) {
-        if (room-- <= 0) return reading.skip(root, `its install has more than ${MOST_PODS} pods`, 'check fewer files at a time');
+        if (room-- <= 0)
+          return reading.skip(root, `its install has more than ${MOST_PODS} pods`, 'check fewer files at a time');
         const drafted = draft();
         const result = drafted && finished(drafted, nameOf(manifest.object), namespace);
         if (result && 'pod' in result) pods.push(result);
@@ -128,7 +152,11 @@ export function addOnObjectsOf(manifests: readonly Manifest[], home: string, con
     };
     // An export holds a Service and its Configuration, or a PipelineRun and its TaskRuns, which are one workload.
     const owner = controllerOf(manifest.object);
-    const isOwned = owner && owner.kind !== kind.kind && addOnKindOf(owner) && named(groupOf(owner.apiVersion), owner.kind, owner.name, namespace).length > 0;
+    const isOwned =
+      owner &&
+      owner.kind !== kind.kind &&
+      addOnKindOf(owner) &&
+      named(groupOf(owner.apiVersion), owner.kind, owner.name, namespace).length > 0;
     if (!isOwned) READERS[kind.addOn](root, reading);
     objects.set(manifest, { kind, pods, gaps: uniqueBy(gaps, ({ reason }) => reason) });
   }

@@ -19,7 +19,10 @@ export interface DraftedPod {
 export interface Reading {
   kind: AddOnKind;
   /** The object of the install that `reference` names. Without exactly one, the reference is noted as not judged. */
-  find: (reference: Field, target: { group: string; kind: string; name?: string; namespace?: string }) => Field | undefined;
+  find: (
+    reference: Field,
+    target: { group: string; kind: string; name?: string; namespace?: string },
+  ) => Field | undefined;
   /** `draft` is not called once the install has too many pods. */
   add: (draft: () => DraftedPod | undefined) => void;
   skip: (field: Field, reason: string, help: string) => void;
@@ -42,6 +45,7 @@ export function valuesOf(entries: readonly Field[], keys: readonly string[], pre
   return entries.flatMap((entry): [string, string][] => {
     const name = entry.at('name').text;
     const value = keys.map((key) => entry.at(key).value).find((each) => each !== undefined);
-    return name && ['string', 'number', 'boolean'].includes(typeof value) ? [[prefix + name, String(value)]] : [];
+    const isPlain = typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
+    return name && isPlain ? [[prefix + name, String(value)]] : [];
   });
 }

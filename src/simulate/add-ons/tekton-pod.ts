@@ -10,7 +10,9 @@ import { type DraftedPod, filler, type Parameters, type Reading, valuesOf } from
 export const PARAMETER = /\$\((?:inputs\.|(tt\.))?params(?:\.|\[["'])([\w.-]+)(?:["']\])?\)/g;
 
 const POD_TEMPLATE_FIELDS =
-  'securityContext hostNetwork hostUsers nodeSelector tolerations affinity runtimeClassName automountServiceAccountToken dnsPolicy dnsConfig'.split(' ');
+  'securityContext hostNetwork hostUsers nodeSelector tolerations affinity runtimeClassName automountServiceAccountToken dnsPolicy dnsConfig'.split(
+    ' ',
+  );
 
 /** How a task is run. In each list, the one that wins comes first. */
 export interface Run {
@@ -26,11 +28,21 @@ export interface Run {
   fill?: (text: string) => string;
 }
 
-export const NO_RUN: Run = { accounts: [], podTemplates: [], metadata: [], workspaces: [], values: new Map(), through: [] };
+export const NO_RUN: Run = {
+  accounts: [],
+  podTemplates: [],
+  metadata: [],
+  workspaces: [],
+  values: new Map(),
+  through: [],
+};
 
 /** A spec's defaults count where the caller gives no value. */
 export function withDefaults(spec: Field, given: Parameters, prefix = ''): Parameters {
-  return new Map([...valuesOf([...spec.items('inputs', 'params'), ...spec.items('params')], ['default'], prefix), ...given]);
+  return new Map([
+    ...valuesOf([...spec.items('inputs', 'params'), ...spec.items('params')], ['default'], prefix),
+    ...given,
+  ]);
 }
 
 export function passedBy(caller: Field, own: Parameters): [string, string][] {
@@ -57,7 +69,8 @@ function addContainer(draft: PodDraft, written: Field, name: string, template?: 
   if (template) draft.merge(path, template);
   draft.put([...path, 'name'], name);
   // A script takes the place of the image's entry point.
-  if (draft.get([...path, 'script'])) draft.set([...path, 'command'], written.at('script').implies([`/tekton/scripts/${name}`]));
+  if (draft.get([...path, 'script']))
+    draft.set([...path, 'command'], written.at('script').implies([`/tekton/scripts/${name}`]));
   draft.put([...path, 'script'], undefined);
   return path;
 }
@@ -81,7 +94,8 @@ function addRun(draft: PodDraft, { accounts, podTemplates, metadata, workspaces,
   // The metadata of a pipeline or its run goes to all its pods, so it is no place for what one of them needs.
   if (!part) draft.set(['metadata', 'annotations'], metadata[0]!.at('annotations'));
   for (const each of metadata)
-    for (const name of ['labels', 'annotations']) draft.merge(['metadata', name], part ? each.at(name).implies(each.at(name).value) : each.at(name));
+    for (const name of ['labels', 'annotations'])
+      draft.merge(['metadata', name], part ? each.at(name).implies(each.at(name).value) : each.at(name));
   // The default SCCs allow every other way to bind a workspace.
   for (const workspace of workspaces) if (workspace.at('csi').exists) draft.append(['spec', 'volumes'], workspace);
 }
@@ -95,7 +109,12 @@ export function podOfTask(task: Field, run: Run, reading: Reading): DraftedPod |
   const steps = written.flatMap((step, index) => {
     const action = step.at('ref').exists ? resolve(step.at('ref'), 'StepAction', reading)?.at('spec') : step;
     if (!action) return [];
-    const path = addContainer(draft, action, `step-${step.at('name').text ?? `unnamed-${index}`}`, task.at('stepTemplate'));
+    const path = addContainer(
+      draft,
+      action,
+      `step-${step.at('name').text ?? `unnamed-${index}`}`,
+      task.at('stepTemplate'),
+    );
     if (action !== step) {
       through.push(action.manifest);
       draft.fill(filler(PARAMETER, withDefaults(action, new Map(passedBy(step, values)))), path);
@@ -103,7 +122,8 @@ export function podOfTask(task: Field, run: Run, reading: Reading): DraftedPod |
     return [path];
   });
   if (steps.length === 0 && written.length > 0) return undefined;
-  for (const sidecar of task.items('sidecars')) addContainer(draft, sidecar, `sidecar-${sidecar.at('name').text ?? ''}`);
+  for (const sidecar of task.items('sidecars'))
+    addContainer(draft, sidecar, `sidecar-${sidecar.at('name').text ?? ''}`);
   draft.merge(['spec', 'volumes'], task.at('volumes'));
   addRun(draft, run);
   addOwnVolume(draft, task, steps);

@@ -16,7 +16,9 @@ function readTask(caller: Field, run: Run, reading: Reading): void {
     // Where nothing starts the pipeline, nothing is known that the Task does not say itself.
     if (!task || run.accounts.length === 0) return;
     const own = { values: new Map(passed), metadata: [...run.metadata, task.at('metadata')] };
-    reading.add(() => podOfTask(task.at('spec'), { ...run, ...own, through: [...run.through, task.manifest] }, reading));
+    reading.add(() =>
+      podOfTask(task.at('spec'), { ...run, ...own, through: [...run.through, task.manifest] }, reading),
+    );
   } else reading.skip(caller, 'it runs something else than a task with steps', 'give what it runs as a path');
 }
 
@@ -63,7 +65,9 @@ function readRun(object: Field, reading: Reading, outer: Parameters = new Map())
 export function runsIn(object: Field): Field[] {
   if (object.at('kind').text !== 'TriggerTemplate') return [];
   return [...object.items('spec', 'resourcetemplates'), ...object.items('spec', 'resourceTemplates')].filter(
-    (each) => each.at('apiVersion').text?.startsWith('tekton.dev/') && ['TaskRun', 'PipelineRun'].includes(each.at('kind').text ?? ''),
+    (each) =>
+      each.at('apiVersion').text?.startsWith('tekton.dev/') &&
+      ['TaskRun', 'PipelineRun'].includes(each.at('kind').text ?? ''),
   );
 }
 

@@ -32,13 +32,20 @@ function otherContents(manifest: Manifest, addOn: AddOnObject): Contents | undef
 }
 
 /** What of an add-on's object got no verdict, each with the place to show. Nothing for an object of another kind. */
-export function unjudgedOfAddOn(simulation: Simulation, manifest: Manifest): (Contents & { manifest: Manifest; content: unknown })[] | undefined {
+export function unjudgedOfAddOn(
+  simulation: Simulation,
+  manifest: Manifest,
+): (Contents & { manifest: Manifest; content: unknown })[] | undefined {
   const addOn = addOnAt(simulation, manifest);
   if (!addOn) return undefined;
   const { object } = manifest;
   const other = otherContents(manifest, addOn);
   return [
-    ...gapsOf(simulation, addOn).map(({ place, ...words }) => ({ ...words, holds: 'pods' as const, manifest: { object, origin: place } })),
+    ...gapsOf(simulation, addOn).map(({ place, ...words }) => ({
+      ...words,
+      holds: 'pods' as const,
+      manifest: { object, origin: place },
+    })),
     ...(other ? [{ ...other, manifest }] : []),
   ].map((entry) => ({ ...entry, content: object }));
 }

@@ -11,7 +11,14 @@ import { type DraftedPod, filler, type Reading, valuesOf } from './reading.js';
 const PARAMETER = /\{\{\s*((?:inputs|workflow)\.parameters\.)([\w-]+)\s*\}\}/g;
 const BEARS_ON_ADMISSION = /securityContext|host[A-Z]|volumes|serviceAccount|^\s*\{\{[^{}]*\}\}\s*$/;
 /** A template's own replace the workflow's whole. */
-const POD_FIELDS = ['serviceAccountName', 'securityContext', 'automountServiceAccountToken', 'nodeSelector', 'tolerations', 'affinity'];
+const POD_FIELDS = [
+  'serviceAccountName',
+  'securityContext',
+  'automountServiceAccountToken',
+  'nodeSelector',
+  'tolerations',
+  'affinity',
+];
 /** These run only Argo's executor, but with the template's settings for the pod. */
 const EXECUTOR_ONLY = ['resource', 'data'];
 
@@ -55,7 +62,10 @@ function addVolumes(draft: PodDraft, declared: readonly Field[], fill: (text: st
 function applyPatch(draft: PodDraft, patch: Field, fill: (text: string) => string): boolean {
   const text = fill(patch.text ?? '');
   if (!BEARS_ON_ADMISSION.test(text)) return true;
-  const value = readDocuments('', text.replaceAll(/\{\{[^{}]*\}\}/g, () => '$(unknown)')).documents[0]?.value;
+  const value = readDocuments(
+    '',
+    text.replaceAll(/\{\{[^{}]*\}\}/g, () => '$(unknown)'),
+  ).documents[0]?.value;
   if (!isRecord(value) || /\$(?:patch|retainKeys)|\bnull\b/.test(text)) return false;
   draft.merge(['spec'], patch.implies(value), true);
   return true;
@@ -67,17 +77,22 @@ function podOfTemplate(template: Field, { setting, values }: Workflow, reading: 
   const own = (name: string): Field => firstOf(template.at(name), defaults.at(name));
   const ofWorkflow = filler(PARAMETER, new Map(values));
   const inputs = valuesOf(template.items('inputs', 'parameters'), ['value', 'default'], 'inputs.parameters.');
-  const fill = filler(PARAMETER, new Map([...values, ...inputs.map(([name, value]) => [name, ofWorkflow(value)] as const)]));
+  const fill = filler(
+    PARAMETER,
+    new Map([...values, ...inputs.map(([name, value]) => [name, ofWorkflow(value)] as const)]),
+  );
 
   addContainers(draft, template, defaults);
   for (const name of POD_FIELDS) draft.set(['spec', name], firstOf(own(name), setting(name)));
   for (const name of ['hostNetwork', 'dnsPolicy', 'dnsConfig']) draft.set(['spec', name], setting(name));
   draft.set(['metadata'], template.at('metadata'));
   for (const holder of [defaults.at('metadata'), setting('podMetadata')]) draft.merge(['metadata'], holder);
-  const claims = setting('volumeClaimTemplates').items().map((claim) => {
-    const name = claim.at('metadata', 'name').text;
-    return claim.implies({ name, persistentVolumeClaim: { claimName: name } });
-  });
+  const claims = setting('volumeClaimTemplates')
+    .items()
+    .map((claim) => {
+      const name = claim.at('metadata', 'name').text;
+      return claim.implies({ name, persistentVolumeClaim: { claimName: name } });
+    });
   addVolumes(draft, [...own('volumes').items(), ...setting('volumes').items(), ...claims], fill);
   draft.fill(fill);
   const unread = [setting('podSpecPatch'), own('podSpecPatch')].find((patch) => !applyPatch(draft, patch, fill));
@@ -108,15 +123,23 @@ export function readWorkflow(object: Field, reading: Reading): void {
   if (!base) return;
   const workflow: Workflow = {
     setting: (name) => firstOf(spec.at(name), base.at(name)),
-    values: [base, spec].flatMap((each) => valuesOf(each.items('arguments', 'parameters'), ['value', 'default'], 'workflow.parameters.')),
+    values: [base, spec].flatMap((each) =>
+      valuesOf(each.items('arguments', 'parameters'), ['value', 'default'], 'workflow.parameters.'),
+    ),
   };
 
   // A template that is borrowed from another object runs with the settings of the workflow that calls it.
-  const waiting = [base, ...base.items('templates')].map((template) => ({ template, home: base, name: template.at('name').text }));
+  const waiting = [base, ...base.items('templates')].map((template) => ({
+    template,
+    home: base,
+    name: template.at('name').text,
+  }));
   const seen = new Set<unknown>();
   for (const { template, home, name } of waiting) {
     if (seen.size === seen.add(template.value).size) continue;
-    const through: Manifest[] = [...new Set([base, home].map(({ manifest }) => manifest))].filter((each) => each !== object.manifest);
+    const through: Manifest[] = [...new Set([base, home].map(({ manifest }) => manifest))].filter(
+      (each) => each !== object.manifest,
+    );
     if (['container', 'script', 'containerSet', ...EXECUTOR_ONLY].some((type) => template.at(type).exists))
       reading.add((): DraftedPod | undefined => {
         const draft = podOfTemplate(template, workflow, reading);

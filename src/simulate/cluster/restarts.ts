@@ -6,7 +6,7 @@ import { TOKEN_VOLUME_PREFIX } from '../../admission/service-account.js';
 import { groupBy } from '../../core/collections.js';
 import { sameValue } from '../../core/equal.js';
 import { valueAt } from '../../k8s/field-path.js';
-import { type KubeObject, nameOf, objectKey, type ObjectRef, refOf } from '../../k8s/object.js';
+import { type KubeObject, nameOf, objectKey, type NamespacedRef, refOf } from '../../k8s/object.js';
 import { containersOf, isPod, type Pod } from '../../k8s/pod.js';
 import type { User } from '../../k8s/rbac.js';
 import { type Scc, SCC_ANNOTATION, SUBJECT_TYPE_ANNOTATION } from '../../k8s/scc.js';
@@ -37,7 +37,7 @@ function withoutSccDefaults(simulation: Simulation, stored: Pod, sccs: readonly 
 /** Running pods that are alike, and the answer if one were recreated. */
 export interface Restart {
   /** The outermost controller that is known, or else the pod. */
-  workload: Required<ObjectRef>;
+  workload: NamespacedRef;
   pods: Pod[];
   /** The SCC that they run under. */
   from?: string;
@@ -64,7 +64,7 @@ function ownerOf(cluster: KnownCluster, object: KubeObject): KubeObject | undefi
   return owner && workloadKindOf(owner) && cluster.find({ ...owner, namespace: object.metadata.namespace });
 }
 
-function workloadOf(cluster: KnownCluster, pod: Pod): Required<ObjectRef> {
+function workloadOf(cluster: KnownCluster, pod: Pod): NamespacedRef {
   const { kind, name } = controllerOf(ownerOf(cluster, pod) ?? pod) ?? controllerOf(pod) ?? refOf(pod);
   return { kind, namespace: pod.metadata.namespace ?? '', name };
 }

@@ -3,7 +3,7 @@ import type { RuleResult } from '../../../core/finding.js';
 import { fileOfManifest, type Manifest, placeOf } from '../../../core/manifest.js';
 import { counted } from '../../../core/phrases.js';
 import { refOf, titleOf } from '../../../k8s/object.js';
-import { workloadKindOf } from '../../../k8s/workload.js';
+import { addOnKindOf, workloadKindOf } from '../../../k8s/workload.js';
 import { isJudged } from '../../../simulate/expand.js';
 import type { Simulation } from '../../../simulate/simulation.js';
 import type { UnjudgedObject } from '../../../simulate/unjudged.js';
@@ -17,9 +17,10 @@ function conflict(versions: readonly Manifest[]): RuleResult {
   const object = refOf(last.object);
   return {
     title: `${titleOf(object)} has ${versions.length} different definitions`,
-    label: workloadKindOf(last.object)
-      ? 'each was judged, but only one can be installed'
-      : 'this one, the last, was used',
+    label:
+      (workloadKindOf(last.object) ?? addOnKindOf(last.object))
+        ? 'each was judged, but only one can be installed'
+        : 'this one, the last, was used',
     help: HELP,
     subject: object.kind,
     place: placeOf(last, NAME),
@@ -59,7 +60,9 @@ export const duplicate: Rule<'input/duplicate'> = {
     };
     const conflicts = all.filter((versions) => !areAlternatives(versions));
     const bearsOnVerdicts = (versions: Manifest[]): boolean =>
-      versions.some(({ object }) => isJudged(object) && object.kind !== 'CustomResourceDefinition');
+      versions.some(
+        ({ object }) => (isJudged(object) && object.kind !== 'CustomResourceDefinition') || addOnKindOf(object),
+      );
     yield* conflicts.filter(bearsOnVerdicts).map(conflict);
     yield* oneNote(
       all.filter((versions) => areAlternatives(versions) && bearsOnVerdicts(versions)),
