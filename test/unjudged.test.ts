@@ -10,7 +10,7 @@ import { render } from './support/reports.js';
 
 const custom = (apiVersion: string, kind: string, spec = {}) => ({ apiVersion, kind, metadata: { name: 'x' }, spec });
 const SUBSCRIPTION = custom('operators.coreos.com/v1alpha1', 'Subscription', { name: 'disks' });
-const ROLLOUT = custom('argoproj.io/v1alpha1', 'Rollout', { template: { spec: podSpec() } });
+const CLONE_SET = custom('apps.kruise.io/v1alpha1', 'CloneSet', { template: { spec: podSpec() } });
 const APP = yamlOf(...runningApp());
 const GRANT = yamlOf(adminBinding());
 const AS_ROOT = { securityContext: { runAsUser: 0 } };
@@ -26,13 +26,12 @@ describe('objects', () => {
     ['rights', custom('policy.open-cluster-management.io/v1', 'Policy')],
     ['rights', custom('example.com/v1', 'Tenant', { owners: [{ clusterRoles: ['cluster-admin'] }] })],
     ['rights', custom('example.com/v1', 'Access', { rules: [{ verbs: ['get'], resources: ['secrets'] }] })],
-    ['pods', ROLLOUT],
+    ['pods', CLONE_SET],
     [
       'pods',
       custom('sparkoperator.k8s.io/v1beta2', 'SparkApplication', { driver: { initContainers: [{ name: 'a' }] } }),
     ],
-    ['pods', custom('serving.knative.dev/v1', 'Service', { template: { spec: podSpec() } })],
-    ['pods', custom('tekton.dev/v1', 'Task', { steps: [{ name: 'bake', image: 'oven' }] })],
+    ['pods', custom('example.com/v1', 'Task', { steps: [{ name: 'bake', image: 'oven' }] })],
     ['pods', custom('example.com/v1', 'Job', { runner: { image: 'a', command: ['run'] } })],
     ['pods', custom('example.com/v1', 'Database', { podSecurityContext: { fsGroup: 26 } })],
   ])('names what may hold %s: %j', async (holds, object) => {
@@ -74,7 +73,7 @@ describe('objects', () => {
   });
 
   test('--strict gives exit status 2 only if there is such input', () => {
-    const cwd = folderWith({ 'a.yaml': APP, 'b.yaml': yamlOf(ROLLOUT), 'strict.yaml': 'strict: true\n' });
+    const cwd = folderWith({ 'a.yaml': APP, 'b.yaml': yamlOf(CLONE_SET), 'strict.yaml': 'strict: true\n' });
     const statusOf = (line: string) => sccout(line.split(' '), { cwd }).status;
     for (const command of ['check', 'audit', 'fix', 'diff .', 'who-can get secrets'])
       expect([statusOf(`${command} .`), statusOf(`${command} . --strict`)], command).toEqual([0, 2]);
@@ -231,8 +230,8 @@ describe('audit', () => {
   });
 
   test('a pod that was not judged leaves the verdict open only where an SCC is granted', async () => {
-    expect((await auditObjects([...runningApp(), ROLLOUT])).verdict).toBe(CONFINED);
-    expect((await auditObjects([account(), stockGrant('privileged'), ROLLOUT])).verdict).toBe('undecided');
+    expect((await auditObjects([...runningApp(), CLONE_SET])).verdict).toBe(CONFINED);
+    expect((await auditObjects([account(), stockGrant('privileged'), CLONE_SET])).verdict).toBe('undecided');
   });
 
   test('a base that is out of reach makes its overlay undecided, in the table too, and no other install', async () => {
