@@ -67,9 +67,10 @@ async function* loadKinds(run: LoadRun): AsyncGenerator<Loaded> {
       } else yield loaded;
     }
   }
-  // A template may be an operand's, and a kustomization may build on an old version or on an example.
+  // A template may be an operand's, and a kustomization or a deployer may use an old version, an example or a test.
   for (const skipped of walked.skipped) {
-    const mayBeRead = run.taken.size > 0 && (isSpared(skipped) || skipped.reason === 'unrendered-template');
+    const mayBeRead =
+      run.taken.size > 0 && (isSpared(skipped) || ['unrendered-template', 'test-data'].includes(skipped.reason));
     if (!mayBeRead || !run.taken.has(realPathOf(skipped.path))) yield { skipped };
   }
 }
@@ -86,9 +87,10 @@ function loadFound(options: LoadOptions, walked: WalkResult): AsyncIterable<Load
   return walked.kinds.reduce<AsyncIterable<Loaded>>((all, kind) => kind.around?.(all, run) ?? all, loadKinds(run));
 }
 
-/** An install that could not be loaded may have been the product. */
+/** An install that could not be loaded may have been the product, and so may what a deployer installs. */
 function isProduct(loaded: Loaded): boolean {
-  if ('install' in loaded) return loaded.install.manifests.some(({ object }) => runsPods(object));
+  if ('install' in loaded)
+    return loaded.install.deployed !== undefined || loaded.install.manifests.some(({ object }) => runsPods(object));
   return 'problem' in loaded && loaded.of !== undefined;
 }
 

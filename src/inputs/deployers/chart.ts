@@ -1,16 +1,18 @@
 import { ensure } from '../../core/collections.js';
 import type { ChartSource, ValuesLayer } from '../../core/deployed.js';
 import type { InputError } from '../../core/install.js';
-import { decode } from '../../host/file-text.js';
+import { decode, readText } from '../../host/file-text.js';
 import { realPathOf, statsOf } from '../../host/paths.js';
 import { toYaml } from '../../yaml/write.js';
 import { apisOf } from '../helm/capabilities.js';
 import { type Chart, chartFromArchive, readChart, selfAndSubcharts } from '../helm/chart.js';
 import { pullChart } from '../helm/dependencies.js';
+import { GIVE_VALUES } from '../helm/failure.js';
 import { loadChart } from '../helm/installs.js';
 import { fileIn } from '../helm/names.js';
 import type { ChartRequest } from '../helm/render.js';
 import { readValuesFiles, type ValuesFile } from '../helm/values.js';
+import { documentsIn, extractManifests } from '../parsing/extract.js';
 import type { Why } from '../parsing/unjudged.js';
 import { resultOf, type SourceOptions, type SourceResult, whyUnread } from './source.js';
 
@@ -21,6 +23,10 @@ type SetLayer = Extract<ValuesLayer, { type: 'set' }>;
 export type Pulled = Map<string, ReturnType<typeof pullChart>>;
 
 const REMOTE: Why = { reason: 'its chart is in a remote repository', help: 'pass --allow-network or --pull' };
+const REMOTE_DEPENDENCY: Why = {
+  reason: 'its chart has a remote dependency that is not in charts/',
+  help: 'pass --allow-network, or run "helm dependency build" first',
+};
 const NOT_PULLED: Why = {
   reason: 'its chart could not be pulled',
   help: 'run "helm pull" on it to see why; a private repository needs "helm repo add" or "helm registry login"',
@@ -40,11 +46,25 @@ async function pulledChart(
   return file ? chartFromArchive(file.fileName, file.archive) : NOT_PULLED;
 }
 
-/** What `--set` makes of a key and a value that are neither lists nor in one. */
+const unescaped = (text: string): string => text.replaceAll(/\\(.)/gs, '$1');
+
+/** What `--set` makes of a key that is in no list. */
 function asValues({ key, value, isString }: SetLayer): unknown {
-  const typed = !isString && /^(?:true|false|null|0|-?[1-9]\d*)$/.test(value) ? (JSON.parse(value) as unknown) : value;
-  const steps = key.split(/(?<!\\)\./).map((step) => step.replaceAll(/\\(.)/g, '$1'));
-  return steps.reduceRight((inner, step) => ({ [step]: inner }), typed);
+  const typed = (text: string): unknown =>
+    !isString && /^(?:true|false|null|0|-?[1-9]\d*)$/.test(text) ? JSON.parse(text) : unescaped(text);
+  const items = /^\{(.*)\}$/s.exec(value)?.[1]?.split(/(?<!\\),/);
+  const steps = key.split(/(?<!\\)\./).map(unescaped);
+  return steps.reduceRight((inner, step) => ({ [step]: inner }), items?.map(typed) ?? typed(value));
+}
+
+/** A values file is no loose manifest, unless it only poses as one, to be left out of an audit. */
+async function takeValues({ values }: ChartSource, { repository, take }: SourceOptions): Promise<void> {
+  for (const layer of values) {
+    if (layer.type !== 'file' || layer.isInChart || !repository.holds(layer.path) || !statsOf(layer.path)?.isFile())
+      continue;
+    const { documents } = documentsIn(layer.path, await readText(layer.path, layer.path));
+    if (extractManifests(documents).manifests.length === 0) take(realPathOf(layer.path));
+  }
 }
 
 type Given = Pick<ChartRequest, 'values' | 'set' | 'setString'>;
@@ -65,16 +85,15 @@ async function valuesOf(
       if (layer.isOptional && !statsOf(layer.path)) continue;
       const why = whyUnread(layer.path, { ...options, isExcluded: () => false });
       if (why) return why;
-      options.take(realPathOf(layer.path));
       const read = await readValuesFiles([options.repository.nameOf(layer.path)]);
       if (read.problems.length > 0) return { problems: read.problems };
       values.push(...read.values);
     } else if (layer.type === 'set' && ((index > lastMap && !layer.isSecret) || layer.key.includes('['))) {
-      // Helm lets its flags win over all files, and other users of the machine can read a command line.
-      flags.push(layer);
+      // Helm lets its flags win over all files. Other users of the machine can read a command line.
+      flags.push(layer.isSecret && !/^(?:true|false|\d+)$/.test(layer.value) ? { ...layer, value: 'secret' } : layer);
     } else {
       const text = toYaml(layer.type === 'set' ? asValues(layer) : layer.values);
-      values.push({ name: layer.at.document.file, text, root: layer.at });
+      values.push({ name: layer.at.document.file, text, root: layer.at, isSecret: layer.isSecret });
     }
   }
   const flagsOf = (isString: boolean): string[] =>
@@ -82,7 +101,7 @@ async function valuesOf(
   return { values, set: flagsOf(false), setString: flagsOf(true) };
 }
 
-export async function chartOf(
+async function chartOf(
   { chart: wanted }: ChartSource,
   options: SourceOptions,
   pulled: Pulled,
@@ -95,6 +114,27 @@ export async function chartOf(
   return readChart(options.repository.nameOf(wanted.path), path);
 }
 
+/** A remote dependency is unjudged, as a remote chart is. Flags do not reach the chart, so no advice names one. */
+function asOfDeployer(result: SourceResult, deployer: string): SourceResult {
+  if ('reason' in result) return result;
+  const all = ('install' in result ? result.install : result).problems ?? [];
+  const remote = all.filter(({ severity }) => severity === 'warning');
+  const problems = all
+    .filter((each) => !remote.includes(each))
+    .map((each) => {
+      if (each.file.startsWith('--'))
+        return {
+          ...each,
+          file: deployer,
+          title: `the ${each.file === '--set' ? 'parameters' : 'release name'} of a deployer cannot be used`,
+        };
+      return each.help === GIVE_VALUES ? { ...each, help: 'give the value in its deployer' } : each;
+    });
+  if (!('install' in result)) return problems.length > 0 ? { problems } : REMOTE_DEPENDENCY;
+  const entries = remote.map(({ file, line }) => ({ file, line, ...REMOTE_DEPENDENCY, holds: 'rights' as const }));
+  return { install: { ...result.install, problems, unjudged: [...(result.install.unjudged ?? []), ...entries] } };
+}
+
 /** Renders a chart for each release. The deployer fixes its namespace, so no other is tried. */
 export async function loadChartSource(
   source: ChartSource,
@@ -102,10 +142,8 @@ export async function loadChartSource(
   pulled: Pulled,
 ): Promise<SourceResult> {
   const chart = await chartOf(source, options, pulled);
-  if ('reason' in chart) {
-    for (const layer of source.values) if (layer.type === 'file') options.take(realPathOf(layer.path));
-    return chart;
-  }
+  await takeValues(source, options);
+  if ('reason' in chart) return chart;
   if ('message' in chart) return { problems: [chart] };
   const given = await valuesOf(source.values, chart, options);
   if (!('values' in given)) return given;
@@ -122,7 +160,7 @@ export async function loadChartSource(
     allowNetwork: options.allowNetwork,
     clusterApis: apisOf(options.clusterKindsOn?.(release) ?? []),
   }));
-  const result = resultOf(await loadChart(chart, requests, options.forRights), 'helm');
+  const result = asOfDeployer(resultOf(await loadChart(chart, requests, options.forRights), 'helm'), options.deployer);
   if (!('install' in result)) return result;
   const readOnly = 'its values are those of its deployer; change them there';
   return { install: { ...result.install, openEditor: undefined, readOnly } };

@@ -1,17 +1,18 @@
 // Finds the deployers among what was walked. Those that no other deployer installs are where following starts.
 import { posix } from 'node:path';
-import { groupBy } from '../../core/collections.js';
+import { ensure, groupBy, unique } from '../../core/collections.js';
 import type { FoundFile, RenderOptions } from '../../core/input.js';
 import type { Install } from '../../core/install.js';
 import type { Manifest } from '../../core/manifest.js';
-import { refKey, refOf } from '../../k8s/object.js';
+import { mapInParallel } from '../../host/parallel.js';
+import { objectKey } from '../../k8s/object.js';
 import { contentOf } from '../discovery/content.js';
 import type { LoadRun } from '../discovery/kind.js';
 import { loadCharts } from '../helm/installs.js';
 import { buildKustomization, installsOf } from '../kustomize/build.js';
 import { kustomizeKind } from '../kustomize/kind.js';
 import { readSources } from '../kustomize/sources.js';
-import { KustomizeTree } from '../kustomize/tree.js';
+import { type Kustomization, KustomizeTree } from '../kustomize/tree.js';
 import { classifyLoose, parseFile } from '../parsing/classify.js';
 import { isDeployer, mentionsDeployer } from '../parsing/deployers.js';
 
@@ -28,46 +29,69 @@ export const LOCAL_CLUSTER = 'in-cluster';
 
 /** Repositories keep what each cluster applies under `clusters/NAME`. */
 export const clusterFolderOf = (name: string): string | undefined =>
-  /^(?:.*\/)?clusters\/[^/]+(?=\/)/.exec(`${name}/`)?.[0];
+  /^(?:.*\/)?clusters\/(?:overlays\/)?[^/]+(?=\/)/.exec(`${name}/`)?.[0];
 
 export const deployersIn = (manifests: readonly Manifest[]): Manifest[] =>
   manifests.filter(({ object }) => isDeployer(object));
 
-async function looseEntries(run: LoadRun, owned: ReadonlySet<string>): Promise<EntryPoint[]> {
+/** A loose file of any objects, or what a kustomization or chart renders. */
+interface Holder extends FoundFile {
+  folder: string;
+  manifests: Manifest[];
+}
+
+async function looseFiles(run: LoadRun, owned: ReadonlySet<string>): Promise<Holder[]> {
   const files = run.walked.folders
     .flatMap((folder) => (folder.laidOut ? [] : folder.files))
     .filter(({ path, reach }) => reach === 'named' || !(owned.has(path) || run.taken.has(path)));
-  if (!files.some((file) => file.mentionsDeployer)) return [];
-  const read = [];
-  for (const file of files) {
+  const read: Holder[] = [];
+  for (const file of files.some((each) => each.mentionsDeployer) ? files : []) {
     const { manifests } = await classifyLoose(parseFile(file, await contentOf(file, run.stdin)));
-    read.push({ ...file, manifests, folder: posix.dirname(file.name), deployers: deployersIn(manifests) });
+    read.push({ ...file, manifests, folder: posix.dirname(file.name) });
   }
-  const namesakes = groupBy(
-    read.flatMap(({ deployers }) => deployers),
-    ({ object }) => refKey(refOf(object)),
-  );
-  // Flux is pointed at a folder for each cluster, and one cluster cannot have two deployers of one name.
-  const isApart = ({ object }: Manifest): boolean =>
-    object.kind === 'Kustomization' || namesakes.get(refKey(refOf(object)))!.length > 1;
-  const apart = new Set(read.filter(({ deployers }) => deployers.some(isApart)).map(({ folder }) => folder));
-  const clusterOf = ({ folder }: { folder: string }): string =>
-    clusterFolderOf(folder) ?? (apart.has(folder) ? folder : LOCAL_CLUSTER);
-  const byCluster = groupBy(read, clusterOf);
-  const objects = new Map([...byCluster].map(([cluster, own]) => [cluster, own.flatMap(({ manifests }) => manifests)]));
-  return read
-    .filter(({ deployers }) => deployers.length > 0)
-    .map((file) => ({ ...file, cluster: clusterOf(file), beside: objects.get(clusterOf(file))! }));
+  return read;
 }
 
-const entryOf = (found: FoundFile, manifests: Manifest[]): EntryPoint => ({
-  ...found,
-  cluster: clusterFolderOf(found.name) ?? found.name,
-  manifests,
-  beside: manifests,
-});
+/** One that cannot be built is left to its own kind to report. */
+async function built(top: Kustomization, charts: readonly FoundFile[], allowNetwork: boolean): Promise<Install[]> {
+  const sources = readSources(top);
+  const mayHoldDeployers =
+    sources.files.some(({ role, content }) => role === 'resource' && mentionsDeployer(content)) ||
+    sources.layers.some(({ references }) =>
+      references.some(({ found, path }) =>
+        found === 'remote' ? allowNetwork : charts.some((each) => each.path === path),
+      ),
+    );
+  if (top.isComponent || sources.problems.length > 0 || !mayHoldDeployers) return [];
+  const output = await buildKustomization(sources, allowNetwork);
+  return 'failure' in output ? [] : installsOf(sources, output.documents, allowNetwork);
+}
 
-/** What cannot be rendered is left to its own kind to report. */
+/** Gives the cluster of each holder. A folder stands for one, where no name or layout says more. */
+function clustersOf(loose: readonly Holder[], rendered: readonly Holder[]): (holder: Holder) => string {
+  // `flux bootstrap` puts its own files one level below the folder that it applies.
+  const homeOf = ({ folder }: Holder): string =>
+    posix.basename(folder) === 'flux-system' ? posix.dirname(folder) : folder;
+  const isFlux = ({ manifests }: Holder): boolean =>
+    deployersIn(manifests).some(({ object }) => object.kind === 'Kustomization');
+  const apart = new Set([...rendered, ...loose.filter(isFlux)].map(homeOf));
+  const likely = (holder: Holder): string =>
+    clusterFolderOf(holder.folder) ?? (apart.has(homeOf(holder)) ? homeOf(holder) : LOCAL_CLUSTER);
+  // One cluster cannot have two deployers of one name.
+  const named = [...loose, ...rendered].flatMap((holder) =>
+    deployersIn(holder.manifests).map(({ object }) => ({
+      home: homeOf(holder),
+      key: `${likely(holder)} ${objectKey(object)}`,
+    })),
+  );
+  const clashing = new Set(
+    [...groupBy(named, ({ key }) => key).values()]
+      .map((namesakes) => unique(namesakes.map(({ home }) => home)))
+      .flatMap((homes) => (homes.length > 1 ? homes : [])),
+  );
+  return (holder) => (clashing.has(homeOf(holder)) ? homeOf(holder) : likely(holder));
+}
+
 export async function entryPointsOf(
   run: LoadRun,
   render: RenderOptions,
@@ -76,21 +100,36 @@ export async function entryPointsOf(
   const folders = run.walked.inputs.filter(({ kind }) => kind === kustomizeKind);
   const tree = await KustomizeTree.read(folders);
   const owned = tree.ownPaths();
-  const entries = await looseEntries(run, owned);
-  for (const found of folders.filter(({ path, reach }) => reach === 'named' || !owned.has(path))) {
+  const isTop = ({ path, reach }: FoundFile): boolean => reach === 'named' || !owned.has(path);
+  const holderOf = (found: FoundFile, install: Install): Holder => ({
+    ...found,
+    folder: found.name,
+    manifests: traceable(install),
+  });
+  const builds = await mapInParallel(folders.filter(isTop), async (found) => {
     const top = tree.at(found.path);
-    const sources = top && !top.isComponent && readSources(top);
-    if (!sources || sources.problems.length > 0) continue;
-    if (!sources.files.some(({ role, content }) => role === 'resource' && mentionsDeployer(content))) continue;
-    const output = await buildKustomization(sources, render.allowNetwork);
-    if ('failure' in output) continue;
-    const [install] = installsOf(sources, output.documents, render.allowNetwork);
-    if (install) entries.push(entryOf(found, traceable(install)));
-  }
-  for (const found of charts.filter(({ path, reach }) => reach === 'named' || !owned.has(path)))
+    return (top ? await built(top, charts, render.allowNetwork) : []).map((install) => holderOf(found, install));
+  });
+  const rendered = builds.flat();
+  for (const found of charts.filter(isTop))
     for await (const loaded of loadCharts([found], render))
-      if ('install' in loaded) entries.push(entryOf(found, traceable(loaded.install)));
-  return entries;
+      if ('install' in loaded) rendered.push(holderOf(found, loaded.install));
+
+  const loose = await looseFiles(run, owned);
+  const clusterOf = clustersOf(loose, rendered);
+  const byCluster = groupBy([...loose, ...rendered], clusterOf);
+  const besides = new Map<string, Manifest[]>();
+  // A loose file that belongs to no one cluster may hold what a deployer of any refers to.
+  const besideIn = (cluster: string): Manifest[] =>
+    unique([cluster, LOCAL_CLUSTER])
+      .flatMap((each) => byCluster.get(each) ?? [])
+      .flatMap(({ manifests }) => manifests);
+  return [...loose, ...rendered]
+    .filter(({ manifests }) => deployersIn(manifests).length > 0)
+    .map((holder) => {
+      const cluster = clusterOf(holder);
+      return { ...holder, cluster, beside: ensure(besides, cluster, () => besideIn(cluster)) };
+    });
 }
 
 /** The findings of another install may point into these objects, which only their own install can trace. */

@@ -1,12 +1,12 @@
 import { join, relative } from 'node:path';
-import picomatch from 'picomatch';
-import type { FolderSource } from '../../core/deployed.js';
+import type { FolderSource, Overlay } from '../../core/deployed.js';
 import type { FoundFile } from '../../core/input.js';
 import { type Install, installOf } from '../../core/install.js';
 import { OUTSIDE_TREE } from '../../host/checked-tree.js';
 import { diskProblem, readText } from '../../host/file-text.js';
 import { host } from '../../host/host.js';
 import { byName, realPathOf, statsOf, withForwardSlashes } from '../../host/paths.js';
+import { isRecord } from '../../k8s/object.js';
 import { CHART_FILE } from '../helm/names.js';
 import { loadKustomization } from '../kustomize/installs.js';
 import { KUSTOMIZATION_FILES } from '../kustomize/names.js';
@@ -14,23 +14,37 @@ import { readSources } from '../kustomize/sources.js';
 import { KustomizeTree } from '../kustomize/tree.js';
 import { classifyInBundle, parseFile } from '../parsing/classify.js';
 import type { RenderResult } from '../parsing/rendered.js';
+import { matchesGlob } from './argo/glob.js';
 import { resultOf, type SourceOptions, type SourceResult, whyUnread } from './source.js';
 
-const JSONNET = {
-  reason: 'it is Jsonnet',
-  help: 'render it, and pipe the result to "sccout check -"',
-  holds: 'rights',
-} as const;
-
-export const hasKustomization = (folder: string): boolean =>
+const hasKustomization = (folder: string): boolean =>
   KUSTOMIZATION_FILES.some((name) => statsOf(join(folder, name))?.isFile());
 
-export async function buildFolder(path: string, options: SourceOptions): Promise<RenderResult[]> {
+/** A deployer sets these in the kustomization itself, where its own would otherwise add to them. */
+const REPLACED = ['namePrefix', 'nameSuffix'];
+
+async function buildFolder(path: string, options: SourceOptions, overlay?: Overlay): Promise<RenderResult[]> {
   const folder = { name: options.repository.nameOf(path), path: realPathOf(path) };
   const tree = await KustomizeTree.read([folder]);
   for (const own of [folder.path, ...tree.ownPaths()]) options.take(own);
+  const top = tree.at(folder.path)!;
+  const written = top.document?.value;
+  for (const field of REPLACED) if (overlay?.fields[field] && isRecord(written)) delete written[field];
   const isAsked = (other: string): boolean => options.repository.holds(other);
-  return loadKustomization(readSources(tree.at(folder.path)!), { ...options, isAsked }, true);
+  return loadKustomization(readSources(top), { ...options, isAsked }, true);
+}
+
+const MAX_CHOICES = 256;
+
+/** Argo CD's globs: a star also matches a slash, and braces hold choices. */
+function matchesAny(glob: string, path: string): boolean {
+  const patterns = [glob];
+  for (let at = 0; at < Math.min(patterns.length, MAX_CHOICES); at++) {
+    const [, before, choices, after] = /^([^{]*)\{([^{}]*)\}(.*)$/s.exec(patterns[at]!) ?? [];
+    if (choices !== undefined) patterns.push(...choices.split(',').map((choice) => before + choice + after));
+    else if (matchesGlob(patterns[at]!, path, 'cross-folders')) return true;
+  }
+  return false;
 }
 
 interface Listing {
@@ -41,9 +55,13 @@ interface Listing {
 
 function listed({ path: top, recurse, include, exclude, generates }: FolderSource, options: SourceOptions): Listing {
   const listing: Listing = { files: [], kustomizations: [], results: [] };
-  // As in Argo CD, a star also matches a slash.
-  const matches = (glob: string, path: string): boolean =>
-    picomatch.isMatch(withForwardSlashes(relative(top, path)), glob, { bash: true, dot: true });
+  const takes = (path: string): boolean => {
+    if (generates) return /\.ya?ml$/.test(path) && generates.takes(path);
+    const way = withForwardSlashes(relative(top, path));
+    return (
+      /\.(?:ya?ml|json)$/.test(way) && (!include || matchesAny(include, way)) && !(exclude && matchesAny(exclude, way))
+    );
+  };
   const entered = new Set<string>();
   const enter = (folder: string): void => {
     if (entered.size === entered.add(realPathOf(folder)).size) return;
@@ -53,19 +71,10 @@ function listed({ path: top, recurse, include, exclude, generates }: FolderSourc
       const isFolder = stats?.isDirectory() ?? false;
       const isWanted = isFolder
         ? recurse && child.name !== '.git' && !host().exists(join(path, CHART_FILE))
-        : /\.(?:ya?ml|json|jsonnet)$/.test(path) &&
-          (!include || matches(include, path)) &&
-          !(exclude && matches(exclude, path));
-      if (generates && !isFolder && !(/\.ya?ml$/.test(path) && generates.takes(path))) continue;
+        : takes(path);
       if (!isWanted || options.isExcluded(path, isFolder)) continue;
       if (!options.repository.holds(path)) listing.results.push({ problem: { file: name, ...OUTSIDE_TREE } });
-      else if (
-        isFolder &&
-        hasKustomization(path) &&
-        !include &&
-        !exclude &&
-        (generates?.takes(join(path, KUSTOMIZATION_FILES[0]!)) ?? true)
-      )
+      else if (isFolder && hasKustomization(path) && takes(join(path, KUSTOMIZATION_FILES[0]!)))
         listing.kustomizations.push(path);
       else if (isFolder) enter(path);
       else if (stats?.isFile()) listing.files.push({ name, path: realPathOf(path), reach: 'walked' });
@@ -83,12 +92,7 @@ async function readFiles(name: string, files: readonly FoundFile[], options: Sou
   const read = [];
   for (const file of files) {
     options.take(file.path);
-    const text = file.name.endsWith('.jsonnet') ? undefined : await readText(file.name, file.path);
-    read.push(
-      text === undefined
-        ? { manifests: [], problems: [], unjudged: [{ file: file.name, ...JSONNET }] }
-        : await classifyInBundle(parseFile(file, text)),
-    );
+    read.push(await classifyInBundle(parseFile(file, await readText(file.name, file.path))));
   }
   const install: Install = {
     ...installOf(
@@ -106,7 +110,8 @@ async function readFiles(name: string, files: readonly FoundFile[], options: Sou
 export async function loadFolderSource(source: FolderSource, options: SourceOptions): Promise<SourceResult> {
   const why = whyUnread(source.path, options);
   if (why) return why;
-  if (hasKustomization(source.path)) return resultOf(await buildFolder(source.path, options), 'kustomize');
+  if (hasKustomization(source.path))
+    return resultOf(await buildFolder(source.path, options, source.overlay), 'kustomize');
   const { files, kustomizations, results } = listed(source, options);
   if (files.length > 0 || kustomizations.length === 0)
     results.push(...(await readFiles(options.repository.nameOf(source.path), files, options)));

@@ -231,6 +231,7 @@ export class Follower {
         forRights,
         namespace: deployed.namespace ?? this.#render.namespace,
         repository,
+        deployer: fileOfManifest(deployed.deployer),
         mayPull: this.#render.allowNetwork || pull === true,
         isExcluded: (path, isFolder) =>
           paths.some((root) => isExcluded(repository.nameOf(path), nameOfPath(root), isFolder)),

@@ -61,8 +61,16 @@ export async function loadDeployed(
   pulled: Pulled,
 ): Promise<Outcome> {
   const results: SourceResult[] = [];
-  for (const source of deployed.sources)
-    results.push(source.type === 'unknown' ? source : await loadSource(source, options, pulled));
+  for (const source of deployed.sources) {
+    const own: string[] = [];
+    const result =
+      source.type === 'unknown'
+        ? source
+        : await loadSource(source, { ...options, take: (path) => own.push(path) }, pulled);
+    // An audit still reads by itself what could not be loaded as it is deployed.
+    if ('install' in result || !options.forRights) for (const path of own) options.take(path);
+    results.push(result);
+  }
   const parts = results.flatMap((each) => ('install' in each ? each.install : []));
   const problems = results.flatMap((each) =>
     'reason' in each ? [] : (('install' in each ? each.install : each).problems ?? []),

@@ -10,6 +10,8 @@ import type { Repository } from './repository.js';
 /** What one source of a deployer is loaded with. */
 export interface SourceOptions extends RenderOptions {
   repository: Repository;
+  /** The file that holds the deployer. */
+  deployer: string;
   mayPull: boolean;
   isExcluded: (path: string, isFolder: boolean) => boolean;
   /** Gets the real path of each file, chart and kustomization that the source stands for. */
@@ -19,7 +21,7 @@ export interface SourceOptions extends RenderOptions {
 /** A source as an install of its own, what is wrong with it, or why it was not followed. */
 export type SourceResult = { install: Install } | { problems: InputError[] } | Why;
 
-export const OUTSIDE: Why = {
+const OUTSIDE: Why = {
   reason: 'its source leads out of the repository, or into .git',
   help: 'keep a copy in the repository',
 };
