@@ -1,6 +1,7 @@
 import { printable } from './terminal.js';
 
-const ITEMS_A_PIECE = 200;
+/** Few enough that V8 frees a piece with its quick collections, which take no string above 128 KiB. */
+const ITEMS_A_PIECE = 10;
 
 /** JSON leaves some characters raw that a terminal acts on; escaping them changes no value. */
 export function renderJson(report: unknown): string {

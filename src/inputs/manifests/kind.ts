@@ -3,6 +3,7 @@ import { type FoundFile, type Loaded, problemsAmong } from '../../core/input.js'
 import { type InputError, type Install, installOf } from '../../core/install.js';
 import { fileOfManifest, type Manifest } from '../../core/manifest.js';
 import type { UnjudgedDraft } from '../../core/unjudged.js';
+import { garbageLimiter } from '../../host/garbage.js';
 import { nameOfPath } from '../../host/paths.js';
 import { FolderGrouping } from '../bundle/grouping.js';
 import { contentOf } from '../discovery/content.js';
@@ -137,10 +138,13 @@ async function* loadFiles(given: LoadRun): AsyncGenerator<Loaded> {
     }
   }
 
+  const limitGarbage = garbageLimiter();
   async function* loadAll(some: readonly Folder[], into: Run): AsyncGenerator<Loaded> {
     for (const folder of some) {
-      if (folder.laidOut) yield* loadLayout(folder, folder.laidOut, into);
-      else yield* loadLoose(loadFolder(folder, parseEach(folder.files, into), into));
+      if (folder.laidOut) {
+        yield* loadLayout(folder, folder.laidOut, into);
+        await limitGarbage();
+      } else yield* loadLoose(loadFolder(folder, parseEach(folder.files, into), into));
     }
   }
 
