@@ -22,6 +22,7 @@ export type {
   ListedInstall,
   RuleLevel,
 } from './pipeline/options/options.js';
+export type { ConfiguredKind } from './k8s/configured-kinds.js';
 export type { AuditPath, AuditReport, AuditVerdict, InstallAudit, PathStep } from './core/audit.js';
 export { audit, type AuditOptions } from './commands/audit/audit.js';
 export type { ExplainedRights, GeneratedRbac, RightReason, UnusedRights } from './core/generated.js';

@@ -4,7 +4,7 @@ import { withRepeats } from '../../core/repeats.js';
 import type { Finding, Report } from '../../core/report.js';
 import { UsageError } from '../../core/usage-error.js';
 import { type ObjectRef, refKey, titleOf } from '../../k8s/object.js';
-import { WORKLOAD_KINDS } from '../../k8s/workload.js';
+import { ADD_ON_KINDS, WORKLOAD_KINDS } from '../../k8s/workload.js';
 import type { RunOptions } from '../../pipeline/options/options.js';
 import { leavesUnjudged, RULE_NAMES } from '../../pipeline/options/rule-names.js';
 import { nearestName } from '../../pipeline/options/suggestion.js';
@@ -16,7 +16,7 @@ const MOST_LISTED = 20;
 /** The kind of workload that `KIND/NAME` names, in any of the ways that kubectl takes. */
 function kindIn(target: string): string | undefined {
   const word = /^(\w+)[\w.]*\//.exec(target)?.[1]?.toLowerCase() ?? '';
-  return WORKLOAD_KINDS.find(({ kind, resource }) =>
+  return [...WORKLOAD_KINDS, ...ADD_ON_KINDS].find(({ kind, resource }) =>
     [kind.toLowerCase(), resource].includes(SHORT_NAMES.get(word) ?? word),
   )?.kind;
 }
@@ -31,7 +31,7 @@ export function isNamedBy(target: string, workload: ObjectRef): boolean {
   const kind = kindIn(target);
   return kind
     ? workload.kind === kind && workload.name === target.slice(target.indexOf('/') + 1)
-    : workload.name === target;
+    : workload.name === target || `${workload.kind}/${workload.name}`.toLowerCase() === target.toLowerCase();
 }
 
 export function notFound(target: string, { workloads, findings }: Report): UsageError {

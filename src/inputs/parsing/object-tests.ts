@@ -2,7 +2,7 @@ import type { Manifest } from '../../core/manifest.js';
 import { valueAt } from '../../k8s/field-path.js';
 import { groupOf, isKind, isRecord, type KubeObject, refOf } from '../../k8s/object.js';
 import { isBinding } from '../../k8s/rbac.js';
-import { templatePathOf, workloadKindOf } from '../../k8s/workload.js';
+import { addOnKindOf, templatePathOf, workloadKindOf } from '../../k8s/workload.js';
 import { isCsv } from '../../simulate/olm/csv.js';
 
 /** Groups of files that only look like objects: programs read them, and no API server serves them. */
@@ -77,7 +77,7 @@ export function isFilledInLater(manifests: readonly Manifest[]): boolean {
 
 /** The account that a workload names, or the role that a binding does. */
 export function needOf(object: KubeObject): { kind: string; name: string } | undefined {
-  const pod = templatePathOf(object);
+  const pod = templatePathOf(object) ?? addOnKindOf(object)?.template;
   const [kind, name] = pod
     ? ['ServiceAccount', valueAt(object, [...pod, 'spec', 'serviceAccountName'])]
     : ['kind', 'name'].map((field) => isBinding(object) && valueAt(object, ['roleRef', field]));

@@ -108,6 +108,7 @@ export async function configure(
     // A cluster that is given brings its own version, which the file's list of releases was not written for.
     release: flags.cluster === undefined ? listOf(file.openshift)?.map(String) : undefined,
     cluster: file.cluster && pathFrom(folder, file.cluster),
+    kinds: file.kinds,
     baseline: file.baseline && pathFrom(folder, file.baseline),
   };
   const listedInFile = (file.installs ?? []).map((entry) => {

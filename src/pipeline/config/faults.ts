@@ -1,12 +1,21 @@
 import * as v from 'valibot';
 import { clipped, listed } from '../../core/phrases.js';
 import { UsageError } from '../../core/usage-error.js';
+import { kindFault } from '../../k8s/configured-kinds.js';
 import { type FieldPath, formatPath } from '../../k8s/field-path.js';
 import { ignoreFault } from '../options/ignore-entries.js';
 import { type CheckOptions, settingsOf } from '../options/options.js';
 import { unknownRule } from '../options/rule-names.js';
 import { nearestName } from '../options/suggestion.js';
-import { CONFIG_SCHEMA, type ConfigFile, IGNORE_KEYS, INSTALL_KEYS, type InstallFlags, TOP_KEYS } from './schema.js';
+import {
+  CONFIG_SCHEMA,
+  type ConfigFile,
+  IGNORE_KEYS,
+  INSTALL_KEYS,
+  type InstallFlags,
+  KIND_KEYS,
+  TOP_KEYS,
+} from './schema.js';
 
 export interface ConfigFault {
   path: FieldPath;
@@ -22,10 +31,16 @@ const SYNONYMS = new Map([
   ['paths', 'path'],
 ]);
 
+const SECTION_KEYS = new Map<unknown, object>([
+  ['installs', INSTALL_KEYS],
+  ['ignore', IGNORE_KEYS],
+  ['kinds', KIND_KEYS],
+]);
+
 function unknownKey(path: FieldPath): string {
   const key = String(path.at(-1));
   const section = path.length > 1 ? path[0] : undefined;
-  const keys = Object.keys(section === 'installs' ? INSTALL_KEYS : section === 'ignore' ? IGNORE_KEYS : TOP_KEYS);
+  const keys = Object.keys(SECTION_KEYS.get(section) ?? TOP_KEYS);
   const synonym = SYNONYMS.get(key) ?? key;
   if (!section && (key === 'config' || key === 'write-baseline')) return `--${key} is for the command line only`;
   if (!section && synonym === 'path') return `"${key}" belongs in an entry of installs, as "path"`;
@@ -75,7 +90,7 @@ function flagFaults(flags: InstallFlags, at: FieldPath): ConfigFault[] {
 }
 
 function valueFaults(config: ConfigFile): ConfigFault[] {
-  const { openshift = [], installs = [], ignore = [] } = config;
+  const { openshift = [], installs = [], ignore = [], kinds = [] } = config;
   return [
     ...[openshift].flat().flatMap((release, index) => refused(['openshift', index], { release: String(release) })),
     ...flagFaults(config, []),
@@ -85,6 +100,10 @@ function valueFaults(config: ConfigFile): ConfigFault[] {
         ? [{ path: ['installs', index, 'id'], message: `another install has the id "${id}"` }]
         : [],
     ),
+    ...kinds.flatMap((_, index) => {
+      const fault = kindFault(kinds, index);
+      return fault ? [{ path: ['kinds', index, fault.key], message: fault.message }] : [];
+    }),
     ...ignore.flatMap((entry, index) => {
       const message = ignoreFault(entry);
       return message ? [{ path: ['ignore', index], message }] : [];

@@ -95,6 +95,15 @@ export const IGNORE_KEYS = {
   reason: required(word, 'Why these findings do not count'),
 };
 
+export const KIND_KEYS = {
+  group: required(word, 'Its API group, without a version'),
+  kind: required(word, 'Its kind'),
+  template: required(
+    words,
+    'The path to its pod template or pod spec, or several; [*] stands for each item of a list or a map',
+  ),
+};
+
 const install = map(v.strictObject(INSTALL_KEYS));
 
 export const TOP_KEYS = {
@@ -113,6 +122,10 @@ export const TOP_KEYS = {
   verbose: optional(flag, "Whether to add the server's own messages, and list what was passed over"),
   baseline: optional(word, 'A baseline file or an earlier JSON report; its findings do not count'),
   installs: optional(v.array(install, 'must be a list'), 'What to judge, each with flags of its own'),
+  kinds: optional(
+    v.array(map(v.strictObject(KIND_KEYS)), 'must be a list'),
+    'Custom resources whose pod templates are judged',
+  ),
   rules: optional(map(v.record(ruleName, oneOf(RULE_LEVELS))), "Levels in place of the rules' own"),
   ignore: optional(
     v.array(map(v.strictObject(IGNORE_KEYS)), 'must be a list'),

@@ -8,6 +8,7 @@ import { listed } from '../../core/phrases.js';
 import type { Report } from '../../core/report.js';
 import { UsageError } from '../../core/usage-error.js';
 import type { Puller } from '../../inputs/image/pull.js';
+import { type ConfiguredKind, kindFault, rowOf } from '../../k8s/configured-kinds.js';
 import { parseIdBlock } from '../../k8s/namespace.js';
 import { hasForm, LABEL, type ObjectRef } from '../../k8s/object.js';
 import { accountUser, parseAccountUsername, type User } from '../../k8s/rbac.js';
@@ -90,6 +91,8 @@ export interface CheckOptions extends InstallOptions {
   release?: string | readonly string[];
   /** The path of a snapshot or must-gather, in place of the release's defaults. */
   cluster?: string;
+  /** Custom resources whose pod templates are judged. */
+  kinds?: readonly ConfiguredKind[];
   /** Levels in place of the rules' own. */
   rules?: Readonly<Record<string, RuleLevel>>;
   ignore?: readonly IgnoreEntry[];
@@ -136,13 +139,13 @@ export function rootOf({ configuredIn }: RunOptions): string {
 
 /**
  * The options of a run that asks how far rights reach. The grants that an installer may not make do not count, so a
- * configuration that was merely found does not get to say who installs.
+ * configuration that was merely found does not get to say who installs, nor that a custom resource is only a pod.
  */
 export function forRights(options: RunOptions): RunOptions {
   const given = options.found?.given;
-  const installer = given && { as: given.as, asGroups: given.asGroups };
-  const installs = options.installs?.map((install) => ({ ...install, ...installer }));
-  return { ...options, ...installer, installs, forRights: true };
+  const trusted = given && { as: given.as, asGroups: given.asGroups, kinds: given.kinds };
+  const installs = options.installs?.map((install) => ({ ...install, ...trusted }));
+  return { ...options, ...trusted, installs, forRights: true };
 }
 
 /** For a question about the rights that manifests grant, to which source and images add only time. */
@@ -196,6 +199,7 @@ export function settingsOf({
   operator,
   as,
   asGroups,
+  kinds = [],
   loadedCluster,
 }: RunOptions): Settings {
   const releases = unique([release].flat().join(',').split(',').flatMap(parseReleases)).sort(compareReleases);
@@ -205,8 +209,11 @@ export function settingsOf({
   if (uidRange !== undefined && !parseIdBlock(uidRange)) {
     throw new UsageError(`"${uidRange}" is no UID range: write <start>/<size>, such as 1000650000/10000`);
   }
+  const fault = kinds.map((_, index) => kindFault(kinds, index)).find(Boolean);
+  if (fault) throw new UsageError(`kinds: ${fault.message}`);
   return {
     releases,
+    kinds: kinds.map(rowOf),
     namespace,
     uidRange,
     installMode: parseChoice('install mode', INSTALL_MODES, installMode),

@@ -20,6 +20,7 @@ const HARMLESS_TO_AUDITS = new Set([
   'allow-network',
   'as',
   'as-group',
+  'kinds',
 ]);
 
 function configurationSentences({
@@ -37,13 +38,15 @@ function configurationSentences({
     pull: !pull && !forRights,
     as: forRights,
     'as-group': forRights,
+    kinds: forRights,
   };
   const unheeded = keys.filter((key) => isUnheeded[key]);
   return [
     `Settings were read from ${file}.`,
     bearing.length > 0 &&
       `That file was found, not named, and can hide rights through its ${listed(bearing, Infinity)}; --no-config audits without it.`,
-    unheeded.length > 0 && `Its ${listed(unheeded)} had no effect: give the flag, or name the file with --config.`,
+    unheeded.length > 0 &&
+      `Its ${listed(unheeded)} had no effect: ${unheeded.includes('kinds') ? '' : 'give the flag, or '}name the file with --config.`,
   ];
 }
 

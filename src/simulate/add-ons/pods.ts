@@ -1,6 +1,7 @@
 // The pods of the kinds that add-ons serve, and what of them cannot be judged.
+import { posix } from 'node:path';
 import { groupBy, uniqueBy } from '../../core/collections.js';
-import { type Manifest, type Place, placeOf } from '../../core/manifest.js';
+import { fileOfManifest, type Manifest, type Place, placeOf } from '../../core/manifest.js';
 import { decode } from '../../k8s/decode.js';
 import { type FieldPath, valueAt } from '../../k8s/field-path.js';
 import { groupOf, nameOf } from '../../k8s/object.js';
@@ -82,6 +83,16 @@ function finished({ draft: { manifest }, ...rest }: DraftedPod, name: string, na
   return { ...rest, pod: { ...manifest, object: { ...pod, metadata } } };
 }
 
+/** A repository may hold several definitions of one name. Those in the same file are meant, or else those in the same folder. */
+function nearest(namesakes: Manifest[], from: Manifest): Manifest[] {
+  const within = (placeName: (manifest: Manifest) => string): Manifest[] =>
+    namesakes.filter((each) => placeName(each) === placeName(from));
+  return (
+    [within(fileOfManifest), within((each) => posix.dirname(fileOfManifest(each)))].find(({ length }) => length > 0) ??
+    namesakes
+  );
+}
+
 /** A definition that something runs is judged as that runs it, with the account and settings that it then has. */
 function dropWhatOthersRun(objects: ReadonlyMap<Manifest, AddOnObject>): void {
   const borrowed = [...objects.values()].flatMap(({ pods }) => pods.filter(({ through }) => through?.length));
@@ -124,7 +135,10 @@ export function addOnObjectsOf(
       kind,
       skip: ({ place }, reason, help) => void gaps.push({ place, reason, help }),
       find(reference, target) {
-        const [found, other] = named(target.group, target.kind, target.name, target.namespace ?? namespace);
+        const [found, other] = nearest(
+          named(target.group, target.kind, target.name, target.namespace ?? namespace),
+          reference.manifest,
+        );
         if (found && !other) return new Field(found);
         const what = /^[A-Za-z]{1,63}$/.test(target.kind) ? target.kind : 'definition';
         if (found)

@@ -22,6 +22,9 @@ const POD_FIELDS = [
 /** These run only Argo's executor, but with the template's settings for the pod. */
 const EXECUTOR_ONLY = ['resource', 'data'];
 
+/** The rules on a container's start take this form for a value that they do not know. */
+const asUnknown = (text: string): string => text.replaceAll(/\{\{[^{}]*\}\}/g, () => '$(unknown)');
+
 interface Workflow {
   /** A field of its spec, or else of the WorkflowTemplate that it is started from. */
   setting: (name: string) => Field;
@@ -58,14 +61,23 @@ function addVolumes(draft: PodDraft, declared: readonly Field[], fill: (text: st
     if (mounted.delete(fill(volume.at('name').text ?? ''))) draft.append(['spec', 'volumes'], volume);
 }
 
+/** Input artifacts lie in a volume, and so can be written to. */
+function addArtifacts(draft: PodDraft, template: Field): void {
+  const name = 'input-artifacts';
+  const paths = template.items('inputs', 'artifacts').flatMap((each) => each.at('path').text ?? []);
+  if (paths.length === 0) return;
+  draft.append(['spec', 'volumes'], template.implies({ name, emptyDir: {} }));
+  draft.merge(
+    ['spec', 'containers', 0, 'volumeMounts'],
+    template.implies(paths.map((mountPath) => ({ name, mountPath }))),
+  );
+}
+
 /** Whether the patch was applied, or can be left out. */
 function applyPatch(draft: PodDraft, patch: Field, fill: (text: string) => string): boolean {
   const text = fill(patch.text ?? '');
   if (!BEARS_ON_ADMISSION.test(text)) return true;
-  const value = readDocuments(
-    '',
-    text.replaceAll(/\{\{[^{}]*\}\}/g, () => '$(unknown)'),
-  ).documents[0]?.value;
+  const value = readDocuments('', asUnknown(text)).documents[0]?.value;
   if (!isRecord(value) || /\$(?:patch|retainKeys)|\bnull\b/.test(text)) return false;
   draft.merge(['spec'], patch.implies(value), true);
   return true;
@@ -94,7 +106,8 @@ function podOfTemplate(template: Field, { setting, values }: Workflow, reading: 
       return claim.implies({ name, persistentVolumeClaim: { claimName: name } });
     });
   addVolumes(draft, [...own('volumes').items(), ...setting('volumes').items(), ...claims], fill);
-  draft.fill(fill);
+  addArtifacts(draft, template);
+  draft.fill((text) => asUnknown(fill(text)));
   const unread = [setting('podSpecPatch'), own('podSpecPatch')].find((patch) => !applyPatch(draft, patch, fill));
   if (!unread) return draft;
   reading.skip(unread, 'what its podSpecPatch does is only known when it runs', 'check a pod that it has made');
