@@ -4,50 +4,29 @@ import { grantsRights, heldByDocument } from '../../core/contents.js';
 import { indirectKindOf } from '../../core/indirect-kinds.js';
 import type { Unjudged } from '../../core/unjudged.js';
 import { hasForm, type KubeObject, LABEL, type ObjectRef, refOf } from '../../k8s/object.js';
-import { isBinding, isRole, parseAccountUsername } from '../../k8s/rbac.js';
+import { isBinding, isRole } from '../../k8s/rbac.js';
 import { isScc } from '../../k8s/scc.js';
+import { type Account, granteesOf } from '../../pipeline/judge/needs.js';
 import { isPlatforms } from '../../reach/install-scope.js';
 import type { Simulation } from '../../simulate/simulation.js';
 import { unjudgedObjects } from '../../simulate/unjudged.js';
-
-/** Without a name, it stands for a group that takes in service accounts. */
-interface Account {
-  namespace?: string;
-  name?: string;
-}
 
 interface Grant {
   to: Account;
   object?: ObjectRef;
   file: string;
+  /** Set if it was not judged, and so counts for no install. */
+  isUnread?: true;
 }
 
 export interface Ties {
+  cluster?: string;
   /** The accounts that its workloads run as. */
   accounts: Account[];
   /** One grant for each other account. */
   grants: Grant[];
   /** Whether a pod of it that was not judged might get more than a restricted SCC. */
   opensSccs: boolean;
-}
-
-function accountOf(kind: string | undefined, name = '', namespace?: string): Account | undefined {
-  if (kind === 'ServiceAccount') return { namespace, name };
-  if (kind !== 'Group') return parseAccountUsername(name);
-  const group = /^system:(?:authenticated|serviceaccounts(?::(.*))?)$/.exec(name);
-  return group ? { namespace: group[1] } : undefined;
-}
-
-function granteesOf(object: KubeObject): (Account | undefined)[] {
-  if (isBinding(object))
-    return (object.subjects ?? []).map(({ kind, name, namespace = object.metadata.namespace }) =>
-      accountOf(kind, name, namespace),
-    );
-  if (!isScc(object)) return [];
-  return [
-    ...(object.users ?? []).map((name) => accountOf('User', name)),
-    ...(object.groups ?? []).map((name) => accountOf('Group', name)),
-  ];
 }
 
 function opensSccs(object: KubeObject): boolean {
@@ -85,16 +64,18 @@ export function tiesOf(simulation: Simulation): Ties {
   // OLM decides where a bundle goes, and the groups that an install with workloads names are a matter of its own verdict.
   const grants = (expanded.bundle ? [] : manifests).flatMap(({ object, origin }) =>
     granteesOf(object).flatMap((to) =>
-      to && (to.name === undefined ? names.size === 0 : !names.has(to.name))
+      (to.name === undefined ? names.size === 0 : !names.has(to.name))
         ? { to, object: refOf(object), file: origin.document.file }
         : [],
     ),
   );
+  const unread = names.size === 0 ? unreadGrants(simulation) : [];
   return {
+    cluster: expanded.install.cluster,
     accounts,
     grants: uniqueBy<Grant>(
-      [...grants, ...(names.size === 0 ? unreadGrants(simulation) : [])],
-      ({ to }) => `${to.namespace}/${to.name}`,
+      [...grants, ...unread.map((grant): Grant => ({ ...grant, isUnread: true }))],
+      ({ to, isUnread }) => `${to.namespace}/${to.name} ${isUnread}`,
     ),
     opensSccs: manifests.some(({ object }) => opensSccs(object)),
   };
@@ -106,18 +87,24 @@ function mayBe(to: Account, { namespace, name }: Account): boolean {
   return to.name === undefined || to.name === 'default' ? !isElsewhere : to.name === name;
 }
 
+/** Installs of one cluster were judged with each other's grants, and those of different clusters never meet. */
+function wasMissed({ isUnread }: Grant, from: string | undefined, to: string | undefined): boolean {
+  return from === undefined || to === undefined || (from === to && isUnread === true);
+}
+
 /** For each install, what the `grantors` give to its accounts. */
 export function grantsAcross(ties: ReadonlyMap<string, Ties>, grantors: ReadonlySet<string>): Unjudged[] {
   const grants = groupBy(
     [...grantors].flatMap((from) => (ties.get(from)?.grants ?? []).map((grant) => ({ ...grant, from }))),
     ({ to }) => to.name,
   );
-  return [...ties].flatMap(([install, { accounts }]) =>
+  return [...ties].flatMap(([install, { accounts, cluster }]) =>
     uniqueBy(
       accounts.flatMap((account) =>
         [account.name, undefined]
           .flatMap((name) => grants.get(name) ?? [])
-          .filter(({ from, to }) => from !== install && mayBe(to, account)),
+          .filter(({ from, to }) => from !== install && mayBe(to, account))
+          .filter((grant) => wasMissed(grant, ties.get(grant.from)?.cluster, cluster)),
       ),
       ({ from }) => from,
     ).map(({ object, file }): Unjudged => ({

@@ -2,8 +2,9 @@ import type { Written } from '../../core/explanation.js';
 import type { Place } from '../../core/manifest.js';
 import { counted } from '../../core/phrases.js';
 import type { Report, WorkloadVerdict } from '../../core/report.js';
+import { judgeAmongNeighbours } from '../../pipeline/judge/among-neighbours.js';
 import { explanationOf } from '../../pipeline/judge/explanation.js';
-import { configuredForImages, judgeInstalls } from '../../pipeline/judge/judged-installs.js';
+import { configuredForImages } from '../../pipeline/judge/judged-installs.js';
 import type { Judgement, Row } from '../../pipeline/judge/judgement.js';
 import type { CheckOptions } from '../../pipeline/options/options.js';
 import { detached } from '../../pipeline/results/detached.js';
@@ -48,7 +49,7 @@ export async function check(given: CheckOptions): Promise<Report> {
   const policy = await policyOf(options);
   const unread = new Set<string>();
   const products = new Map<string, Product>();
-  for await (const judged of judgeInstalls(options)) {
+  for await (const judged of judgeAmongNeighbours(options)) {
     if (!('judgement' in judged)) builder.add(judged);
     else {
       const { judgement } = judged;

@@ -9,8 +9,9 @@ import { readStandardInput } from '../../host/file-text.js';
 import { undoneIfInterrupted } from '../../host/interruption.js';
 import { nameOfPath, realPathOf, STDIN_NAME, STDIN_PATH } from '../../host/paths.js';
 import { asOnDisk, writeChanges } from '../../host/write-files.js';
+import { judgeAmongNeighbours } from '../../pipeline/judge/among-neighbours.js';
 import { withForeignTraces } from '../../pipeline/judge/discover/discover.js';
-import { configuredForImages, type JudgedInstall, judgeInstalls } from '../../pipeline/judge/judged-installs.js';
+import { configuredForImages, type JudgedInstall } from '../../pipeline/judge/judged-installs.js';
 import { isExisting } from '../../pipeline/options/existing-paths.js';
 import { type RunOptions, settingsOf } from '../../pipeline/options/options.js';
 import { detached } from '../../pipeline/results/detached.js';
@@ -79,12 +80,22 @@ async function fixAll(options: FixOptions & RunOptions, policy: Policy, known: G
     return (await listings.objectionTo(judged, new DraftFiles([...files.changes, ...changesOf(fixed)]))) ?? fixed;
   };
 
-  for await (const judged of judgeInstalls(options)) {
-    if (!('judgement' in judged)) {
-      builder.add(judged);
+  for await (const alone of judgeAmongNeighbours(options)) {
+    if (!('judgement' in alone)) {
+      builder.add(alone);
       continue;
     }
-    const { name } = judged;
+    const { name, withNeighbours } = alone;
+    // What another install holds is not added a second time.
+    const judged = { ...alone, judgement: withNeighbours?.judgement ?? alone.judgement };
+    if (withNeighbours)
+      round.fixes.push({
+        install: name,
+        status: 'by-hand',
+        summary: withNeighbours.advice,
+        widensAccess: false,
+        notes: [],
+      });
     const fixed = await fixOne(judged);
     if (typeof fixed === 'string') {
       await builder.addInstall(judged);

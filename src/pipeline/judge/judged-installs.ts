@@ -17,6 +17,7 @@ import { isCheckable } from './checkable.js';
 import { judgeInProject, leftOverIn, operandPathsIn, withForeignTraces } from './discover/discover.js';
 import type { Existing, Readings } from './existing.js';
 import { judge, type Judgement } from './judgement.js';
+import { inClusters } from './one-cluster.js';
 import { type Discovered, judgeWithSubscriptions } from './subscriptions.js';
 import { NamedSources } from './unmatched-source.js';
 
@@ -28,6 +29,8 @@ export interface JudgedInstall {
   target: Target;
   /** What could not be read of it, or of its operands, images and source. */
   problems?: readonly InputError[];
+  /** Set if other installs of the run hold a grant that it lacks: how it fares with them, and how to say so. */
+  withNeighbours?: { judgement: Judgement; advice: string };
 }
 
 export type Judged = JudgedInstall | Remark;
@@ -169,7 +172,8 @@ async function* judgeTarget(target: Target, settings: Settings, run: Run): Async
   const judgeOne = (install: Install, own: Settings): Promise<Discovered> =>
     judgeInProject(among(install, existing), own, project, target.options);
   const catalogs = { packages: existing?.packages ?? [], mayPull: target.options.pull };
-  for await (const loaded of judgeWithSubscriptions(loadInstalls(loading, walked), judgeOne, settings, catalogs)) {
+  const installs = inClusters(loadInstalls(loading, walked), settings, forRights);
+  for await (const loaded of judgeWithSubscriptions(installs, judgeOne, catalogs)) {
     if ('install' in loaded) {
       const { install, judgement: discovered } = loaded;
       hasInstall = true;

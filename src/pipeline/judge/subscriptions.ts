@@ -1,6 +1,6 @@
 import type { Package } from '../../core/catalog.js';
 import { asksForBundle } from '../../core/indirect-kinds.js';
-import type { Loaded, Remark } from '../../core/input.js';
+import type { Remark } from '../../core/input.js';
 import type { Install } from '../../core/install.js';
 import type { Resolver } from '../../inputs/catalog/subscription.js';
 import type { Settings } from '../../simulate/settings.js';
@@ -13,9 +13,8 @@ export interface Discovered {
 
 /** Judges each install that is loaded, and after it the bundles that its Subscriptions and ClusterExtensions lead to. */
 export async function* judgeWithSubscriptions(
-  all: AsyncIterable<Loaded>,
+  all: AsyncIterable<{ install: Install; settings: Settings } | Remark>,
   judgeOne: (install: Install, settings: Settings) => Promise<Discovered>,
-  settings: Settings,
   { packages, mayPull }: { packages: readonly Package[]; mayPull?: boolean },
 ): AsyncGenerator<Discovered | Remark> {
   let resolver: Resolver | undefined;
@@ -24,6 +23,7 @@ export async function* judgeWithSubscriptions(
       yield loaded;
       continue;
     }
+    const { settings } = loaded;
     const { install, judgement } = await judgeOne(loaded.install, settings);
     const { manifests, settings: own } = judgement.expanded;
     if (!(packages.length > 0 || mayPull) || !manifests.some(({ object }) => asksForBundle(object))) {

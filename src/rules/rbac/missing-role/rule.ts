@@ -1,5 +1,6 @@
 import { groupBy } from '../../../core/collections.js';
 import type { RuleResult } from '../../../core/finding.js';
+import { asksForBundle } from '../../../core/indirect-kinds.js';
 import { placeOf } from '../../../core/manifest.js';
 import { type ObjectRef, refKey, refOf, titleOf } from '../../../k8s/object.js';
 import { type Binding, isBinding, isRole, type Role, roleRefOf } from '../../../k8s/rbac.js';
@@ -25,6 +26,15 @@ function mayBePlatforms(simulation: Simulation, { kind, namespace, name }: Objec
   if (name.startsWith(SCC_ROLE)) return !simulation.originOf({ kind: SCC_KIND, name: name.slice(SCC_ROLE.length) });
   if (namespace === undefined) return PLATFORM_NAME.test(name);
   return /^(openshift|kube)-/.test(namespace) && namespace !== simulation.expanded.namespace;
+}
+
+/** OLM and the operator itself create roles that no input shows. One for a custom SCC is none of those. */
+function mayBeOperators(simulation: Simulation, { name }: ObjectRef): boolean {
+  const { manifests, expanded } = simulation;
+  const subscribes = (): boolean =>
+    !expanded.bundle &&
+    [...manifests, ...(expanded.settings.existing ?? [])].some(({ object }) => asksForBundle(object));
+  return !name.startsWith(SCC_ROLE) && perSimulation(simulation, ['subscribes'], subscribes);
 }
 
 /** A reference that the server refuses whatever roles there are. */
@@ -140,6 +150,7 @@ export const missingRole: Rule<'rbac/missing-role'> = {
       }
       const write = simulation.refused.get(manifest);
       const elsewhere = other ? undefined : namesakeOf(simulation, role);
+      if (!other && !elsewhere && mayBeOperators(simulation, role)) continue;
       const isPlatforms = !other && !elsewhere && mayBePlatforms(simulation, role);
       const isRefused = write?.trace.refusal?.type === 'missing-role' && !isPlatforms;
       yield {
