@@ -1,6 +1,6 @@
 import { admit } from '../admission/admit.js';
 import { ClusterState, isDefinition } from '../admission/state/cluster-state.js';
-import { unique } from '../core/collections.js';
+import { groupBy, unique } from '../core/collections.js';
 import type { Manifest } from '../core/manifest.js';
 import type { Namespace } from '../k8s/namespace.js';
 import { type NamespacedRef, refKey, refOf } from '../k8s/object.js';
@@ -111,10 +111,11 @@ export function simulate(expanded: ExpandedInstall, scenario: Scenario, judged?:
   before.install(earlier, undefined);
   const writer = new Writer(state);
   // OLM installs no SCC from a bundle.
-  writer.install(
-    installed.distinct.filter(({ object }) => !(bundle && isSccOfAnyVersion(object))),
-    expanded.settings.installer,
-  );
+  const installable = installed.distinct.filter(({ object }) => !(bundle && isSccOfAnyVersion(object)));
+  // A policy's objects are written by its controller, whoever installs the policy.
+  const byPolicy = groupBy(installable, ({ origin }) => expanded.policyOf.has(origin));
+  writer.install(byPolicy.get(false) ?? [], expanded.settings.installer);
+  writer.install(byPolicy.get(true) ?? [], undefined);
   if (operator) writer.operate(written.distinct, operator, installed.distinct);
   writer.withdrawRefusedGrants();
 
