@@ -26,8 +26,6 @@ export interface ChartSource {
   /** Set if the first layer takes the place of the chart's own `values.yaml`. */
   replacesDefaults?: boolean;
   skipsCrds?: boolean;
-  /** Argo CD only renders a chart, and runs its hooks by its own phases. */
-  isRenderedOnly?: boolean;
   postRenderers?: Overlay[];
 }
 

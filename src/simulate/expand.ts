@@ -8,6 +8,7 @@ import { SCC_KIND } from '../k8s/scc.js';
 import { templateOf, WORKLOAD_KINDS, workloadKindOf } from '../k8s/workload.js';
 import { releaseOf } from '../releases/release.js';
 import { enforcedByBindings, isPolicy, processPolicy } from './acm/policies.js';
+import { syncedOf } from './helm/sync-phases.js';
 import { withCurrentApi, withOlmApi } from './legacy-kinds.js';
 import { type Csv, decodeCsv, defaultModes, isCsv, suggestedNamespace } from './olm/csv.js';
 import { deploymentsOf, withOlmAdditions } from './olm/deployments.js';
@@ -145,7 +146,7 @@ export function expandInstall(install: Install, settings: Settings, given = inst
     cache: new WeakMap(),
   };
   const dropped = new Set(expanded.leftOut.flatMap(({ manifest, isKept }) => (isKept ? [] : manifest)));
-  const installed = given.filter((manifest) => !dropped.has(manifest));
+  const installed = syncedOf(install, given, expanded.namespace).filter((manifest) => !dropped.has(manifest));
   const csv = install.type === 'bundle' ? installed.find(({ object }) => isCsv(object)) : undefined;
   const policies: Manifest[] = [];
   for (const written of installed) {

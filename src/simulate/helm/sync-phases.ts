@@ -1,4 +1,6 @@
 // Argo CD only renders a chart, and maps its hooks onto the phases of a sync.
+import { uniqueBy } from '../../core/collections.js';
+import type { Install } from '../../core/install.js';
 import type { Manifest } from '../../core/manifest.js';
 import type { KubeObject } from '../../k8s/object.js';
 import { identityOf } from '../duplicates.js';
@@ -32,8 +34,17 @@ function phasesOf(object: KubeObject): string[] {
   return events.length > 0 ? events.flatMap((event) => TYPE_OF_EVENT.get(event) ?? []) : ['Sync'];
 }
 
-/** Whether Argo CD ever creates it. */
-export const isSynced = (object: KubeObject): boolean => phasesOf(object).length > 0;
+export const isOfArgo = ({ deployed }: Install): boolean => deployed?.deployer.object.kind === 'Application';
+
+/** The objects that an install's deployer creates. Of several sources' objects of one name, Argo CD takes the last. */
+export function syncedOf(install: Install, given: Manifest[], namespace: string): Manifest[] {
+  if (!isOfArgo(install)) return given;
+  const synced = given.filter(({ object }) => phasesOf(object).length > 0);
+  if (install.deployed!.sources.length === 1) return synced;
+  const keyOf = ({ object }: Manifest): unknown =>
+    identityOf({ ...object, metadata: { ...object.metadata, namespace: object.metadata.namespace || namespace } });
+  return uniqueBy(synced.toReversed(), keyOf).reverse();
+}
 
 function waveOf(object: KubeObject): number {
   const wave = annotationOf(object, SYNC_WAVE);

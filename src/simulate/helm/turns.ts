@@ -11,7 +11,7 @@ import type { ExpandedInstall } from '../expand.js';
 import { withNamespace } from '../namespaces.js';
 import { type JudgedWorkload, perSimulation, type Simulation } from '../simulation.js';
 import { rightsOf } from '../writes.js';
-import { momentsOfSync } from './sync-phases.js';
+import { isOfArgo, momentsOfSync } from './sync-phases.js';
 import { type Moment, momentsOf } from './timeline.js';
 
 /** Why a workload of a Helm release fares otherwise than it would with all of the chart's objects. */
@@ -54,8 +54,7 @@ function timelineOf({ expanded, state }: Simulation, isOperand: boolean): Timeli
   const ofInstaller = settings.installer && rightsOf(settings.installer, all);
   const grants = all.filter((each) => isGrant(each) && !ofInstaller?.has(each));
   const workloads = all.filter(({ object }) => workloadKindOf(object));
-  const isSync =
-    !isOperand && expanded.install.deployed?.sources.some((each) => 'isRenderedOnly' in each && each.isRenderedOnly);
+  const isSync = !isOperand && isOfArgo(expanded.install);
   return {
     grants: new Map(grants.map((each) => [each.origin, each])),
     moments: (isSync ? momentsOfSync : momentsOf)(grants.length > 0 ? [...grants, ...workloads] : []),

@@ -40,7 +40,7 @@ function sourcesIn(spec: Written): Written[] {
   const several = spec.get('sources').items;
   if (several.length > 0) return several;
   if (spec.get('source').isSet) return [spec.get('source')];
-  throw new NotFollowed(spec, 'it names no source', 'check the kustomization or chart that completes it');
+  throw new NotFollowed(spec, 'it names no source', 'name one, or give the overlay that does as a path');
 }
 
 async function sourcesOf(name: string, spec: Written, context: DeployContext): Promise<DeployedInstall['sources']> {

@@ -96,6 +96,5 @@ export async function chartSourceOf(build: Build, helm: Written, chart: Chart): 
     releaseName: helm.get('releaseName').text || build.name,
     values: [...fileLayers(build, helm, chart), ...inlineLayers(helm), ...(await setLayers(build, helm, chart))],
     skipsCrds: helm.get('skipCrds').isTrue,
-    isRenderedOnly: true,
   };
 }
