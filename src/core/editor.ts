@@ -18,7 +18,14 @@ export interface EditFailure {
 /** A way to change an install that needs no candidate to be worked out, such as a chart's own switch for OpenShift. */
 export interface Variant {
   summary: string;
+  notes?: string[];
   editor: Editor;
+}
+
+/** An init container that needs a privilege which the rest of its pod does not. */
+export interface PrivilegedPart {
+  workload: ObjectRef;
+  container: string;
 }
 
 /** An install with changes that exist only in memory. It never changes: each trial is a new one. */
@@ -34,7 +41,8 @@ export interface Editor {
   with(edits: readonly Edit[]): Promise<Editor | EditFailure>;
   /** Set if the last edits went where other objects may follow them: makes them anew, for their own objects alone. */
   narrowed?(): Promise<Editor | EditFailure>;
-  variants?(): AsyncIterable<Variant>;
+  /** In the order to try them. One of them may turn off some of `parts`. */
+  variants?(parts: readonly PrivilegedPart[]): AsyncIterable<Variant>;
 }
 
 /** Changed and new files, in memory. It never changes: `with` gives a new one. */

@@ -35,10 +35,19 @@ function inlineText(value: unknown): string {
   return typeof value === 'string' ? stringText(value) : JSON.stringify(value ?? null);
 }
 
+const LINES_OF_YAML = /^\w+: [ -~]*[!-~](?:\n[ -~]*[!-~])+$/;
+
+/** An item of a list or map on one line or, if it is YAML in a string, as a block that people can read. */
+export function itemLines(value: unknown, indent: string): string[] {
+  return typeof value === 'string' && LINES_OF_YAML.test(value)
+    ? ['|-', ...value.split('\n').map((line) => indent + line)]
+    : [inlineText(value)];
+}
+
 /** `lead` starts the first line, and `indent` the others. */
 function* linesOf(value: unknown, lead: string, indent: string): Generator<string> {
   if (!isBlock(value)) {
-    yield lead + inlineText(value);
+    yield lead + (lead ? itemLines(value, indent).join('\n') : inlineText(value));
   } else if (Array.isArray(value)) {
     for (const [index, item] of value.entries()) yield* linesOf(item, `${index ? indent : lead}- `, `${indent}  `);
   } else {
@@ -47,7 +56,7 @@ function* linesOf(value: unknown, lead: string, indent: string): Generator<strin
       const isLong = name.length > LONGEST_SIMPLE_KEY;
       if (isLong) yield `${start}? ${name}`;
       const head = isLong ? `${indent}:` : `${start}${name}:`;
-      yield isBlock(item) ? head : `${head} ${inlineText(item)}`;
+      yield isBlock(item) ? head : `${head} ${itemLines(item, `${indent}  `).join('\n')}`;
       const inner = Array.isArray(item) && !isLong ? indent : `${indent}  `;
       if (isBlock(item)) yield* linesOf(item, inner, inner);
     }

@@ -2,7 +2,8 @@
 import { changed } from '../../core/edit.js';
 import type { DraftFinding, RuleResult } from '../../core/finding.js';
 import { valueAt } from '../../k8s/field-path.js';
-import type { Pod } from '../../k8s/pod.js';
+import { specWith } from '../../k8s/init-containers.js';
+import type { Container, Pod } from '../../k8s/pod.js';
 import { RULES } from '../../rules/all.js';
 import type { UserNeeds } from '../../rules/fixing/fix-candidate.js';
 import { isNamed, type OwnUser, ownUsersOf, withSetting } from '../../rules/fixing/keep-user.js';
@@ -21,6 +22,13 @@ const NAMED_ID = 999_999;
 
 const without = (pod: Pod, field: string): Pod =>
   changed(pod, ['spec', 'securityContext', field], { op: 'remove' }) as Pod;
+
+/** The workload with only some of its init containers. */
+export function withInitContainers(workload: JudgedWorkload, initContainers: Container[]): JudgedWorkload {
+  const { object } = workload.pod;
+  if (initContainers.length === (object.spec.initContainers?.length ?? 0)) return workload;
+  return { ...workload, pod: { ...workload.pod, object: { ...object, spec: specWith(object.spec, initContainers) } } };
+}
 
 /** The pod under the default SCC, except that the containers for which `isOwn` holds have their own users. */
 export function withOwnUsers(
@@ -86,7 +94,8 @@ export function userNeedsOf(
   workload: JudgedWorkload,
   { keepUser, isWanted }: Pick<SearchOptions, 'keepUser' | 'isWanted'>,
 ): UserNeeds {
-  const question = ['faults by user', simulation.workloads.indexOf(workload)];
+  const index = simulation.workloads.findIndex(({ ref }) => ref === workload.ref);
+  const question = ['faults by user', index, workload.pod.object.spec.initContainers?.map(({ name }) => name).join()];
   const [assigned = [], named = [], plain = []] = perSimulation(simulation, question, () =>
     [() => false, isNamed, (user: OwnUser) => isNamed(user) || !user.forbidsRoot].map((isOwn) =>
       faultsOfUser(withOwnUsers(simulation, workload, isOwn)),

@@ -4,8 +4,10 @@ import type { DraftFinding } from '../../core/finding.js';
 import { isBinding, isRole } from '../../k8s/rbac.js';
 import { isScc } from '../../k8s/scc.js';
 import { judge, type Judgement } from '../../pipeline/judge/judgement.js';
+import { ruleNamed } from '../../rules/all.js';
 import { offerOf } from './candidates.js';
-import { faultKey, tally } from './faults.js';
+import { faultKey, faultsOf, tally } from './faults.js';
+import { admitsByGrant, excessIn, needsIn, privilegedParts } from './privilege.js';
 import { errorsIn, type FoundFix, type Progress, type SearchOptions } from './progress.js';
 import { prove } from './proof/proof.js';
 
@@ -35,32 +37,65 @@ function clearedBy(before: Judgement, after: Judgement): DraftFinding[] {
   return before.findings.filter((finding) => finding.severity === 'error' && !left.has(faultKey(finding)));
 }
 
-/** Keeps each of the editor's own variants that leaves fewer errors and does no harm. */
+/** Another way to clear a finding, if the user should hear of it. */
+function offerFor({ finding, summary, objection }: Declined): string[] {
+  if (objection) return [offerOf(summary, objection)];
+  return ruleNamed(finding.rule)?.fix?.addsAccount ? [] : [`another way, with --allow-grants: ${summary}`];
+}
+
+/** The first variant that brings the install closer to admission and does no harm. One that grants an SCC goes last. */
+async function bestVariant(
+  start: Progress,
+  options: SearchOptions,
+  declined: Declined[],
+): Promise<Progress | undefined> {
+  const { judgement: before, whyUserKept } = start;
+  let granting: Progress | undefined;
+  const parts = privilegedParts(faultsOf(before, options.isWanted));
+  for await (const { summary, notes = [], editor } of start.editor.variants?.(parts) ?? []) {
+    const judgement = judge(editor.install, before.expanded.settings);
+    const gain = errorsIn(before) - errorsIn(judgement) || needsIn(before) - needsIn(judgement);
+    if (gain <= 0) continue;
+    const cleared = clearedBy(before, judgement);
+    const widensAccess = widens(before, judgement);
+    const proof = prove(before, judgement, { moves: [], isForAll: true }, whyUserKept);
+    // A chart's own account comes with whatever the chart grants it, and no later step could stand in for it.
+    const isGrant = widensAccess && !cleared.some(({ rule }) => ruleNamed(rule)?.fix?.addsAccount);
+    const objection =
+      'objection' in proof ? proof.objection : isGrant ? excessIn(before, judgement, whyUserKept) : undefined;
+    if ('objection' in proof || objection || (widensAccess && !options.allowGrants)) {
+      declined.push(...cleared.map((finding) => ({ finding, summary, objection })));
+      continue;
+    }
+    const offers = declined.filter(({ finding }) => cleared.includes(finding)).flatMap(offerFor);
+    const fix: FoundFix = {
+      status: 'ready',
+      summary,
+      widensAccess,
+      notes: unique([...notes, ...proof.notes, ...offers]),
+    };
+    const progress = { ...start, editor, judgement, fixes: [...start.fixes, fix] };
+    if (!isGrant || !admitsByGrant(before, judgement)) return progress;
+    granting ??= progress;
+  }
+  return granting;
+}
+
+/** Keeps the editor's own variants for as long as one helps. */
 export async function withVariants(
   start: Progress,
   options: SearchOptions,
 ): Promise<{ progress: Progress; declined: Declined[] }> {
   const declined: Declined[] = [];
-  const variants = errorsIn(start.judgement) > 0 ? start.editor.variants?.() : undefined;
-  for await (const { summary, editor } of variants ?? []) {
-    const judgement = judge(editor.install, start.judgement.expanded.settings);
-    if (errorsIn(judgement) >= errorsIn(start.judgement)) continue;
-    const proof = prove(start.judgement, judgement, { moves: [], isForAll: true }, start.whyUserKept);
-    const widensAccess = widens(start.judgement, judgement);
-    if ('notes' in proof && (options.allowGrants || !widensAccess)) {
-      const fix: FoundFix = { status: 'ready', summary, widensAccess, notes: proof.notes };
-      return withVariants({ ...start, editor, judgement, fixes: [...start.fixes, fix] }, options);
-    }
-    const objection = 'objection' in proof ? proof.objection : undefined;
-    declined.push(...clearedBy(start.judgement, judgement).map((finding) => ({ finding, summary, objection })));
-  }
-  return { progress: start, declined };
+  const better =
+    start.editor.variants && errorsIn(start.judgement) > 0 && (await bestVariant(start, options, declined));
+  return better ? withVariants(better, options) : { progress: start, declined };
 }
 
 /** A fix, with a word on the variants that would have done in its place. */
 export function withDeclinedNoted(fix: FoundFix, declined: readonly Declined[]): FoundFix {
   const offers = declined
     .filter(({ finding: { rule, object } }) => rule === fix.rule && sameValue(object, fix.object))
-    .flatMap(({ summary, objection }) => (objection ? offerOf(summary, objection) : []));
+    .flatMap(offerFor);
   return { ...fix, notes: unique([...fix.notes, ...offers]) };
 }

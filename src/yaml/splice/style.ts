@@ -1,6 +1,6 @@
 import { isScalar, type ParsedNode } from 'yaml';
 import { isRecord } from '../../k8s/object.js';
-import { toYaml } from '../write.js';
+import { itemLines, toYaml } from '../write.js';
 
 /** How the text around an edit is written. */
 export interface Style {
@@ -41,9 +41,10 @@ export const indentFor = (value: unknown, indent: string, style: Style): string 
 export function blockText(value: unknown, indent: string, style: Style): string {
   if (!isBlockValue(value)) return toYaml(value).trimEnd();
   const lines = entriesOf(value as object).map(([key, item]) => {
-    if (Array.isArray(value)) return `- ${blockText(item, `${indent}  `, style)}`;
-    const inner = indentFor(item, indent, style);
-    return `${toYaml(key).trimEnd()}:${isBlockValue(item) ? style.newline + inner : ' '}${blockText(item, inner, style)}`;
+    const inner = Array.isArray(value) ? `${indent}  ` : indentFor(item, indent, style);
+    const text = isBlockValue(item) ? blockText(item, inner, style) : itemLines(item, inner).join(style.newline);
+    if (Array.isArray(value)) return `- ${text}`;
+    return `${toYaml(key).trimEnd()}:${isBlockValue(item) ? style.newline + inner : ' '}${text}`;
   });
   return lines.join(style.newline + indent);
 }

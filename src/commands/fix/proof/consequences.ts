@@ -1,10 +1,11 @@
-import { groupBy } from '../../../core/collections.js';
+import { groupBy, unique } from '../../../core/collections.js';
 import { listed } from '../../../core/phrases.js';
 import { refKey, titleOf } from '../../../k8s/object.js';
-import { containersOf, type Pod } from '../../../k8s/pod.js';
+import { type Container, containersOf, type Pod } from '../../../k8s/pod.js';
 import type { Judgement, Row } from '../../../pipeline/judge/judgement.js';
 import { claimIn } from '../../../rules/fixing/pod-harm.js';
 import { leavesNonRootToImage, runAsOf } from '../../../rules/kubelet/non-root.js';
+import { wordsOf } from '../../../simulate/go/matching.js';
 
 /** A workload on one release, before and after a change. One that is new or gone has only one side. */
 export type RowPair = [before: Row | undefined, after: Row | undefined];
@@ -71,10 +72,45 @@ function startNotes(before: Row, after: Row): string[] {
   ].filter((note) => note !== false);
 }
 
+/** What an init container is seen to be for, and what becomes of that without it. */
+const LOSSES: readonly [RegExp, string][] = [
+  [
+    /sysctl|\/proc\/sys\/|\/sys\/kernel\//,
+    'the kernel settings that it made must come from the node, as through a Tuned profile',
+  ],
+  [
+    /ch(?:own|mod|grp)|permission/i,
+    "a volume is writable only if its storage honours the pod's fsGroup, which NFS and host paths may not",
+  ],
+];
+
+function lossOf(container: Container): string {
+  const { name } = container;
+  const text = [name, ...wordsOf(container)].join(' ');
+  const losses = LOSSES.flatMap(([sign, loss]) => (sign.test(text) ? loss : []));
+  // Only the names of settings are shown, since a command may hold a secret.
+  const settings = unique(text.match(/\b(?:vm|fs|net|kernel)\.[a-z_][\w.]*(?==)/g) ?? []);
+  const named = settings.length > 0 ? `, which set ${listed(settings)},` : '';
+  return `container ${name}${named} no longer runs: ${losses.join('; ') || 'see that nothing depends on its work'}`;
+}
+
+/** A chart's own values may take a container away, or give it another image. */
+function containerNotes(before: Row, after: Row): string[] {
+  const [was = [], now = []] = [before, after].map(({ workload }) =>
+    containersOf(workload.pod.object.spec).map(({ container }) => container),
+  );
+  return was.flatMap((old) => {
+    const kept = now.find(({ name }) => name === old.name);
+    if (!kept) return lossOf(old);
+    return kept.image === old.image ? [] : `container ${old.name} runs the image ${kept.image}, not ${old.image}`;
+  });
+}
+
 /** What a kept change means for a pod. `isOnlyOne` says that the change is known to be about this workload. */
 export function consequencesFor([before, after]: RowPair, isOnlyOne: boolean): string[] {
-  if (!before || !after?.verdict.admitted) return [];
-  return [...userNotes(before, after), ...startNotes(before, after)].map((note) =>
+  if (!before || !after) return [];
+  const ofRunning = after.verdict.admitted ? [...userNotes(before, after), ...startNotes(before, after)] : [];
+  return [...containerNotes(before, after), ...ofRunning].map((note) =>
     isOnlyOne ? note : `in ${titleOf(after.verdict)}, ${note}`,
   );
 }

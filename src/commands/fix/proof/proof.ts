@@ -8,6 +8,7 @@ import { ruleNamed } from '../../../rules/all.js';
 import { harmToPod, podStateOf, underDefaultScc } from '../../../rules/fixing/pod-harm.js';
 import { runAsOf } from '../../../rules/kubelet/non-root.js';
 import { faultKey, tally } from '../faults.js';
+import { withInitContainers } from '../users.js';
 import { consequencesFor, fileOfRow, pairedRows, type RowPair } from './consequences.js';
 
 /** A change as it is judged: what it is for, and whose SCC it may change. */
@@ -56,7 +57,10 @@ function objectionToUser(before: Row, after: Row, whyUserKept: WhyUserKept): str
     return new Map(containersOf(spec).map(({ container }) => [container.name, runAsOf(spec, container).runAsUser]));
   });
   const losesUid = [...now!].some(([name, uid]) => (was!.get(name) ?? uid) !== uid);
-  const why = losesUid ? whyUserKept(before) : undefined;
+  if (!losesUid) return undefined;
+  // An init container that is gone needs no user.
+  const left = before.workload.pod.object.spec.initContainers?.filter(({ name }) => now!.has(name));
+  const why = whyUserKept({ ...before, workload: withInitContainers(before.workload, left ?? []) });
   return why && `${titleOf(after.verdict)} must keep its UID: ${why}`;
 }
 

@@ -1,29 +1,33 @@
-import { ensure } from '../../../core/collections.js';
+import { ensure, unique } from '../../../core/collections.js';
 import type { Edit } from '../../../core/edit.js';
 import {
   decliningEditor,
   type EditFailure,
   type Editor,
   type EditSession,
+  type PrivilegedPart,
   type Variant,
 } from '../../../core/editor.js';
 import { type Install, installOf } from '../../../core/install.js';
 import { runProgram } from '../../../host/programs.js';
+import { valueAt } from '../../../k8s/field-path.js';
 import type { ObjectRef } from '../../../k8s/object.js';
 import { isRole } from '../../../k8s/rbac.js';
+import { REQUIRED_SCC_ANNOTATION } from '../../../k8s/scc.js';
 import { HOOK, isHook } from '../../../simulate/helm/hooks.js';
 import { placeOfEdit } from '../../editing/file-editor.js';
 import type { Chart } from '../chart.js';
 import { type Rendered, traceChart } from '../trace.js';
-import { setKeyOf } from '../values.js';
 import { commandsFor } from './commands.js';
 import { type Draft, type Job, patchedDraft, renderDraft } from './draft.js';
 import { layoutOf } from './layout.js';
 import { holderOf, isMade, type ObjectEdit, type Wanted, wantedBy } from './object-edits.js';
 import { hasPostRenderer, withPatches } from './post-renderer.js';
-import { Reach, switchesOf } from './reach.js';
+import { Reach } from './reach.js';
 import { throughTemplates } from './template-edits.js';
-import { renderWithValues, throughValues, type ValueStep, withPostRendererNamed } from './value-edits.js';
+import { throughValues } from './value-edits.js';
+import { type ValueStep, withPostRendererNamed } from './values-file.js';
+import { chartVariants } from './variants.js';
 
 interface EditorState {
   job: Job;
@@ -41,11 +45,18 @@ const reachOf = ({ reaches, draft }: EditorState, index: number): Reach =>
 const newestOf = ({ requests }: Job): number =>
   requests.findLastIndex(({ namespace }) => namespace === requests[0]!.namespace);
 
-/** Once a UID is gone, OpenShift assigns one that is not root. Saying so as well is not worth a post-renderer. */
-function isOnlyGoodForm({ object }: ObjectEdit, left: Wanted, wanted: Wanted): boolean {
-  const fieldsIn = ({ edits }: Wanted): unknown[] =>
-    edits.filter((edit) => edit.object === object).map(({ path }) => path.at(-1));
-  return fieldsIn(left).every((field) => field === 'runAsNonRoot') && fieldsIn(wanted).includes('runAsUser');
+/**
+ * What is only good form, and not worth a post-renderer. Once a UID is gone, OpenShift assigns one that is not root.
+ * A pod gets a newly granted SCC without a pin to it, or else the proof fails.
+ */
+function goodFormIn(left: Wanted, wanted: Wanted): ObjectEdit[] {
+  const fieldOf = ({ path }: ObjectEdit): unknown => path.at(-1);
+  const isGoodForm = (edit: ObjectEdit): boolean =>
+    fieldOf(edit) === REQUIRED_SCC_ANNOTATION
+      ? wanted.additions.length > 0 && left.additions.length === 0 && valueAt(edit.object, edit.path) === undefined
+      : fieldOf(edit) === 'runAsNonRoot' &&
+        wanted.edits.some((other) => other.object === edit.object && fieldOf(other) === 'runAsUser');
+  return left.edits.filter(({ object }) => left.edits.every((edit) => edit.object !== object || isGoodForm(edit)));
 }
 
 async function throughPatches({ job, draft, index }: ValueStep, left: Wanted): Promise<Draft | EditFailure> {
@@ -86,15 +97,17 @@ async function withEdits(state: EditorState, edits: readonly Edit[]): Promise<Ed
     const edited = await throughTemplates({ job, draft, index }, left.edits);
     [draft, left] = [edited.draft, { ...left, edits: edited.left }];
   }
-  const dropped = left.edits.filter((edit) => isOnlyGoodForm(edit, left, wanted));
+  const dropped = goodFormIn(left, wanted);
   const rest = { ...left, edits: left.edits.filter((edit) => !dropped.includes(edit)) };
   const patched =
     rest.edits.length + rest.additions.length > 0 ? await throughPatches({ job, draft, index }, rest) : draft;
   if ('editFailure' in patched) return patched;
   const notesOn = ({ kind, name }: ObjectRef): string[] =>
-    dropped.some(({ object }) => object.kind === kind && object.metadata.name === name)
-      ? ['runAsNonRoot is not set, since no value of the chart reaches it']
-      : [];
+    unique(
+      dropped
+        .filter(({ object }) => object.kind === kind && object.metadata.name === name)
+        .map(({ path }) => `${path.at(-1)} is not set, since no value of the chart reaches it`),
+    );
   // A value or a helper may serve other objects too, whereas a patch names its own.
   const narrowed = async (): Promise<Editor | EditFailure> => {
     const alone = await throughPatches({ job, draft: state.draft, index }, wanted);
@@ -103,14 +116,11 @@ async function withEdits(state: EditorState, edits: readonly Edit[]): Promise<Ed
   return { ...editorOf({ ...state, draft: patched }), notesOn, ...(draft !== state.draft && { narrowed }) };
 }
 
-async function* variantsOf(state: EditorState): AsyncGenerator<Variant> {
-  const { job } = state;
-  for (const { path, value } of switchesOf(job.chart, await reachOf(state, newestOf(job)).merged())) {
-    const draft = await renderWithValues(job, state.draft, [{ op: 'set', path, value }]);
-    if ('editFailure' in draft) continue;
-    const summary = `set the chart's own value ${setKeyOf(path)}: ${value}`;
-    yield { summary, editor: editorOf({ ...state, draft, reaches: new Map() }) };
-  }
+async function* variantsOf(state: EditorState, parts: readonly PrivilegedPart[]): AsyncGenerator<Variant> {
+  const { job, draft } = state;
+  const index = newestOf(job);
+  for await (const { draft: changed, ...words } of chartVariants({ job, draft, index }, reachOf(state, index), parts))
+    yield { ...words, editor: editorOf({ ...state, draft: changed, reaches: new Map() }) };
 }
 
 function installFrom({ job, draft: { files, chart, rendered, renderings }, original }: EditorState): Install {
@@ -133,7 +143,7 @@ function editorOf(state: EditorState): Editor {
     changes: state.draft.files.changes,
     commands: commandsFor(state.job, state.draft),
     with: (edits) => withEdits(state, edits),
-    variants: () => variantsOf(state),
+    variants: (parts) => variantsOf(state, parts),
   };
 }
 

@@ -13,6 +13,7 @@ import {
   isHook,
   ON_SUCCESS,
 } from '../../../simulate/helm/hooks.js';
+import type { PathEdit } from '../../../yaml/splice.js';
 import { placeOfEdit } from '../../editing/file-editor.js';
 
 /** An edit of a rendered object, in a form that outlasts the rendering. */
@@ -21,6 +22,12 @@ export type ObjectEdit = Change & { object: KubeObject; path: FieldPath };
 export interface Wanted {
   edits: ObjectEdit[];
   additions: KubeObject[];
+}
+
+/** Edits of values, and what a new rendering must show for them to be kept. */
+export interface Proposal {
+  goals: readonly (ObjectEdit | KubeObject)[];
+  edits: PathEdit[];
 }
 
 export const isSameObject = (a: KubeObject, b: KubeObject): boolean =>

@@ -1,14 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ensure, unique, uniqueBy } from '../../../core/collections.js';
+import { ensure, unique } from '../../../core/collections.js';
 import { changed } from '../../../core/edit.js';
 import type { Manifest } from '../../../core/manifest.js';
 import { type FieldPath, valueAt } from '../../../k8s/field-path.js';
 import { isRecord, type KubeObject } from '../../../k8s/object.js';
+import type { PathEdit } from '../../../yaml/splice.js';
+import { toYaml } from '../../../yaml/write.js';
 import { leavesOf, renderedManifests } from '../../parsing/rendered.js';
-import { type Chart, selfAndSubcharts, templateTextOf } from '../chart.js';
+import { type Chart, templateTextOf } from '../chart.js';
 import { renderChart } from '../render.js';
 import { type Rendered, renderMarked } from '../trace.js';
-import { setKeyOf } from '../values.js';
 import { isCopiedGlobal } from '../values-probe.js';
 import { isSameObject } from './object-edits.js';
 
@@ -39,6 +40,16 @@ export function* valuesIn(root: unknown, path: FieldPath = []): Generator<{ path
   }
 }
 
+/** The values that a user may give. A template may read one that values.yaml leaves out, or has only as a comment. */
+export function settableValues(chart: Chart, merged: unknown): { path: FieldPath; value: unknown }[] {
+  const read = unique([...templateTextOf([chart]).matchAll(/\.Values\.(\w+(?:\.\w+)*)/g)].map(([, key]) => key!));
+  const unlisted = read
+    .filter((key) => !read.some((other) => other.startsWith(`${key}.`)))
+    .map((key) => ({ path: key.split('.'), value: null }))
+    .filter(({ path }) => valueAt(merged, path) === undefined);
+  return [...valuesIn(merged), ...unlisted].filter(({ path }) => !isCopiedGlobal(merged, path));
+}
+
 /** Which values of a chart end up where. Each kind of value costs one render, however often it is asked about. */
 export class Reach {
   readonly #chart: Chart;
@@ -58,9 +69,8 @@ export class Reach {
 
   landings(probe: Probe): Promise<Landing[]> {
     return ensure(this.#landings, probe.name, async () => {
-      const merged = await this.merged();
-      const suited = [...valuesIn(merged)].filter(
-        ({ path, value }) => probe.suits(path, value) && !isCopiedGlobal(merged, path),
+      const suited = settableValues(this.#chart, await this.merged()).filter(({ path, value }) =>
+        probe.suits(path, value),
       );
       return this.#look(probe, suited, MOST_HALVINGS);
     });
@@ -150,49 +160,37 @@ export const ITEM_LISTS: ReadonlyMap<string, Probe> = new Map([
   ['egress', EGRESS_LISTS],
 ]);
 
-/** Lists of more objects to install, such as `extraObjects` and `extraDeploy`. */
-export const OBJECT_LISTS: Probe = {
-  name: 'objects',
-  suits: (path, value) =>
-    isList(value) && /^(?:extra|additional)\w*(?:objects|deploy|manifests|resources|templates)$/.test(keyOf(path)),
-  marked: (mark) => [{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: mark } }],
-  below: () => ['metadata', 'name'],
-};
+const isForObjects = (path: FieldPath): boolean =>
+  /^(?:extra|additional|custom)\w*(?:objects|deploy|manifests?|resources|templates|yamls?|specs)$/.test(keyOf(path));
+const markedObject = (name: string): KubeObject => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name } });
 
-export interface Switch {
-  path: FieldPath;
-  value: string | boolean;
+/** A way in which a value such as `extraObjects` or `extraDeploy` takes more objects to install. */
+export interface ObjectHolder extends Probe {
+  /** The edit that puts an object into the value at `path`. */
+  adding(path: FieldPath, object: KubeObject): PathEdit;
 }
 
-const GRANT_WORD = /(?:^|[^a-zA-Z])scc|SCC|Scc|[sS]ecurityContextConstraint/;
-const OPENSHIFT_WORD = /[oO]pen[sS]hift|(?:^|[^a-zA-Z])ocp|OCP|Ocp/;
-const PLATFORM_KEY = /(?:platform|distro|distribution|flavou?r|provider|(?:cluster|platform)type|environment)$/i;
-
-function settingsFor(path: FieldPath, value: unknown, spellings: readonly string[]): Switch['value'][] {
-  const key = String(path.at(-1));
-  if (key === 'adaptSecurityContext') return value === 'force' ? [] : ['force'];
-  // The chart's own account comes before an empty one.
-  if (/serviceAccount\.create$/i.test(path.join('.'))) return value === false ? [true] : [];
-  const subject = /^(?:enabled?|create)$/.test(key) ? path.slice(-3).join('.') : key;
-  const isAbout = (OPENSHIFT_WORD.test(subject) || GRANT_WORD.test(subject)) && !/route/i.test(subject);
-  if (isAbout && (value ?? false) === false) return [true];
-  const isText = typeof (value ?? '') === 'string';
-  return (PLATFORM_KEY.test(key) || path.at(-2) === 'platform') && isText
-    ? spellings.filter((each) => each !== value)
-    : [];
+function objectHolder(shape: 'list' | 'map', form: 'objects' | 'texts'): ObjectHolder {
+  const written = (object: KubeObject): unknown => (form === 'texts' ? toYaml(object).trimEnd() : object);
+  return {
+    name: `${shape} of ${form}`,
+    suits: (path, value) => isForObjects(path) && (shape === 'list' ? isList(value) : isRecord(value)),
+    marked: (mark) => (shape === 'list' ? [written(markedObject(mark))] : { [mark]: written(markedObject(mark)) }),
+    below: () => ['metadata', 'name'],
+    adding: (path, object) =>
+      shape === 'list'
+        ? { op: 'append', path, value: written(object) }
+        : {
+            op: 'set',
+            path: [...path, `${object.kind}-${object.metadata.name}`.toLowerCase()],
+            value: written(object),
+          },
+  };
 }
 
-/** The values that may tell a chart it is on OpenShift or make it create its account, those that make it grant an SCC last. */
-export function switchesOf(chart: Chart, merged: unknown): Switch[] {
-  const compared = templateTextOf(selfAndSubcharts(chart)).matchAll(/"(openshift|ocp|okd)"/gi);
-  const spellings = unique([...compared].map(([, word]) => word!));
-  // A chart may test a value that its values.yaml leaves out.
-  const unlisted = [...templateTextOf([chart]).matchAll(/\bif (?:not )?\$?\.Values\.([\w.]+)/g)]
-    .map(([, key]) => ({ path: key!.split('.'), value: undefined }))
-    .filter(({ path }) => valueAt(merged, path) === undefined);
-  const switches = [...valuesIn(merged), ...unlisted]
-    .filter(({ path }) => !isCopiedGlobal(merged, path))
-    .flatMap(({ path, value }) => settingsFor(path, value, spellings).map((each) => ({ path, value: each })));
-  const grants = ({ path }: Switch): number => Number(GRANT_WORD.test(path.join('.')));
-  return uniqueBy(switches, ({ path, value }) => `${setKeyOf(path)}=${value}`).sort((a, b) => grants(a) - grants(b));
-}
+export const OBJECT_HOLDERS: readonly ObjectHolder[] = [
+  objectHolder('list', 'objects'),
+  objectHolder('list', 'texts'),
+  objectHolder('map', 'objects'),
+  objectHolder('map', 'texts'),
+];

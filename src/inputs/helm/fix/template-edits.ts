@@ -9,7 +9,7 @@ import { selfAndSubcharts } from '../chart.js';
 import { renderMarked } from '../trace.js';
 import { type Draft, renderDraft } from './draft.js';
 import { isMade, manifestLike, type ObjectEdit } from './object-edits.js';
-import type { ValueStep } from './value-edits.js';
+import type { ValueStep } from './values-file.js';
 
 const ONLY_ACTIONS = /^\s*(?:sccout\d+x\s*)+$/;
 const indentOf = (line: string): number => line.search(/\S/);

@@ -1,61 +1,13 @@
-import { posix } from 'node:path';
-import { changed } from '../../../core/edit.js';
-import type { Drafts, EditFailure } from '../../../core/editor.js';
 import { type FieldPath, valueAt } from '../../../k8s/field-path.js';
 import type { KubeObject } from '../../../k8s/object.js';
-import { readDocuments } from '../../../yaml/read.js';
-import { newlineOf, type PathEdit } from '../../../yaml/splice.js';
-import { toYaml } from '../../../yaml/write.js';
-import { editedFile } from '../../editing/file-editor.js';
 import { isScalar, renderedManifests } from '../../parsing/rendered.js';
 import { documentsOf } from '../values.js';
 import { findValues, type Target } from '../values-probe.js';
-import { type Draft, type Job, renderDraft } from './draft.js';
-import { textOfDraft, valuesHeading } from './layout.js';
-import { isMade, listAt, manifestLike, type ObjectEdit, type Wanted } from './object-edits.js';
-import { hasPostRenderer } from './post-renderer.js';
-import { ITEM_LISTS, mapsFor, OBJECT_LISTS, type Reach, textsFor } from './reach.js';
-
-async function withValues(job: Job, files: Drafts, edits: readonly PathEdit[]): Promise<Drafts | EditFailure> {
-  const file = job.layout.values;
-  const before = await textOfDraft(files, file);
-  const document = readDocuments(file, before ?? '').documents.at(-1)?.source;
-  const fresh = edits.reduce<unknown>((value, edit) => changed(value, edit.path, edit), {});
-  const after =
-    before !== undefined && document
-      ? editedFile(
-          before,
-          edits.map(({ path, ...change }) => ({ ...change, place: { document, path } })),
-        )
-      : (before?.replace(/(?<=[^\n])$/, '\n') ?? valuesHeading(job.chart)) + toYaml(fresh);
-  return typeof after === 'string' ? withPostRendererNamed(job, files.with(file, before, after)) : after;
-}
-
-/** Whoever finds only the values must learn that they are not enough. No file is started just to say so. */
-export async function withPostRendererNamed({ layout }: Job, files: Drafts): Promise<Drafts> {
-  const before = await textOfDraft(files, layout.values);
-  const line = `# Values cannot do it all: install with the post-renderer in ${posix.basename(layout.postRenderer)}/ too.`;
-  if (before === undefined || before.includes(line) || !hasPostRenderer(files, layout.postRenderer)) return files;
-  const newline = newlineOf(before);
-  return files.with(layout.values, before, before.replace(/(?<=[^\n])$/, newline) + line + newline);
-}
-
-/** Splices values into our file, or starts it, and renders the chart with them. */
-export async function renderWithValues(
-  job: Job,
-  { files }: Draft,
-  edits: readonly PathEdit[],
-): Promise<Draft | EditFailure> {
-  const changedFiles = await withValues(job, files, edits);
-  return 'editFailure' in changedFiles ? changedFiles : renderDraft(job, changedFiles);
-}
-
-/** A draft, and the one of its renderings that edits were worked out on. */
-export interface ValueStep {
-  job: Job;
-  draft: Draft;
-  index: number;
-}
+import { forContextSwitches, forEmptiedMaps, forOverrides } from './context-values.js';
+import type { Draft } from './draft.js';
+import { isMade, listAt, manifestLike, type ObjectEdit, type Proposal, type Wanted } from './object-edits.js';
+import { ITEM_LISTS, mapsFor, OBJECT_HOLDERS, type Reach, textsFor } from './reach.js';
+import { renderWithValues, type ValueStep } from './values-file.js';
 
 /** Helm replaces a list whole. Another file's items, which may be secret, are not copied into ours. */
 async function isOurList({ job, draft, index }: ValueStep, reach: Reach, path: FieldPath): Promise<boolean> {
@@ -108,11 +60,9 @@ async function tracedValues(
     .map(([target, path]) => [targets.get(target)!, path]);
 }
 
-async function proposals(
-  step: ValueStep,
-  reach: Reach,
-  wanted: Wanted,
-): Promise<Map<ObjectEdit | KubeObject, PathEdit>> {
+type Proposer = (step: ValueStep, reach: Reach, wanted: Wanted) => Promise<Proposal[]>;
+
+const forFields: Proposer = async (step, reach, wanted) => {
   const found: [ObjectEdit, FieldPath][] = [];
   const untraced: ObjectEdit[] = [];
   for (const edit of wanted.edits) {
@@ -121,18 +71,45 @@ async function proposals(
     else if (edit.op === 'remove' || edit.path.includes('securityContext')) untraced.push(edit);
   }
   found.push(...(await tracedValues(step, reach, untraced)));
-  const proposed = new Map<ObjectEdit | KubeObject, PathEdit>(
-    found.map(([edit, path]) => [
-      edit,
-      edit.op === 'remove' ? { op: 'set', path, value: null } : { op: edit.op, path, value: edit.value },
-    ]),
-  );
-  for (const { value: path, object } of wanted.additions.length > 0 ? await reach.landings(OBJECT_LISTS) : []) {
-    if (!/^sccout\d+x$/.test(object.metadata.name ?? '') || !(await isOurList(step, reach, path))) continue;
-    for (const value of wanted.additions) proposed.set(value, { op: 'append', path, value });
-    break;
+  return found.map(([edit, path]) => ({
+    goals: [edit],
+    edits: [edit.op === 'remove' ? { op: 'set', path, value: null } : { op: edit.op, path, value: edit.value }],
+  }));
+};
+
+const forAdditions: Proposer = async (step, reach, { additions }) => {
+  for (const holder of additions.length > 0 ? OBJECT_HOLDERS : []) {
+    for (const { value: path, object } of await reach.landings(holder)) {
+      if (/^sccout\d+x$/.test(object.metadata.name ?? '') && (await isOurList(step, reach, path)))
+        return additions.map((each) => ({ goals: [each], edits: [holder.adding(path, each)] }));
+    }
   }
-  return proposed;
+  return [];
+};
+
+/** Each gets what those before it have left. */
+const PROPOSERS: readonly Proposer[] = [forOverrides, forFields, forEmptiedMaps, forContextSwitches, forAdditions];
+
+function isShownIn({ renderings }: Draft, index: number, goal: ObjectEdit | KubeObject): boolean {
+  const { manifests } = renderings[index]!;
+  return 'metadata' in goal ? Boolean(manifestLike(manifests, goal)) : isMade(goal, manifests);
+}
+
+/** The draft with those of the proposals that do what they are for. */
+async function withProposals(step: ValueStep, proposals: readonly Proposal[]): Promise<Draft> {
+  if (proposals.length === 0) return step.draft;
+  const draft = await renderWithValues(
+    step.job,
+    step.draft,
+    proposals.flatMap(({ edits }) => edits),
+  );
+  if ('editFailure' in draft) {
+    // A schema may forbid a key that the chart does not have, and still allow a null.
+    const nulls = proposals.filter(({ edits }) => edits.every((edit) => edit.op === 'set' && edit.value === null));
+    return withProposals(step, nulls.length < proposals.length ? nulls : []);
+  }
+  const kept = proposals.filter(({ goals }) => goals.every((goal) => isShownIn(draft, step.index, goal)));
+  return kept.length === proposals.length ? draft : withProposals(step, kept);
 }
 
 /** Makes what values can make. A value is kept only if the new rendering shows what it was for. */
@@ -141,28 +118,12 @@ export async function throughValues(
   reach: Reach,
   wanted: Wanted,
 ): Promise<{ draft: Draft; left: Wanted }> {
-  let tried = [...(await proposals(step, reach, wanted))];
-  while (tried.length > 0) {
-    const draft = await renderWithValues(
-      step.job,
-      step.draft,
-      tried.map(([, edit]) => edit),
-    );
-    if ('editFailure' in draft) {
-      // A schema may forbid a key that the chart does not have, and still allow a null.
-      const nulls = tried.filter(([, edit]) => edit.op === 'set' && edit.value === null);
-      tried = nulls.length < tried.length ? nulls : [];
-      continue;
-    }
-    const { manifests } = draft.renderings[step.index]!;
-    const isShown = (each: ObjectEdit | KubeObject): boolean =>
-      'metadata' in each ? Boolean(manifestLike(manifests, each)) : isMade(each, manifests);
-    const kept = tried.filter(([each]) => isShown(each));
-    if (kept.length === tried.length) {
-      const edits = wanted.edits.filter((each) => !isShown(each));
-      return { draft, left: { edits, additions: wanted.additions.filter((each) => !isShown(each)) } };
-    }
-    tried = kept;
+  let [{ draft }, left] = [step, wanted];
+  for (const propose of PROPOSERS) {
+    const next = await withProposals({ ...step, draft }, await propose({ ...step, draft }, reach, left));
+    if (next === draft) continue;
+    const isLeft = (goal: ObjectEdit | KubeObject): boolean => !isShownIn(next, step.index, goal);
+    [draft, left] = [next, { edits: wanted.edits.filter(isLeft), additions: wanted.additions.filter(isLeft) }];
   }
-  return { draft: step.draft, left: wanted };
+  return { draft, left };
 }
