@@ -7,6 +7,7 @@ import { addOnKindOf } from '../../k8s/workload.js';
 import type { ExpandedInstall } from '../expand.js';
 import { controllerUser } from '../pods.js';
 import { cached, type JudgedWorkload, type Simulation } from '../simulation.js';
+import { setUpGitOps } from './openshift-gitops.js';
 import { isServedByPipelines, runsAsPipeline, setUpPipelines } from './openshift-pipelines.js';
 import { type AddOnObject, addOnObjectsOf, type AddOnPod, type Gap } from './pods.js';
 
@@ -21,6 +22,7 @@ export function addOnAt({ expanded, manifests }: Simulation, manifest: Manifest)
 
 /** Gives a cluster what the add-ons that these objects need would have set up. */
 export function installAddOns(state: ClusterState, manifests: readonly Manifest[], expanded: ExpandedInstall): void {
+  setUpGitOps(state, manifests, expanded.settings.existing ?? []);
   for (const { object } of manifests) {
     const kind = addOnKindOf(object, expanded.settings.kinds);
     if (!kind) continue;

@@ -134,6 +134,13 @@ async function fromGit(git: Written, generation: Generation): Promise<Parameters
 function fromList(list: Written, generation: Generation): Parameters[] {
   const text = list.get('elementsYaml');
   const elements = [...list.get('elements').items, ...parsed('"elementsYaml"', text.text, text).items];
+  const odd = elements.find(({ value }) => !isRecord(value));
+  if (odd)
+    throw new NotFollowed(
+      odd,
+      'an element of its list is not a map',
+      'mend it, or give the overlay that does as a path',
+    );
   return elements.map(({ value }) => given(value, generation));
 }
 

@@ -23,3 +23,17 @@ test.each([
   const workload = deployment({ serviceAccountName: 'app' }, {}, { namespace });
   expect((await checkObjects([account('app', ofAccount), workload])).findings[0].help).toMatch(help);
 });
+
+test.each([
+  ['openshift-gitops-argocd-application-controller', 'openshift-gitops', 'restricted-v2'],
+  ['team-argocd-server', 'gitops', 'restricted-v2'],
+  ['team-argocd-server', 'other', null],
+  ['absent-argocd-server', 'gitops', null],
+])('OpenShift GitOps and the account %s in %s', async (serviceAccountName, namespace, scc) => {
+  const instance = {
+    apiVersion: 'argoproj.io/v1beta1',
+    kind: 'ArgoCD',
+    metadata: { name: 'team', namespace: 'gitops' },
+  };
+  expect((await checkObjects([instance, deployment({ serviceAccountName }, {}, { namespace })])).sccs).toEqual([scc]);
+});
