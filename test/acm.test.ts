@@ -194,6 +194,18 @@ describe.skipIf(!hasProgram('kustomize'))('a PolicyGenerator', () => {
     expect(await generated(from('input'), inputs, 'resources: [work.yaml]')).toEqual(REFUSED);
   });
 
+  const GENERATOR = yamlOf({
+    apiVersion,
+    kind: 'PolicyGenerator',
+    metadata: { name: 'all' },
+    policyDefaults: { remediationAction: 'enforce' },
+    policies: from('input'),
+  });
+
+  test('needs no kustomization', async () => {
+    expect(await checked({ ...INPUTS, 'policy-generator.yaml': GENERATOR })).toEqual(REFUSED);
+  });
+
   test.each(['missing.yaml', '/etc/passwd'])('is refused the input %s', async (path) => {
     expect((await generated(from(path), {})).findings).toEqual([expect.stringMatching(/^input\/unreadable/)]);
   });

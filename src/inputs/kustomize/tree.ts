@@ -29,7 +29,7 @@ export interface Kustomization {
 }
 
 /** How reports name a path that a kustomization leads to. */
-export function nameFrom({ name, folder }: Kustomization, path: string): string {
+export function nameFrom({ name, folder }: Pick<Kustomization, 'name' | 'folder'>, path: string): string {
   const way = relative(folder, path);
   const isDirect = !isAbsolute(way) && realPathOf(resolve(name, way)) === realPathOf(path);
   return nameOfPath(isDirect ? posix.join(name, withForwardSlashes(way)) : path);

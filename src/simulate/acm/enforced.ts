@@ -6,7 +6,7 @@ import { valueAt } from '../../k8s/field-path.js';
 import { hasForm, isRecord, type KubeObject, LABEL, nameOf, objectKey } from '../../k8s/object.js';
 import { isBinding, isRole } from '../../k8s/rbac.js';
 import { isScc } from '../../k8s/scc.js';
-import { templatePathOf, workloadKindOf } from '../../k8s/workload.js';
+import { addOnKindOf, templatePathOf, workloadKindOf } from '../../k8s/workload.js';
 import type { Release } from '../../releases/release.js';
 import { kubernetesApiOf } from '../../releases/resources.js';
 import { hasAction, itemsAt, type ObjectTemplate, RESOLVE_HELP, wordAt } from './object-templates.js';
@@ -63,6 +63,7 @@ function isPartial(object: KubeObject): boolean {
     const lacksSelector = NEEDS_SELECTOR.includes(object.kind) && !valueAt(object, ['spec', 'selector']);
     return lacksSelector || containers.length === 0 || containers.some((each) => !valueAt(each, ['image']));
   }
+  if (addOnKindOf(object)) return !/"(?:image|\w+Ref)":/.test(JSON.stringify(object));
   if (isBinding(object)) return !object.roleRef;
   if (isRole(object)) return !object.rules && !object.aggregationRule;
   if (isScc(object)) return !object.runAsUser || !object.seLinuxContext;

@@ -1,0 +1,103 @@
+// Reads the manifests that a PolicyGenerator names.
+import { join } from 'node:path';
+import { heldByText } from '../../../core/contents.js';
+import type { InputError } from '../../../core/install.js';
+import type { Manifest, Place } from '../../../core/manifest.js';
+import type { UnjudgedDraft } from '../../../core/unjudged.js';
+import { OUTSIDE_TREE } from '../../../host/checked-tree.js';
+import { readText } from '../../../host/file-text.js';
+import { host } from '../../../host/host.js';
+import { realPathOf } from '../../../host/paths.js';
+import { isRecord } from '../../../k8s/object.js';
+import { RAW } from '../../../simulate/acm/object-templates.js';
+import { POLICY_GROUP } from '../../../simulate/acm/policies.js';
+import { documentsIn, extractManifests } from '../../parsing/extract.js';
+import { causedByTemplate, UNRENDERED } from '../../parsing/templates.js';
+import { unjudgedFile } from '../../parsing/unjudged.js';
+import { buildKustomization, installsOf } from '../build.js';
+import { buildProblem, leftOutProblem } from '../failure.js';
+import { type Reference, referenceTo } from '../references.js';
+import { readSources } from '../sources.js';
+import { isLeftOut } from '../stage.js';
+import { type Kustomization, KustomizeTree, nameFrom } from '../tree.js';
+
+/** The folder from which a generator's paths start. */
+export type Home = Pick<Kustomization, 'name' | 'folder'>;
+
+/** What reading the generators of one folder needs, and what it comes upon. */
+export interface Reading {
+  layer: Home;
+  allowNetwork: boolean;
+  /** Gets the real paths of the inputs, which are no installs of their own. */
+  take: (path: string) => void;
+  problems: InputError[];
+  unjudged: UnjudgedDraft[];
+}
+
+export const API_VERSION = `${POLICY_GROUP}/v1`;
+
+export const lookUp = ({ folder }: Home, written: string): Reference =>
+  referenceTo(folder, { role: 'resource', field: [], written });
+
+async function readFile({ layer, take, problems, unjudged }: Reading, path: string): Promise<Manifest[]> {
+  const file = nameFrom(layer, path);
+  take(realPathOf(path));
+  const text = await readText(file, path);
+  const read = documentsIn(file, text);
+  if (typeof text === 'string' && causedByTemplate(text, read.problems).length > 0)
+    unjudged.push(...unjudgedFile(file, text, heldByText(text), UNRENDERED));
+  else problems.push(...read.problems);
+  const { manifests, others, untyped, malformed } = extractManifests(read.documents);
+  for (const { place, message, help } of [...untyped, ...malformed])
+    problems.push({ file, line: place.document.line, message, help });
+  // A file may hold nothing but the raw templates of a ConfigurationPolicy.
+  const raw = others.flatMap(({ value, source }): Manifest[] => {
+    if (!isRecord(value) || !(RAW in value)) return [];
+    const origin = { document: source, path: [] };
+    const object = { apiVersion: API_VERSION, kind: 'ConfigurationPolicy', metadata: {}, spec: value };
+    return [{ object, origin, moved: [{ path: ['spec'], to: origin }] }];
+  });
+  return [...manifests, ...raw];
+}
+
+async function built({ layer, allowNetwork, take, problems }: Reading, path: string): Promise<Manifest[] | undefined> {
+  const tree = await KustomizeTree.read([{ name: nameFrom(layer, path), path }]);
+  const top = tree.at(path);
+  if (!top) return undefined;
+  for (const own of [path, ...tree.ownPaths()]) take(own);
+  const sources = readSources(top);
+  problems.push(...sources.problems);
+  if (sources.problems.length > 0) return [];
+  for (const each of sources.layers)
+    for (const reference of each.references.filter((one) => isLeftOut(one, allowNetwork)))
+      problems.push(await leftOutProblem(each, reference));
+  const output = await buildKustomization(sources, allowNetwork);
+  if ('failure' in output) {
+    const missing = { file: top.name, message: 'there is no kustomize on PATH', help: 'install it' };
+    problems.push(output.failure === 'missing' ? missing : buildProblem(output, top));
+    return [];
+  }
+  return installsOf(sources, output.documents, allowNetwork).flatMap(({ manifests, trace }) => {
+    for (const { origin } of manifests) origin.document.trace = trace;
+    return manifests;
+  });
+}
+
+/** A path is a file, a kustomization, or a folder whose YAML files count without those below it. */
+export async function readInput(reading: Reading, written: string, { document }: Place): Promise<Manifest[]> {
+  const { found, path, isOutside } = lookUp(reading.layer, written);
+  if (found === 'file') return readFile(reading, path);
+  if (found !== 'folder') {
+    const missing = { message: `its manifest ${written} does not exist`, help: 'correct that path' };
+    reading.problems.push({ file: document.file, line: document.line, ...(isOutside ? OUTSIDE_TREE : missing) });
+    return [];
+  }
+  const manifests = await built(reading, realPathOf(path));
+  if (manifests) return manifests;
+  const names = host()
+    .list(path)
+    .flatMap((entry) => (/\.ya?ml$/.test(entry.name) && !entry.isDirectory() ? entry.name : []));
+  const all: Manifest[] = [];
+  for (const name of names.sort()) all.push(...(await readInput(reading, join(written, name), { document, path: [] })));
+  return all;
+}
