@@ -7,7 +7,7 @@ import { installOfApplication } from './application.js';
 import { limited, parametersOf, typeOf } from './generators.js';
 import { parsed } from './repository.js';
 import { filled, type Parameters, STAND_IN } from './template.js';
-import { unknownSourceOf, Written } from './written.js';
+import { NotFollowed, unknownSourceOf, Written } from './written.js';
 
 /** The fields of a template that decide what is installed. The others may use anything. */
 const DECIDING = ['source', 'sources', 'sourceHydrator', 'syncPolicy'];
@@ -72,6 +72,10 @@ export async function installsOfSet(manifest: Manifest, context: DeployContext):
         unknown.push(unknownSourceOf(error));
       }
     }
+  }
+  if (installs.length + unknown.length === 0) {
+    const help = "correct the generators' paths, or give the overlay that completes them as a path";
+    unknown.push(new NotFollowed(spec, 'it generates no Application from this checkout', help).source);
   }
   const sources = uniqueBy(unknown, ({ reason }) => reason);
   return [

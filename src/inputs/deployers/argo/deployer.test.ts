@@ -254,6 +254,8 @@ describe('an ApplicationSet', () => {
       {},
       'which clusters',
     ],
+    [{ git: { repoURL, directories: [{ path: 'absent/*' }] } }, '{{path}}', {}, 'no Application'],
+    [{ list: { elements: ['patch-me'] } }, '{{path}}', {}, 'not a map'],
     [{ pullRequest: {} }, '{{branch}}', {}, '"pullRequest" generator'],
     [{ git: { repoURL: 'other', directories: [{ path: '*' }] } }, '{{path}}', {}, 'another repository'],
     [{ git: { repoURL, files: [{ path: '../*.yaml' }] } }, '{{path}}', {}, 'leads out'],

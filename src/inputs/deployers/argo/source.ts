@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { ChartSource, FolderSource } from '../../../core/deployed.js';
+import { clipped } from '../../../core/phrases.js';
 import { statsOf } from '../../../host/paths.js';
 import { CHART_FILE } from '../../helm/names.js';
 import { KUSTOMIZATION_FILES } from '../../kustomize/names.js';
@@ -58,7 +59,7 @@ export async function sourceOf(build: Build): Promise<ChartSource | FolderSource
   if (!statsOf(folder)?.isDirectory())
     throw new NotFollowed(
       path,
-      `this checkout has no folder ${path.text}`,
+      `this checkout has no folder ${clipped(path.text, 100)}`,
       'correct the path, or check out the revision that has it',
     );
   const source = await withOverrides(build, written, folder);
