@@ -1,5 +1,5 @@
 import { type Manifest, placeOf } from '../core/manifest.js';
-import type { FieldPath } from '../k8s/field-path.js';
+import { type FieldPath, startsWith } from '../k8s/field-path.js';
 import { groupOf, type KubeObject, nameOf, type OwnerReference } from '../k8s/object.js';
 import { accountOf, type Pod, type Volume } from '../k8s/pod.js';
 import { accountUser, type User } from '../k8s/rbac.js';
@@ -65,6 +65,9 @@ export function podRequestOf(workload: Manifest, kind: WorkloadKind, person: Use
     ...(workload.moved
       ? annotationPaths.map((path) => ({ path, to: placeOf(workload, [...kind.template, ...path]) }))
       : []),
+    ...(workload.moved ?? [])
+      .filter(({ path }) => startsWith(path, [...kind.template, 'spec']))
+      .map(({ path, to }) => ({ path: path.slice(kind.template.length), to })),
   ];
   const owner = controllerOf(object);
   const controller = kind.controller ?? (owner && workloadKindOf(owner)?.controller);

@@ -10,11 +10,13 @@ import { toYamlStream } from '../../yaml/write.js';
 import { writtenAt } from '../editing/written-at.js';
 import { buildKustomization } from '../kustomize/build.js';
 import { buildProblem, leftOutError } from '../kustomize/failure.js';
+import { KUSTOMIZATION_FILES } from '../kustomize/names.js';
 import { readSources } from '../kustomize/sources.js';
 import { isLeftOut } from '../kustomize/stage.js';
 import { KustomizeTree } from '../kustomize/tree.js';
 import { renderedManifests } from '../parsing/rendered.js';
 import { changedTo, type Transform } from './derived.js';
+import { withFormerNames } from './former-names.js';
 import type { SourceOptions } from './source.js';
 
 /** It exists only in memory, below the folder from which the overlay's paths start. */
@@ -42,7 +44,7 @@ function withheldOf({ kind, data, stringData, spec }: KubeObject): Record<string
   return kind === 'CustomResourceDefinition' ? { spec } : {};
 }
 
-function staged({ object }: Manifest, index: number): unknown {
+function staged(object: KubeObject, index: number): unknown {
   const blank = Object.entries(withheldOf(object)).map(([key, value]) => [
     key,
     isRecord(value) && key !== 'spec' ? Object.fromEntries(Object.keys(value).map((each) => [each, ''])) : undefined,
@@ -86,10 +88,19 @@ export function overlaying({ fields, at }: Overlay, base: string, options: Sourc
       return changedTo(before, restored(object as KubeObject, before.object), at);
     });
   };
-  return (manifests) => {
+  return async (manifests) => {
+    const folder = { name: options.repository.nameOf(base), path: realPathOf(base) };
+    const usesNames = Object.keys(fields).some((key) =>
+      /^(?:patches|namePrefix|nameSuffix|components|replicas)/.test(key),
+    );
+    const top =
+      usesNames &&
+      KUSTOMIZATION_FILES.some((file) => host().exists(join(base, file))) &&
+      (await KustomizeTree.read([folder])).at(folder.path);
+    const objects = manifests.map(({ object }) => (top ? withFormerNames(object, top, fields) : object));
     const files = [
       [join(path, 'kustomization.yaml'), kustomizationOf(fields)],
-      [join(path, 'objects.yaml'), toYamlStream(manifests.map(staged))],
+      [join(path, 'objects.yaml'), toYamlStream(objects.map(staged))],
     ] as const;
     return withHost(overlayHost(host(), files), () => build(manifests));
   };

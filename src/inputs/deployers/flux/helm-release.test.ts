@@ -8,7 +8,7 @@ import {
   HOME,
   source,
 } from '../../../../test/support/flux.js';
-import { yamlOf } from '../../../../test/support/manifests.js';
+import { account, binding, yamlOf } from '../../../../test/support/manifests.js';
 import { hasProgram } from '../../../../test/support/programs.js';
 
 const releasing = (objects: unknown[], files = {}) =>
@@ -135,7 +135,8 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))("Flux's HelmRel
       helmRelease({ chart: { spec: { chart: 'app', sourceRef } } }),
       source('HelmRepository', { url: 'http://127.0.0.1:1' }),
     ];
-    const report = await checkRepository({ 'app.yaml': yamlOf(...objects) });
+    const report = await checkRepository({ 'app.yaml': yamlOf(...objects, account(), binding('of-the-chart')) });
+    expect(report.findings).toMatchObject([{ rule: 'rbac/missing-role', severity: 'note' }]);
     expect(report.unjudged).toMatchObject([{ help: expect.stringContaining('--allow-network') }]);
   });
 });

@@ -13,7 +13,7 @@ const deploying = (spec: object, files: Record<string, string>, ...beside: unkno
 const inTeam = ({ pods }: { pods: string[] }) => pods.filter((pod) => pod.startsWith('team/'));
 const AS_ROOT = {
   target: { kind: 'Deployment', name: 'app' },
-  patch: '[{op: add, path: /spec/template/spec/securityContext, value: {runAsUser: 0}}]',
+  patch: '- {op: add, path: /spec/template/spec/securityContext, value: {runAsUser: 0}}',
 };
 
 describe.skipIf(!hasProgram('kustomize'))("Flux's Kustomization", { timeout: 60_000 }, () => {
@@ -37,10 +37,10 @@ describe.skipIf(!hasProgram('kustomize'))("Flux's Kustomization", { timeout: 60_
       {},
       {
         '.sourceignore': '/*\r\n!/apps/\r\n!/clusters/\r\n',
-        'apps/.sourceignore': 'old/\n!old/kept.yaml',
+        'apps/.sourceignore': 'draft/\n!draft/kept.yaml',
         'apps/a.yaml': app('a'),
-        'apps/old/b.yaml': app('b'),
-        'apps/old/kept.yaml': app('kept'),
+        'apps/draft/b.yaml': app('b'),
+        'apps/draft/kept.yaml': app('kept'),
       },
     );
     expect(inTeam(report)).toEqual(['team/a restricted-v2', 'team/kept restricted-v2']);
@@ -64,6 +64,28 @@ describe.skipIf(!hasProgram('kustomize'))("Flux's Kustomization", { timeout: 60_
     const files = { 'apps/kustomization.yaml': 'resources: [app.yaml]\nnamePrefix: own-', 'apps/app.yaml': app() };
     expect((await deploying({ patches: [AS_ROOT] }, files)).pods).toEqual(['team/own-app refused']);
     expect((await deploying({ namePrefix: 'p-' }, files)).pods).toEqual(['team/p-app restricted-v2']);
+  });
+
+  it("lets a patch without a namespace find what the folder's kustomization has moved", async () => {
+    const files = { 'apps/kustomization.yaml': 'resources: [app.yaml]\nnamespace: own', 'apps/app.yaml': app() };
+    expect((await deploying({ patches: [{ patch: app('app', { runAsUser: 0 }) }] }, files)).pods).toEqual([
+      'team/app refused',
+    ]);
+  });
+
+  it('does not take another repository for the one that Flux was bootstrapped with', async () => {
+    const home = source('GitRepository', { url: 'ssh://git@example.com/us/fleet' }, 'flux-system');
+    const from = async (url: string) =>
+      inTeam(
+        await deploying(
+          { sourceRef: { kind: 'GitRepository', name: 'other' } },
+          { 'apps/app.yaml': app() },
+          home,
+          source('GitRepository', { url }),
+        ),
+      );
+    expect(await from('https://example.com/us/fleet.git')).toHaveLength(1);
+    expect(await from('https://example.com/them/tool')).toEqual([]);
   });
 
   it('gives common annotations to objects, and not to their pods', async () => {
@@ -173,14 +195,14 @@ describe.skipIf(!hasProgram('kustomize'))("Flux's Kustomization", { timeout: 60_
     });
 
     it('finds what it may not create or grant', async () => {
-      expect(await asTenant('admin', [wide])).toEqual(['X']);
-      expect(await asTenant('admin', [account(), stockGrant('anyuid')])).toEqual(['X']);
+      expect(await asTenant('admin', [wide])).toEqual(['rbac/missing-permission']);
+      expect(await asTenant('admin', [account(), stockGrant('anyuid')])).toEqual(['rbac/escalation']);
     });
 
     it("takes the controller's default account where it names none", async () => {
       const args = ['--default-service-account=tenant'];
       const controller = deployment({}, { args }, { name: 'kustomize-controller', namespace: 'flux-system' });
-      expect(await asTenant('admin', [wide], {}, controller)).toEqual(['X']);
+      expect(await asTenant('admin', [wide], {}, controller)).toEqual(['rbac/missing-permission']);
     });
   });
 

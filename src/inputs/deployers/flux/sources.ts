@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import type { DeployContext, UnknownSource } from '../../../core/deployed.js';
 import { mayRead, OUTSIDE_TREE } from '../../../host/checked-tree.js';
 import { realPathOf, statsOf } from '../../../host/paths.js';
+import { isKind, nameOf } from '../../../k8s/object.js';
+import { normalisedUrl } from '../repository.js';
 import { cleanPath, copiesOf, isBelow, originOf } from './artifacts.js';
-import type { Part } from './fields.js';
+import { Part } from './fields.js';
 import { referent, titleOfRef } from './references.js';
 
 export const SOURCE_GROUP = 'source.toolkit.fluxcd.io';
@@ -25,11 +27,25 @@ export interface Located {
 export const missingSource = (ref: Part): UnknownSource =>
   ref.unknown(`its source ${titleOfRef(ref)} is not in the input`, `give the file that holds it too, or ${AS_A_PATH}`);
 
+const revisionOf = (source?: Part): string | undefined =>
+  ['commit', 'name', 'semver', 'tag', 'branch'].map((key) => source?.text('ref', key)).find(Boolean);
+
+/** A path such as `deploy` is in many repositories, so one that Flux was not bootstrapped with does not count by that. */
+function isHere(source: Part, path: string, context: DeployContext): boolean {
+  const url = source.text('url') ?? '';
+  const home = context.objects.find(
+    ({ object }) => isKind(object, SOURCE_GROUP, 'GitRepository') && nameOf(object) === BOOTSTRAP,
+  );
+  const homeUrl = home && new Part(home).text('url');
+  const isOther = homeUrl && normalisedUrl(homeUrl) !== normalisedUrl(url);
+  return context.isThisRepository(url, isOther ? '' : path, revisionOf(source));
+}
+
 function inRepository(ref: Part, path: string, context: DeployContext): Located | UnknownSource {
   const source = referent(ref, SOURCE_GROUP, context);
   const isGit = ref.text('kind') === 'GitRepository';
   if (!source && !(isGit && ref.text('name') === BOOTSTRAP)) return missingSource(ref);
-  if (source && !(isGit && context.isThisRepository(source.text('url') ?? '', path)))
+  if (source && !(isGit && isHere(source, path, context)))
     return ref.unknown(`its source ${titleOfRef(ref)} is not this repository`, AS_A_PATH);
   const included = source?.items('include').find((each) => {
     return isBelow(cleanPath(each.text('toPath') ?? each.text('repository', 'name') ?? ''), path);
@@ -38,7 +54,7 @@ function inRepository(ref: Part, path: string, context: DeployContext): Located 
 
   const absolute = join(context.root, path);
   if (!statsOf(absolute)) {
-    const revision = ['commit', 'name', 'semver', 'tag', 'branch'].map((key) => source?.text('ref', key)).find(Boolean);
+    const revision = revisionOf(source);
     const help = revision ? `check the path, or check out ${revision} and give the path from there` : 'check the path';
     return ref.unknown(`its path ${path} is not in this checkout`, help);
   }

@@ -2,7 +2,7 @@ import { groupBy } from '../../../core/collections.js';
 import type { RuleResult } from '../../../core/finding.js';
 import { asksForBundle } from '../../../core/indirect-kinds.js';
 import { placeOf } from '../../../core/manifest.js';
-import { type ObjectRef, refKey, refOf, titleOf } from '../../../k8s/object.js';
+import { objectKey, type ObjectRef, refKey, refOf, titleOf } from '../../../k8s/object.js';
 import { type Binding, isBinding, isRole, type Role, roleRefOf } from '../../../k8s/rbac.js';
 import { SCC_KIND } from '../../../k8s/scc.js';
 import { absentWords } from '../../../simulate/cluster/doubts.js';
@@ -35,6 +35,13 @@ function mayBeOperators(simulation: Simulation, { name }: ObjectRef): boolean {
     !expanded.bundle &&
     [...manifests, ...(expanded.settings.existing ?? [])].some(({ object }) => asksForBundle(object));
   return !name.startsWith(SCC_ROLE) && perSimulation(simulation, ['subscribes'], subscribes);
+}
+
+/** A deployer of the install whose chart or folder was not seen, and may hold any role. */
+function unseenDeployer({ manifests, expanded }: Simulation): ObjectRef | undefined {
+  const { followed } = expanded.settings;
+  const found = followed && manifests.find(({ object }) => followed.get(objectKey(object)) && !asksForBundle(object));
+  return found && refOf(found.object);
 }
 
 /** A reference that the server refuses whatever roles there are. */
@@ -136,12 +143,15 @@ export const missingRole: Rule<'rbac/missing-role'> = {
       const creator = other
         ? undefined
         : simulation.expanded.install.createdElsewhere?.get(`${role.kind}/${role.name}`);
-      if (creator) {
+      const unseen = other || role.name.startsWith(SCC_ROLE) ? undefined : unseenDeployer(simulation);
+      if (creator || unseen) {
         yield {
           severity: 'note',
           title: `${titleOf(refOf(object))} was not judged`,
-          label: `${titleOf(role)} comes with ${creator}, which is judged apart`,
-          help: 'install that first',
+          label: creator
+            ? `${titleOf(role)} comes with ${creator}, which is judged apart`
+            : `${titleOf(role)} may come with ${titleOf(unseen!)}, which was not judged`,
+          help: creator ? 'install that first' : 'have that judged, or give the role with --with',
           subject: role.name,
           place: placeOf(manifest, ['roleRef', 'name']),
           object: refOf(object),
