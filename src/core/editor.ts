@@ -19,6 +19,8 @@ export interface EditFailure {
 export interface Variant {
   summary: string;
   notes?: string[];
+  /** It is how the install's authors install it on OpenShift, so it need not clear an error, and may leave a workload out. */
+  isPrescribed?: boolean;
   editor: Editor;
 }
 

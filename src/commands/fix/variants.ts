@@ -52,13 +52,14 @@ async function bestVariant(
   const { judgement: before, whyUserKept } = start;
   let granting: Progress | undefined;
   const parts = privilegedParts(faultsOf(before, options.isWanted));
-  for await (const { summary, notes = [], editor } of start.editor.variants?.(parts) ?? []) {
+  for await (const { summary, notes = [], isPrescribed, editor } of start.editor.variants?.(parts) ?? []) {
+    if (start.fixes.some((fix) => fix.summary === summary)) continue;
     const judgement = judge(editor.install, before.expanded.settings);
     const gain = errorsIn(before) - errorsIn(judgement) || needsIn(before) - needsIn(judgement);
-    if (gain <= 0) continue;
+    if (gain < 0 || (gain === 0 && !isPrescribed)) continue;
     const cleared = clearedBy(before, judgement);
     const widensAccess = widens(before, judgement);
-    const proof = prove(before, judgement, { moves: [], isForAll: true }, whyUserKept);
+    const proof = prove(before, judgement, { moves: [], isForAll: true, mayDrop: isPrescribed }, whyUserKept);
     // A chart's own account comes with whatever the chart grants it, and no later step could stand in for it.
     const isGrant = widensAccess && !cleared.some(({ rule }) => ruleNamed(rule)?.fix?.addsAccount);
     const objection =

@@ -1,11 +1,13 @@
 import { groupBy, unique } from '../../../core/collections.js';
+import { changed } from '../../../core/edit.js';
 import { sameValue } from '../../../core/equal.js';
 import type { DraftFinding } from '../../../core/finding.js';
+import { valueAt } from '../../../k8s/field-path.js';
 import { type ObjectRef, refKey, refOf, titleOf } from '../../../k8s/object.js';
 import { containersOf, type PodSpec } from '../../../k8s/pod.js';
 import type { Judgement, Row } from '../../../pipeline/judge/judgement.js';
 import { ruleNamed } from '../../../rules/all.js';
-import { harmToPod, podStateOf, underDefaultScc } from '../../../rules/fixing/pod-harm.js';
+import { harmToPod, type PodState, podStateOf, underDefaultScc } from '../../../rules/fixing/pod-harm.js';
 import { runAsOf } from '../../../rules/kubelet/non-root.js';
 import { faultKey, tally } from '../faults.js';
 import { withInitContainers } from '../users.js';
@@ -17,6 +19,8 @@ export interface Claim {
   moves: readonly ObjectRef[];
   /** Set for a change that is meant for every pod, as a chart's own switch is. */
   isForAll?: boolean;
+  /** Set if workloads may go, each with a note. */
+  mayDrop?: boolean;
 }
 
 /** Why the change is refused, or else what follows from it. */
@@ -64,14 +68,26 @@ function objectionToUser(before: Row, after: Row, whyUserKept: WhyUserKept): str
   return why && `${titleOf(after.verdict)} must keep its UID: ${why}`;
 }
 
+/** A chart that stops asking for root when it is told of OpenShift knows that it can do without. */
+function withoutRoot(state: PodState): PodState {
+  const paths = [['spec'], ...containersOf(state.written).map(({ path }) => path)]
+    .map((path) => [...path.slice(1), 'securityContext', 'runAsUser'])
+    .filter((path) => valueAt(state.written, path) === 0);
+  return {
+    ...state,
+    written: paths.reduce((spec, path) => changed(spec, path, { op: 'remove' }) as PodSpec, state.written),
+  };
+}
+
 /** A change may reach a pod that it is not for, as through a value that several share. That one must run as it did. */
-function objectionToPod(before: Row, after: Row, isMeant: boolean): string | undefined {
+function objectionToPod(before: Row, after: Row, isMeant: boolean, isForAll: boolean): string | undefined {
   const isUntouched = !after.verdict.admitted && sameValue(before.workload.pod.object, after.workload.pod.object);
   if (isUntouched) return undefined;
   const was = podStateOf(before.simulation, before.workload);
   const now = podStateOf(after.simulation, after.workload);
   const title = titleOf(after.verdict);
-  const harm = harmToPod(after.simulation, was, now);
+  const leavesRoot = isForAll && withoutRoot(now).written === now.written;
+  const harm = harmToPod(after.simulation, leavesRoot ? withoutRoot(was) : was, now);
   if (harm) return `in ${title}, ${harm}`;
   const keepsSettings = was.isAdmitted || !(now.isAdmitted || underDefaultScc(after.simulation, after.workload));
   return !isMeant && keepsSettings && !sameValue(settingsOf(was.running), settingsOf(now.running))
@@ -131,11 +147,12 @@ export function proveAll(
     claims.flatMap(({ moves, finding }) => [...moves, ...(finding?.object ? [finding.object] : [])].map(refKey)),
   );
   const isForAll = claims.some((claim) => claim.isForAll);
-  for (const pair of pairs) {
+  const dropped = claims.some(({ mayDrop }) => mayDrop) ? pairs.filter(([, later]) => !later) : [];
+  for (const pair of pairs.filter((each) => !dropped.includes(each))) {
     const [earlier, later] = pair;
     const objection =
       objectionToVerdict(pair, moving) ??
-      (earlier && later && objectionToPod(earlier, later, isForAll || moving.has(refKey(later.verdict)))) ??
+      (earlier && later && objectionToPod(earlier, later, isForAll || moving.has(refKey(later.verdict)), isForAll)) ??
       (earlier && later && objectionToUser(earlier, later, whyUserKept));
     if (objection) return { objection };
   }
@@ -155,6 +172,7 @@ export function proveAll(
   const ownerOf = ownersOf(claims);
   const notes = groupBy(
     [
+      ...dropped.map(([gone]) => ({ owner: 0, note: `${titleOf(gone!.verdict)} is no longer installed` })),
       ...pairs.flatMap((pair) => {
         const owner = pair[0] && ownerOf(pair[0].verdict, fileOfRow(pair[0]));
         return consequencesFor(pair, owner !== undefined).map((note) => ({ owner, note }));

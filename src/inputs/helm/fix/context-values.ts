@@ -6,7 +6,7 @@ import { isRecord, type KubeObject, refKey, refOf } from '../../../k8s/object.js
 import type { PathEdit } from '../../../yaml/splice.js';
 import { leavesOf } from '../../parsing/rendered.js';
 import { isMade, manifestLike, type ObjectEdit, type Proposal, type Wanted } from './object-edits.js';
-import { mapsFor, type Reach, settableValues } from './reach.js';
+import { contextSources, type Reach, settableValues } from './reach.js';
 import { renderWithValues, type ValueStep } from './values-file.js';
 
 /** A security context that is to change. */
@@ -41,7 +41,7 @@ const settingAll = (map: FieldPath, fields: Record<string, unknown>): PathEdit[]
 export async function forOverrides(_: ValueStep, reach: Reach, left: Wanted): Promise<Proposal[]> {
   const proposals: Proposal[] = [];
   for (const { object, path, goals, wanted } of contextsIn(left)) {
-    const sources = await reach.sourcesOf(mapsFor('securityContext'), object, path);
+    const sources = await contextSources(reach, object, path);
     const merged = await reach.merged();
     const source = sources.find(({ value }) => Object.keys(fieldsOf(valueAt(merged, value))).length === 0);
     const marked = source?.places.find((place) => refKey(refOf(place.object)) === refKey(refOf(object)));
@@ -56,7 +56,7 @@ export async function forOverrides(_: ValueStep, reach: Reach, left: Wanted): Pr
 export async function forEmptiedMaps(_: ValueStep, reach: Reach, left: Wanted): Promise<Proposal[]> {
   const proposals: Proposal[] = [];
   for (const { object, path, goals } of contextsIn(left).filter(({ wanted }) => Object.keys(wanted).length === 0)) {
-    const [source] = await reach.sourcesOf(mapsFor('securityContext'), object, path);
+    const [source] = await contextSources(reach, object, path);
     const nulls = Object.fromEntries(goals.map((goal) => [String(goal.path[path.length]), null]));
     if (source) proposals.push({ goals, edits: settingAll(source.value, { ...nulls, ...FILLER }) });
   }

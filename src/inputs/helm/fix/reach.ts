@@ -128,6 +128,23 @@ export const mapsFor = (field: string): Probe => ({
   below: (mark) => [mark],
 });
 
+const CONTEXTS = mapsFor('securityContext');
+const FILLED_CONTEXTS: Probe = {
+  ...CONTEXTS,
+  name: 'filled contexts',
+  suits: (path, value) => CONTEXTS.suits(path, value) && Object.keys(value ?? {}).length > 0,
+};
+
+/** The maps that fill a security context. Those in use are marked first, since a mark in an empty one may override them. */
+export async function contextSources(
+  reach: Reach,
+  object: KubeObject,
+  path: FieldPath,
+): ReturnType<Reach['sourcesOf']> {
+  const filled = await reach.sourcesOf(FILLED_CONTEXTS, object, path);
+  return filled.length > 0 ? filled : reach.sourcesOf(CONTEXTS, object, path);
+}
+
 /** Text values that are named for a field, as `serviceAccount.name` is for `serviceAccountName`. */
 export const textsFor = (field: string): Probe => ({
   name: `text ${field}`,

@@ -6,7 +6,7 @@ import { findValues, type Target } from '../values-probe.js';
 import { forContextSwitches, forEmptiedMaps, forOverrides } from './context-values.js';
 import type { Draft } from './draft.js';
 import { isMade, listAt, manifestLike, type ObjectEdit, type Proposal, type Wanted } from './object-edits.js';
-import { ITEM_LISTS, mapsFor, OBJECT_HOLDERS, type Reach, textsFor } from './reach.js';
+import { contextSources, ITEM_LISTS, mapsFor, OBJECT_HOLDERS, type Reach, textsFor } from './reach.js';
 import { renderWithValues, type ValueStep } from './values-file.js';
 
 /** Helm replaces a list whole. Another file's items, which may be secret, are not copied into ours. */
@@ -26,7 +26,7 @@ async function namedValue(step: ValueStep, reach: Reach, edit: ObjectEdit): Prom
   }
   const depth = path.lastIndexOf('securityContext') + 1;
   if (depth > 0) {
-    const sources = await reach.sourcesOf(mapsFor('securityContext'), object, path.slice(0, depth));
+    const sources = await contextSources(reach, object, path.slice(0, depth));
     const merged = await reach.merged();
     const values = sources.map(({ value }) => [...value, ...path.slice(depth)]);
     return values.find((value) => valueAt(merged, value) !== undefined) ?? (edit.op === 'set' ? values[0] : undefined);

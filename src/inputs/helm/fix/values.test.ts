@@ -60,6 +60,32 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))(
       expect(words).toContain(`c/${file}`);
     });
 
+    it('builds on a file that does not do it all, and names a workload that it leaves out', async () => {
+      const files = {
+        'values-ocp.yaml': 'agent: false\ntag: ubi',
+        'templates/agent.yaml': when('.Values.agent', deploymentText('agent')).join('\n'),
+      };
+      enterChart(
+        ['securityContext: {{ toJson .Values.securityContext }}'],
+        'agent: true\nsecurityContext: {runAsUser: 7}',
+        files,
+      );
+      const { values, words } = await fixed();
+      expect(values).toEqual({ agent: false, tag: 'ubi', securityContext: { runAsNonRoot: true, runAsUser: null } });
+      expect(words).toContain('Deployment/agent is no longer installed');
+    });
+
+    it("takes the chart's word that it can do without root", async () => {
+      enterChart(when('not .Values.openshift', 'securityContext: {runAsUser: 0}'), 'openshift: false');
+      expect(await fixed()).toMatchObject({ values: { openshift: true }, scc: 'restricted-v2' });
+    });
+
+    it('nulls the value in use rather than fill a map that overrides it', async () => {
+      const line = 'securityContext: {{ toJson (.Values.oldSecurityContext | default .Values.securityContext) }}';
+      enterChart([line], 'oldSecurityContext: {}\nsecurityContext: {runAsUser: 7, runAsNonRoot: true}');
+      expect((await fixed()).values).toEqual({ securityContext: { runAsUser: null } });
+    });
+
     it("leaves the values of the chart's own tests", async () => {
       const shipped = { 'ci/openshift-values.yaml': 'openshift: true\npassword: test' };
       enterChart(when('not .Values.openshift', LITERAL), 'openshift: false', shipped);

@@ -1,4 +1,4 @@
-import type { PrivilegedPart } from '../../../core/editor.js';
+import type { PrivilegedPart, Variant } from '../../../core/editor.js';
 import { listed } from '../../../core/phrases.js';
 import { fileIn } from '../names.js';
 import { setKeyOf } from '../values.js';
@@ -17,12 +17,12 @@ export async function* chartVariants(
   step: ValueStep,
   reach: Reach,
   parts: readonly PrivilegedPart[],
-): AsyncGenerator<{ summary: string; notes?: string[]; draft: Draft }> {
+): AsyncGenerator<Omit<Variant, 'editor'> & { draft: Draft }> {
   const { job, index } = step;
   for (const { path, edits } of shippedValues(job.chart, step.draft.rendered[index]!.request)) {
     const draft = await renderWithValues(job, step.draft, edits);
     const summary = `take the chart's own values for OpenShift from ${fileIn(job.chart.location, path)}`;
-    if (!('editFailure' in draft)) yield { summary, notes: [COPY_NOTE], draft };
+    if (!('editFailure' in draft)) yield { summary, notes: [COPY_NOTE], isPrescribed: true, draft };
   }
   const merged = await reach.merged();
   for (const { path, value } of switchesOf(job.chart, merged)) {
