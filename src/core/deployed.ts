@@ -21,6 +21,8 @@ export interface ChartSource {
   type: 'chart';
   /** The absolute path of a chart of this repository, or a chart in a Helm repository or at `oci://`. */
   chart: { path: string } | { repository: string; name: string; version?: string };
+  /** The map that takes values and patches, whether or not it is written: Argo CD's `helm`, or a HelmRelease's `spec`. */
+  at: Place;
   releaseName: string;
   values: ValuesLayer[];
   /** Set if the first layer takes the place of the chart's own `values.yaml`. */

@@ -81,4 +81,6 @@ export interface FieldSource {
   /** The field itself, where it stands in plain YAML that can be edited. */
   place?: Place;
   value?: ValueSource;
+  /** Another place that the reader needs to follow it. */
+  also?: SourcePosition & { message: string };
 }

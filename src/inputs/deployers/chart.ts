@@ -1,5 +1,6 @@
 import { ensure } from '../../core/collections.js';
 import type { ChartSource, ValuesLayer } from '../../core/deployed.js';
+import type { Editor, EditSession } from '../../core/editor.js';
 import type { InputError } from '../../core/install.js';
 import { decode, readText } from '../../host/file-text.js';
 import { realPathOf, statsOf } from '../../host/paths.js';
@@ -49,7 +50,7 @@ async function pulledChart(
 const unescaped = (text: string): string => text.replaceAll(/\\(.)/gs, '$1');
 
 /** What `--set` makes of a key that is in no list. */
-function asValues({ key, value, isString }: SetLayer): unknown {
+export function asValues({ key, value, isString }: SetLayer): unknown {
   const typed = (text: string): unknown =>
     !isString && /^(?:true|false|null|0|-?[1-9]\d*)$/.test(text) ? JSON.parse(text) : unescaped(text);
   const items = /^\{(.*)\}$/s.exec(value)?.[1]?.split(/(?<!\\),/);
@@ -162,6 +163,13 @@ export async function loadChartSource(
   }));
   const result = asOfDeployer(resultOf(await loadChart(chart, requests, options.forRights), 'helm'), options.deployer);
   if (!('install' in result)) return result;
-  const readOnly = 'its values are those of its deployer; change them there';
-  return { install: { ...result.install, openEditor: undefined, readOnly } };
+  const { openEditor, ...install } = result.install;
+  // A flag would win over the values that the editor tries. With a map behind them, the flags become files.
+  const withoutFlags = async (session: EditSession): Promise<Editor> => {
+    const values = [...source.values, { type: 'inline', values: {}, at: source.at } as const];
+    const again = await loadChartSource({ ...source, values }, options, pulled);
+    return (('helm' in again && again.helm?.openEditor) || openEditor!)(session);
+  };
+  const hasFlags = source.values.at(-1)?.type === 'set';
+  return { install, helm: { source, chart, openEditor: hasFlags ? withoutFlags : openEditor! } };
 }

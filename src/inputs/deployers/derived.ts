@@ -88,8 +88,8 @@ export function withFields(source: Install, fields: Partial<Install>): Install {
       editor.narrowed && (() => editor.narrowed!().then((next) => ('editFailure' in next ? next : wrapped(next)))),
     variants:
       editor.variants &&
-      async function* () {
-        for await (const variant of editor.variants!()) yield { ...variant, editor: wrapped(variant.editor) };
+      async function* (parts) {
+        for await (const variant of editor.variants!(parts)) yield { ...variant, editor: wrapped(variant.editor) };
       },
   });
   const { openEditor } = source;

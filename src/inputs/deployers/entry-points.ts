@@ -139,3 +139,9 @@ export function traceable({ manifests, trace }: Install): Manifest[] {
       origin.document.trace ??= trace;
   return manifests;
 }
+
+export function inNamespace(manifest: Manifest, namespace?: string): Manifest {
+  const { object } = manifest;
+  if (!namespace || object.metadata.namespace) return manifest;
+  return { ...manifest, object: { ...object, metadata: { ...object.metadata, namespace } } };
+}

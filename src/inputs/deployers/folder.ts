@@ -17,7 +17,7 @@ import type { RenderResult } from '../parsing/rendered.js';
 import { matchesGlob } from './argo/glob.js';
 import { resultOf, type SourceOptions, type SourceResult, whyUnread } from './source.js';
 
-const hasKustomization = (folder: string): boolean =>
+export const hasKustomization = (folder: string): boolean =>
   KUSTOMIZATION_FILES.some((name) => statsOf(join(folder, name))?.isFile());
 
 /** A deployer sets these in the kustomization itself, where its own would otherwise add to them. */

@@ -1,5 +1,5 @@
 // Follows deployers to what they install, and on to the deployers among that.
-import { isAbsolute } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import { ensure, unique } from '../../core/collections.js';
 import { type DeployContext, type DeployedInstall, type Followed } from '../../core/deployed.js';
 import type { FoundFile, Loaded, RenderOptions } from '../../core/input.js';
@@ -24,11 +24,13 @@ import {
   deployersIn,
   type EntryPoint,
   entryPointsOf,
+  inNamespace,
   LOCAL_CLUSTER,
   traceable,
 } from './entry-points.js';
 import { loadDeployed, type Outcome } from './install.js';
 import { normalisedUrl, Repository } from './repository.js';
+import { type Route, withDeployersValues } from './route.js';
 
 const MAX_INSTALLS = 2000;
 const MAX_DEPTH = 12;
@@ -40,6 +42,7 @@ const TOO_MANY: Why = {
 /** A deployer that is still to be followed. */
 interface Pending {
   manifest: Manifest;
+  holder: Route['holder'];
   cluster: string;
   repository: Repository;
   /** What is applied along with it. */
@@ -56,12 +59,6 @@ interface Plan {
   /** Unset if nothing here knows its kind. */
   installs?: DeployedInstall[];
   assumptions: string[];
-}
-
-function inNamespace(manifest: Manifest, namespace?: string): Manifest {
-  const { object } = manifest;
-  if (!namespace || object.metadata.namespace) return manifest;
-  return { ...manifest, object: { ...object, metadata: { ...object.metadata, namespace } } };
 }
 
 /** What a deployer refers to may come of another that is still waiting, so the least dependent go first. */
@@ -88,6 +85,7 @@ export class Follower {
   readonly #followed = new Map<string, Followed>();
   /** By its name, the cluster of each kustomization or chart at which following started. */
   readonly #starts = new Map<string, string>();
+  readonly #routes: Route[] = [];
   readonly #loaded: Loaded[] = [];
 
   constructor(run: LoadRun, render: RenderOptions) {
@@ -152,6 +150,7 @@ export class Follower {
     const repository = ensure(this.#repositories, root, () => new Repository(root, isAbsolute(holder)));
     return {
       manifest,
+      holder,
       cluster,
       repository,
       beside,
@@ -241,8 +240,29 @@ export class Follower {
     );
   }
 
+  #routeTo(deployed: DeployedInstall, pending: Pending): Route {
+    const { holder, beside, repository, namespace } = pending;
+    const route: Route = {
+      deployed,
+      manifest: inNamespace(pending.manifest, namespace),
+      beside,
+      holder,
+      repository,
+      allowNetwork: this.#render.allowNetwork,
+      all: this.#routes,
+      isWholeRepository: this.#run.paths.some((path) => isWithin(realPathOf(resolve(path)), repository.root)),
+      plan: async (manifest, around) => (await this.#plan({ ...pending, manifest, beside: around })).installs,
+      load: (asked) => this.#load(asked, pending),
+    };
+    this.#routes.push(route);
+    return route;
+  }
+
   /** Keeps what was loaded, and gives the deployers in it. */
-  #add({ install, problems }: Outcome, deployed: DeployedInstall, cluster: string, plan: Plan): Pending[] {
+  #add(outcome: Outcome, deployed: DeployedInstall, cluster: string, plan: Plan): Pending[] {
+    const { problems } = outcome;
+    const route = this.#routeTo(deployed, plan.pending);
+    const install = withDeployersValues(outcome, route);
     const { namespace } = deployed;
     for (const problem of problems) this.#loaded.push({ problem, of: deployed.name });
     if (!install) return [];
@@ -254,6 +274,7 @@ export class Follower {
     const { repository, depth } = plan.pending;
     return deployersIn(install.manifests).map((manifest) => ({
       manifest,
+      holder: route,
       cluster,
       repository,
       beside,

@@ -9,11 +9,13 @@ import { derived } from './derived.js';
 import { loadFolderSource } from './folder.js';
 import { merged } from './merged.js';
 import { overlaying } from './overlay.js';
-import type { SourceOptions, SourceResult } from './source.js';
+import type { LoadedSource, SourceOptions, SourceResult } from './source.js';
 
 export interface Outcome {
   /** Unset if no source could be loaded. */
   install?: Install;
+  /** What it is made of, each with its position among the sources. */
+  parts?: (LoadedSource & { index: number })[];
   problems: InputError[];
   /** Why a source was not followed. */
   whys: Why[];
@@ -40,7 +42,7 @@ async function loadSource(
     if ('message' in next) return { problems: [...(install.problems ?? []), next] };
     install = next;
   }
-  if (isChart || !source.postBuild) return { install };
+  if (isChart || !source.postBuild) return { ...result, install };
   const { postBuild } = source;
   const unjudged = [...(install.unjudged ?? []), ...postBuild(install.manifests).unjudged];
   return { install: (await derived({ ...install, unjudged }, async (all) => postBuild(all).manifests)) as Install };
@@ -71,21 +73,22 @@ export async function loadDeployed(
     if ('install' in result || !options.forRights) for (const path of own) options.take(path);
     results.push(result);
   }
-  const parts = results.flatMap((each) => ('install' in each ? each.install : []));
+  const parts = results.flatMap((each, index) => ('install' in each ? { ...each, index } : []));
   const problems = results.flatMap((each) =>
     'reason' in each ? [] : (('install' in each ? each.install : each).problems ?? []),
   );
   const whys = results.flatMap((each) => ('reason' in each ? { reason: each.reason, help: each.help } : []));
   // A chart may refuse to render only for want of the values that could not be read.
   if (parts.length === 0) return { problems: deployed.lacksValues ? [] : problems, whys };
-  const whole = merged(parts);
+  const whole = merged(parts.map((each) => each.install));
   const install = { ...whole, problems, isPartial: whole.isPartial || parts.length < results.length };
   // A namespace without labels or annotations is like one that is assumed.
   const { labels, annotations } = deployed.createsNamespace ?? {};
-  if (!labels && !annotations) return { install, problems, whys };
+  if (!labels && !annotations) return { install, parts, problems, whys };
   const places = [deployed.deployer.origin];
   return {
     install: (await derived(install, async (all) => withNamespace(deployed, all), places)) as Install,
+    parts,
     problems,
     whys,
   };

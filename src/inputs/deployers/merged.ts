@@ -21,7 +21,7 @@ export function merged(parts: readonly Install[]): Install {
       for (const [index, source] of ((await part?.trace?.(own)) ?? []).entries()) sources.set(own[index]!, source);
     return places.map((place) => sources.get(place) ?? { position: { file: place.document.file } });
   };
-  return {
+  const whole: Install = {
     name: first.name,
     type: first.type === 'bundle' ? 'kustomization' : first.type,
     files: unique(parts.flatMap(({ files }) => files)),
@@ -33,6 +33,7 @@ export function merged(parts: readonly Install[]): Install {
     unjudged: parts.flatMap(({ unjudged = [] }) => unjudged),
     assumptions: parts.flatMap(({ assumptions = [] }) => assumptions),
     trace,
-    readOnly: 'it is made of several sources; run fix on the one that needs it',
+    openEditor: async (session) => (await import('./fix/merged-editor.js')).mergedEditor(whole, parts, session),
   };
+  return whole;
 }

@@ -1,7 +1,9 @@
+import type { ChartSource } from '../../core/deployed.js';
 import type { RenderOptions } from '../../core/input.js';
 import type { InputError, Install } from '../../core/install.js';
 import { isWithin } from '../../host/checked-tree.js';
 import { selfAndAncestors, statsOf } from '../../host/paths.js';
+import type { Chart } from '../helm/chart.js';
 import type { RenderResult } from '../parsing/rendered.js';
 import type { Why } from '../parsing/unjudged.js';
 import { merged } from './merged.js';
@@ -18,8 +20,14 @@ export interface SourceOptions extends RenderOptions {
   take: (path: string) => void;
 }
 
+export interface LoadedSource {
+  install: Install;
+  /** For a chart, what `fix` works its values out with. */
+  helm?: { source: ChartSource; chart: Chart; openEditor: NonNullable<Install['openEditor']> };
+}
+
 /** A source as an install of its own, what is wrong with it, or why it was not followed. */
-export type SourceResult = { install: Install } | { problems: InputError[] } | Why;
+export type SourceResult = LoadedSource | { problems: InputError[] } | Why;
 
 const OUTSIDE: Why = {
   reason: 'its source leads out of the repository, or into .git',

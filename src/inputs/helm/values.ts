@@ -88,6 +88,9 @@ function defaultPlaces(chart: Chart, path: FieldPath): { document: ReadDocument;
   ];
 }
 
+export const hasDefault = (chart: Chart, path: FieldPath): boolean =>
+  defaultPlaces(chart, path).some((each) => (valueAt(each.document.value, each.path) ?? null) !== null);
+
 /** The file that gives a value: the last of the user's that has it, else the outermost chart's. None if `--set` does. */
 export function placeOfValue(
   chart: Chart,

@@ -99,7 +99,7 @@ class SourceMarks {
 }
 
 /** A patch that stands in a kustomization. If it is a literal block, its lines are the file's own. */
-function inlineDocuments(holder: Place, text: string): { documents: ReadDocument[]; isLocated: boolean } {
+export function inlineDocuments(holder: Place, text: string): { documents: ReadDocument[]; isLocated: boolean } {
   const { documents } = readDocuments(holder.document.file, text);
   const { line = 0, column = 0 } = writtenAt(holder).position;
   const lines = holder.document.text.split('\n');

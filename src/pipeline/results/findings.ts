@@ -58,9 +58,11 @@ export async function locateFindings(
   return drafts.map((draft) => {
     const { rule, severity, label, setting, subject, serverMessage, releases, installModes, object, rights } = draft;
     const title = headline(draft, allReleases);
-    const { position, value } = sourceOf(draft.place);
+    const { position, value, also } = sourceOf(draft.place);
     const settings = settingsOf(draft);
-    const advised = install.readOnly ? { ...draft, isFixable: false } : draft;
+    // Whether a deployer can be given the change shows only when `fix` tries.
+    const isUnsure = install.readOnly || (install.deployed && install.renderings);
+    const advised = isUnsure ? { ...draft, isFixable: false } : draft;
     return {
       rule,
       severity,
@@ -75,6 +77,7 @@ export async function locateFindings(
       ...position,
       related: [
         ...valuePlaces(settings),
+        ...(also ? [also] : []),
         ...(draft.related ?? []).map(({ place, message }) => ({ ...sourceOf(place).position, message })),
       ],
       install: install.name,

@@ -93,6 +93,7 @@ export async function chartSourceOf(build: Build, helm: Written, chart: Chart): 
   return {
     type: 'chart',
     chart,
+    at: helm.at,
     releaseName: helm.get('releaseName').text || build.name,
     values: [...fileLayers(build, helm, chart), ...inlineLayers(helm), ...(await setLayers(build, helm, chart))],
     skipsCrds: helm.get('skipCrds').isTrue,

@@ -23,6 +23,7 @@ function sourcesOf(spec: Part, context: DeployContext): Pick<DeployedInstall, 's
   const chart: ChartSource = {
     ...found,
     type: 'chart',
+    at: spec.place,
     releaseName: releaseNameOf(spec),
     values: [...found.values, ...layers],
     skipsCrds: crds ? crds === 'Skip' : spec.isOn('install', 'skipCRDs'),

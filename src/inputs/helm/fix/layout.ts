@@ -14,6 +14,12 @@ export interface Layout {
   postRenderer: string;
 }
 
+/** For a chart that a deployer installs. These files are never saved: what they come to hold is written into its object. */
+export const SCRATCH: Layout = { values: '.sccout-scratch/values.yaml', postRenderer: '.sccout-scratch/post-render' };
+
+export const withScratch = (files: Drafts): Drafts => files.with(SCRATCH.values, undefined, '');
+export const isScratch = (file: string): boolean => file.startsWith(`${posix.dirname(SCRATCH.values)}/`);
+
 const HEADING = /^# What the chart (\S+) needs on OpenShift/;
 const wordOf = (name: string): string => name.replaceAll(/[^\w-]/g, '-');
 
@@ -36,6 +42,7 @@ export function postRendererOf(chart: Chart, release: string): string {
 }
 
 export async function layoutOf(chart: Chart, release: string, files: Drafts): Promise<Layout> {
+  if (files.changeOf(SCRATCH.values)) return SCRATCH;
   const home = homeOf(chart);
   const name = wordOf(chart.name);
   const usual = posix.join(home, 'values-openshift.yaml');

@@ -13,12 +13,12 @@ import { readDocuments } from '../../../yaml/read.js';
 import { toYaml, toYamlStream } from '../../../yaml/write.js';
 import { pointerTo } from '../../editing/file-editor.js';
 import { renderedFrom, renderedManifests } from '../../parsing/rendered.js';
-import { textOfDraft } from './layout.js';
+import { isScratch, textOfDraft } from './layout.js';
 import { isSameObject, manifestLike, type ObjectEdit, type Wanted } from './object-edits.js';
 
 export const SCRIPT_FILE = 'post-render.sh';
-const PATCHES_FILE = 'patches.yaml';
-const OBJECTS_FILE = 'objects.yaml';
+export const PATCHES_FILE = 'patches.yaml';
+export const OBJECTS_FILE = 'objects.yaml';
 const PLUGIN_FILE = 'plugin.yaml';
 const RESOURCES = ['rendered.yaml', OBJECTS_FILE];
 
@@ -145,7 +145,7 @@ export async function postRendered(
   if (script !== SCRIPT || !kustomization || (await read(PLUGIN_FILE)) !== plugin(posix.basename(folder)))
     return { editFailure: `${folder} is no longer as it was written; delete it to start again` };
   // Only Helm 4 reaches hooks, and only it takes plugins from the folder.
-  if (reachesHooks && !(await holdsOnlyOurPlugins(files, posix.dirname(folder))))
+  if (reachesHooks && !isScratch(folder) && !(await holdsOnlyOurPlugins(files, posix.dirname(folder))))
     return {
       editFailure: `it takes a post-renderer, and Helm would load other plugins from ${posix.dirname(folder)} with it`,
     };

@@ -1,0 +1,62 @@
+// From a field of a deployer's object, which a kustomization may have built, to the file in which it is written.
+import { posix, resolve } from 'node:path';
+import { groupBy } from '../../../core/collections.js';
+import { sameValue } from '../../../core/equal.js';
+import type { FieldSource, Place, SourceDocument } from '../../../core/manifest.js';
+import { readText } from '../../../host/file-text.js';
+import { statsOf } from '../../../host/paths.js';
+import { valueAt } from '../../../k8s/field-path.js';
+import { type ReadDocument, readDocuments } from '../../../yaml/read.js';
+import { writtenAt } from '../../editing/written-at.js';
+import { listAt } from '../../helm/fix/object-edits.js';
+import { inlineDocuments } from '../../kustomize/trace.js';
+import type { Repository } from '../repository.js';
+
+/** Tracing builds again, so all places are asked for at once. */
+export async function writtenPlaces(places: readonly Place[]): Promise<Map<Place, FieldSource>> {
+  const sources = new Map<Place, FieldSource>();
+  for (const [trace, own] of groupBy(places, ({ document }) => document.trace)) {
+    const traced = await trace?.(own);
+    for (const [index, place] of own.entries()) {
+      const { file, isRendered } = place.document;
+      sources.set(place, isRendered ? (traced?.[index] ?? { position: { file } }) : writtenAt(place));
+    }
+  }
+  return sources;
+}
+
+export function writtenValue({ document, path }: Place): unknown {
+  return valueAt(readDocuments('', document.text).documents[0]?.value, path);
+}
+
+/** The YAML in a literal block, as a document with the file's own lines. */
+export function documentInBlock(place: Place): SourceDocument | undefined {
+  const text = writtenValue(place);
+  const inline = typeof text === 'string' ? inlineDocuments(place, text) : undefined;
+  return inline?.isLocated ? inline.documents[0]?.source : undefined;
+}
+
+async function firstDocumentOf(file: string, repository: Repository): Promise<ReadDocument | undefined> {
+  const text = repository.holds(resolve(file)) && statsOf(file)?.isFile() ? await readText(file, file) : undefined;
+  return typeof text === 'string' ? readDocuments(file, text).documents[0] : undefined;
+}
+
+/** The file from which a `configMapGenerator` took the values at a ConfigMap's key. */
+export async function generatorFileOf(
+  { document, path }: Place,
+  values: unknown,
+  repository: Repository,
+): Promise<SourceDocument | undefined> {
+  const kustomization = document.isRendered ? await firstDocumentOf(document.file, repository) : undefined;
+  const generators = listAt(kustomization?.value, ['configMapGenerator']);
+  const name = String(writtenValue({ document, path: ['metadata', 'name'] }));
+  for (const generator of generators.filter((each) => name.includes(String(valueAt(each, ['name']))))) {
+    for (const entry of listAt(generator, ['files'])) {
+      const [file = '', key = posix.basename(file)] = String(entry).split('=').reverse();
+      if (key !== path.at(-1)) continue;
+      const found = await firstDocumentOf(posix.join(posix.dirname(document.file), file), repository);
+      if (found && sameValue(found.value, values)) return found.source;
+    }
+  }
+  return undefined;
+}
