@@ -3,9 +3,10 @@ import type { AdmissionAnswer } from '../../admission/request.js';
 import { unique } from '../../core/collections.js';
 import { changed } from '../../core/edit.js';
 import type { GeneratedScc } from '../../core/generated.js';
+import { placeOf } from '../../core/manifest.js';
 import { listed, shellWord } from '../../core/phrases.js';
 import { UsageError } from '../../core/usage-error.js';
-import type { FieldPath } from '../../k8s/field-path.js';
+import { type FieldPath, formatPath, startsWith } from '../../k8s/field-path.js';
 import { type KubeObject, titleOf } from '../../k8s/object.js';
 import { REQUIRED_SCC_ANNOTATION, type Scc, SCC_KIND } from '../../k8s/scc.js';
 import { workloadKindOf } from '../../k8s/workload.js';
@@ -15,6 +16,8 @@ import { inheritedRights, newAccount, sharersOf } from '../../rules/fixing/accou
 import { accountObject, roleWithBinding, useRule } from '../../rules/fixing/grant-objects.js';
 import { leastScc } from '../../rules/fixing/least-scc.js';
 import { freeName, isFromCsv, releasesOf } from '../../rules/fixing/written.js';
+import { isWritable } from '../../simulate/add-ons/field.js';
+import { runsAsPipeline } from '../../simulate/add-ons/openshift-pipelines.js';
 import { CLUSTER_ADMIN } from '../../simulate/people.js';
 import type { JudgedWorkload, Simulation } from '../../simulate/simulation.js';
 import { underScc } from '../../simulate/what-if.js';
@@ -27,8 +30,18 @@ export interface LogMatch {
 
 type Setting = [FieldPath, string];
 
-const withSettings = <T>(root: T, settings: readonly Setting[], under: FieldPath = []): T =>
-  settings.reduce((result, [path, value]) => changed(result, [...under, ...path], { op: 'set', value }) as T, root);
+const withSettings = <T>(root: T, settings: readonly Setting[]): T =>
+  settings.reduce((result, [path, value]) => changed(result, path, { op: 'set', value }) as T, root);
+
+/** A setting of the pod as one of its workload. Nothing if a merge patch of the workload cannot make it. */
+function inObject({ manifest, pod }: JudgedWorkload, [path, value]: Setting): Setting | undefined {
+  const template = workloadKindOf(manifest.object)?.template;
+  if (template) return [[...template, ...path], value];
+  const [{ origin }, place] = [manifest, placeOf(pod, path)];
+  const own = place.path.slice(origin.path.length);
+  const isOwn = place.document === origin.document && startsWith(place.path, origin.path) && isWritable(place);
+  return isOwn && own.every((step) => typeof step === 'string') ? [own, value] : undefined;
+}
 
 /** Applies the objects to the simulation's cluster, and asks for the pod again. It returns what the user should know. */
 function tried({ simulation, workload }: LogMatch, scc: Scc, grant: KubeObject[], settings: Setting[]): string[] {
@@ -86,7 +99,8 @@ export function sccKit(sightings: readonly LogMatch[]): GeneratedScc {
   const name = awaited ?? freeName(simulation, ref.name, [{ kind: SCC_KIND }]);
   const scc = leastScc(pod.object, name, ...releases);
 
-  const own = workload.account === 'default' ? newAccount(simulation, workload, undefined) : undefined;
+  const isShared = workload.account === 'default' || runsAsPipeline(workload);
+  const own = isShared ? newAccount(simulation, workload, undefined) : undefined;
   const account = own?.metadata.name ?? workload.account;
   const isMissing = !simulation.state.account(ref.namespace, account);
   const roleName = freeName(
@@ -104,19 +118,29 @@ export function sccKit(sightings: readonly LogMatch[]): GeneratedScc {
     ...(needsPin ? [[['metadata', 'annotations', REQUIRED_SCC_ANNOTATION], name] satisfies Setting] : []),
     ...(own ? accountFields.map((field): Setting => [['spec', field], account]) : []),
   ];
+  const placed = settings.map((setting) => inObject(workload, setting));
   const remarks = [
+    ...settings.map(
+      ([path, value], index) => !placed[index] && `Where it is run, give its pod ${formatPath(path)}: ${value}.`,
+    ),
     awaited && `It is named ${name}, as the workload's pin asks, and replaces any SCC of that name on the cluster.`,
-    own && `It ran as the account default, which every pod shares, so it gets the account ${account}.`,
+    own &&
+      `It ran as the account ${workload.account}, which every ${runsAsPipeline(workload) ? 'run' : 'pod'} shares, so it gets the account ${account}.`,
     own &&
       inheritedRights(simulation, workload, account).length > 0 &&
-      `Add ${account} to the bindings that name default.`,
+      `Add ${account} to the bindings that name ${workload.account}.`,
     simulation.expanded.bundle && 'A bundle cannot hold an SCC: a cluster admin applies this.',
     ...sightings.flatMap((sighting) => tried(sighting, scc, grant, settings)),
   ];
 
-  const patch = settings.length > 0 ? withSettings({}, settings, workloadKindOf(manifest.object)?.template) : undefined;
+  const patched = placed.filter((setting) => setting !== undefined);
+  const patch = patched.length > 0 ? withSettings({}, patched) : undefined;
   // A Pod and a Job's template are immutable, and OLM or an operator would undo the change.
-  const isPatchable = !['Pod', 'Job'].includes(ref.kind) && !isOperand && !isFromCsv(simulation, manifest);
+  const isPatchable =
+    workloadKindOf(manifest.object) &&
+    !['Pod', 'Job'].includes(ref.kind) &&
+    !isOperand &&
+    !isFromCsv(simulation, manifest);
   const words = [
     'oc',
     'patch',

@@ -19,6 +19,7 @@ import type { CheckOptions, RunOptions } from '../../pipeline/options/options.js
 import { leavesUnjudged } from '../../pipeline/options/rule-names.js';
 import { policyOf } from '../../pipeline/results/policy.js';
 import { ReportBuilder } from '../../pipeline/results/report-builder.js';
+import { isPipelineStep } from '../../simulate/add-ons/judge.js';
 import { type Process, processesOf } from '../../simulate/processes.js';
 import type { Simulation } from '../../simulate/simulation.js';
 import { isNamedBy, notFound } from '../explain/explain.js';
@@ -48,6 +49,7 @@ export interface TryOptions extends Omit<CheckOptions, 'explain' | 'baseline'> {
 type PodTrier = (processes: Process[], simulation: Simulation, options: RunOptions) => Promise<Trial[]> | Trial[];
 
 const REFUSED = new NotTried('OpenShift refuses its pod', '"sccout check" says why, and "sccout fix" what to change');
+const IN_A_RUN = new NotTried('it needs the inputs that a run gives it', 'start a run on a cluster for tests');
 const ON_WINDOWS = new NotTried('it is for Windows', 'start it on a cluster for tests');
 
 function limitsOf({
@@ -83,10 +85,11 @@ async function tryEach(
     for (const [position, workload] of workloads.entries()) {
       const { ref, scc, answer, pod } = workload;
       options.onProgress?.(position, workloads.length, `starting ${titleOf(ref)}`);
-      const processes = processesOf(simulation).filter((process) => process.workload === workload);
+      const isStep = isPipelineStep(workload);
+      const processes = isStep ? [] : processesOf(simulation).filter((process) => process.workload === workload);
       const trials = processes.length > 0 ? await trier(processes, simulation, judged.target.options) : [];
       for (const [index, { container, list }] of containersOf(pod.object.spec).entries()) {
-        const trial = trials[index] ?? notTried(answer.allowed ? ON_WINDOWS : REFUSED);
+        const trial = trials[index] ?? notTried(answer.allowed ? (isStep ? IN_A_RUN : ON_WINDOWS) : REFUSED);
         containers.push({
           install: judged.name,
           object: ref,

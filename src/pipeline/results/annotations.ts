@@ -4,7 +4,7 @@ import { type Manifest, type Place, placeOf } from '../../core/manifest.js';
 import { clipped } from '../../core/phrases.js';
 import { type FieldPath, startsWith, valueAt } from '../../k8s/field-path.js';
 import { isRecord, nameOf, refOf, titleOf } from '../../k8s/object.js';
-import { templatePathOf } from '../../k8s/workload.js';
+import { addOnKindOf, templatePathOf } from '../../k8s/workload.js';
 import { ignoreAnnotation } from '../../rules/input/ignore-annotation/rule.js';
 import { deploymentsOf } from '../../simulate/olm/deployments.js';
 import type { Judgement } from '../judge/judgement.js';
@@ -40,7 +40,7 @@ function parse(key: string, value: unknown): Line[] {
 }
 
 function notesOn(manifest: Manifest): Note[] {
-  const template = templatePathOf(manifest.object);
+  const template = templatePathOf(manifest.object) ?? addOnKindOf(manifest.object)?.template;
   const paths: FieldPath[] = template?.length ? [ANNOTATIONS, [...template, ...ANNOTATIONS]] : [ANNOTATIONS];
   return paths.flatMap((path) => {
     const annotations = valueAt(manifest.object, path);

@@ -3,8 +3,10 @@ import { addBeside, type Edit } from '../../core/edit.js';
 import { listed } from '../../core/phrases.js';
 import { titleOf } from '../../k8s/object.js';
 import { containersOf, type Pod } from '../../k8s/pod.js';
+import { accountUsername } from '../../k8s/rbac.js';
 import { type Scc, SCC_KIND } from '../../k8s/scc.js';
 import { isWritable } from '../../simulate/add-ons/field.js';
+import { isPipelineStep } from '../../simulate/add-ons/judge.js';
 import { runsAsPipeline } from '../../simulate/add-ons/openshift-pipelines.js';
 import { statedNamespace } from '../../simulate/as-written.js';
 import { imageFor } from '../../simulate/processes.js';
@@ -12,7 +14,7 @@ import type { JudgedWorkload, Simulation } from '../../simulate/simulation.js';
 import { tryIn } from '../../simulate/what-if.js';
 import { imageUserKind, leavesNonRootToImage, runAsOf } from '../kubelet/non-root.js';
 import { isDefaultScc } from '../scc/default-sccs.js';
-import { ownAccount, sharersOf } from './accounts.js';
+import { bindingsOf, ownAccount, sharersOf } from './accounts.js';
 import type { FixCandidate, WorkloadFault } from './fix-candidate.js';
 import { csvRuleEdits, roleWithBinding, useRule } from './grant-objects.js';
 import { allowsNoMoreThan, leastScc } from './least-scc.js';
@@ -146,7 +148,10 @@ export function* grantsOf(fault: WorkloadFault, { scc, isNew }: SccChoice): Gene
     };
   };
   const same = account === 'default' ? [] : [toSameAccount];
-  const own = !isOperand && (account === 'default' || sharers.length > 1) ? [toOwnAccount] : [];
+  // A step needs rights of its account, and a new account inherits only those that the input grants.
+  const losesRights =
+    isPipelineStep(workload) && bindingsOf(simulation, accountUsername(workload.ref.namespace, account)).length === 0;
+  const own = !isOperand && !losesRights && (account === 'default' || sharers.length > 1) ? [toOwnAccount] : [];
   // Where pins are not honoured, only accounts keep workloads apart.
   for (const fixCandidate of pinsHold ? [...same, ...own] : [...own, ...same]) yield fixCandidate();
 }

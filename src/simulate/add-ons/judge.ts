@@ -34,18 +34,24 @@ export function installAddOns(state: ClusterState, manifests: readonly Manifest[
   }
 }
 
+/** Whether Tekton or Argo Workflows starts its containers, with the inputs and the rights of a run. */
+export function isPipelineStep({ manifest }: Pick<JudgedWorkload, 'manifest'>): boolean {
+  const addOn = addOnKindOf(manifest.object)?.addOn;
+  return addOn === 'tekton' || addOn === 'workflow';
+}
+
 /** Runs are as a rule started in a namespace that was set up apart from them, so only a snapshot shows that an account is missing. */
 function hasUnknownAccount(
   { state, expanded }: Simulation,
-  { kind }: AddOnObject,
+  manifest: Manifest,
   { pod: { object } }: AddOnPod,
 ): boolean {
-  if (expanded.settings.cluster || (kind.addOn !== 'tekton' && kind.addOn !== 'workflow')) return false;
+  if (expanded.settings.cluster || !isPipelineStep({ manifest })) return false;
   return !state.account(object.metadata.namespace ?? '', accountOf(object.spec));
 }
 
-export function gapsOf(simulation: Simulation, addOn: AddOnObject): Gap[] {
-  const waiting = addOn.pods.find((each) => hasUnknownAccount(simulation, addOn, each));
+export function gapsOf(simulation: Simulation, manifest: Manifest, addOn: AddOnObject): Gap[] {
+  const waiting = addOn.pods.find((each) => hasUnknownAccount(simulation, manifest, each));
   if (!waiting) return addOn.gaps;
   const place = placeOf(waiting.pod, ['spec', 'serviceAccountName']);
   const help = 'give that account and its bindings with --with';
@@ -60,7 +66,7 @@ export function judgeAddOn(simulation: Simulation, manifest: Manifest): JudgedWo
   // The add-on is taken to be installed, whether or not the input defines its kinds.
   const isRefused = write && !['unknown-kind', 'unknown-owner-kind'].includes(write.trace.refusal?.type ?? '');
   return addOn.pods
-    .filter((each) => !hasUnknownAccount(simulation, addOn, each))
+    .filter((each) => !hasUnknownAccount(simulation, manifest, each))
     .map(({ pod, part, through }): JudgedWorkload => {
       const { namespace = '' } = pod.object.metadata;
       const forPod = admit(simulation.state, { user: creator, operation: 'CREATE', object: pod.object });

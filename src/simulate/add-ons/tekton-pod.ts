@@ -75,12 +75,13 @@ function addContainer(draft: PodDraft, written: Field, name: string, template?: 
   return path;
 }
 
-/** Tekton mounts these in every step, which may write there. */
-function addOwnVolume(draft: PodDraft, task: Field, steps: readonly FieldPath[]): void {
+/** Tekton adds volumes of these types, which an SCC must allow. Every step may write where they are mounted. */
+function addOwnVolumes(draft: PodDraft, task: Field, steps: readonly FieldPath[]): void {
   const name = 'tekton-internal';
   const workspaces = task.items('workspaces').flatMap((each) => each.at('mountPath').text ?? []);
   const mounts = ['/tekton', '/workspace', ...workspaces].map((mountPath) => ({ name, mountPath }));
   draft.append(['spec', 'volumes'], task.implies({ name, emptyDir: {} }));
+  draft.append(['spec', 'volumes'], task.implies({ name: `${name}-downward`, downwardAPI: {} }));
   for (const path of steps) draft.merge([...path, 'volumeMounts'], task.implies(mounts));
 }
 
@@ -96,8 +97,12 @@ function addRun(draft: PodDraft, { accounts, podTemplates, metadata, workspaces,
   for (const each of metadata)
     for (const name of ['labels', 'annotations'])
       draft.merge(['metadata', name], part ? each.at(name).implies(each.at(name).value) : each.at(name));
-  // The default SCCs allow every other way to bind a workspace.
-  for (const workspace of workspaces) if (workspace.at('csi').exists) draft.append(['spec', 'volumes'], workspace);
+  for (const workspace of workspaces) {
+    const path = draft.append(['spec', 'volumes'], workspace);
+    draft.put([...path, 'name'], `ws-${workspace.at('name').text ?? ''}`);
+    if (workspace.at('volumeClaimTemplate').exists)
+      draft.put([...path, 'persistentVolumeClaim'], { claimName: 'workspace' });
+  }
 }
 
 /** `task` is the spec of a task, or that of a StepAction, which is then the only step. */
@@ -126,7 +131,7 @@ export function podOfTask(task: Field, run: Run, reading: Reading): DraftedPod |
     addContainer(draft, sidecar, `sidecar-${sidecar.at('name').text ?? ''}`);
   draft.merge(['spec', 'volumes'], task.at('volumes'));
   addRun(draft, run);
-  addOwnVolume(draft, task, steps);
+  addOwnVolumes(draft, task, steps);
   draft.fill(filler(PARAMETER, values));
   if (run.fill) draft.fill(run.fill);
   return { draft, source: task, part: run.part, through };

@@ -29,7 +29,9 @@ function readPipeline(pipeline: Field, run: Run, overrides: readonly Field[], re
     const own = overrides.filter((each) => firstOf(each.at('pipelineTaskName'), each.at('taskName')).text === name);
     // v1beta1 has other names for these.
     const fields = (now: string, once: string): Field[] => own.map((each) => firstOf(each.at(now), each.at(once)));
+    const bound = task.items('workspaces').map((each) => firstOf(each.at('workspace'), each.at('name')).text);
     const settings = {
+      workspaces: run.workspaces.filter((each) => bound.includes(each.at('name').text)),
       accounts: [...fields('serviceAccountName', 'taskServiceAccountName'), ...run.accounts],
       podTemplates: [...fields('podTemplate', 'taskPodTemplate'), ...run.podTemplates],
       metadata: [...own.map((each) => each.at('metadata')), ...run.metadata],

@@ -41,7 +41,7 @@ export function unjudgedOfAddOn(
   const { object } = manifest;
   const other = otherContents(manifest, addOn);
   return [
-    ...gapsOf(simulation, addOn).map(({ place, ...words }) => ({
+    ...gapsOf(simulation, manifest, addOn).map(({ place, ...words }) => ({
       ...words,
       holds: 'pods' as const,
       manifest: { object, origin: place },

@@ -61,16 +61,13 @@ function addVolumes(draft: PodDraft, declared: readonly Field[], fill: (text: st
     if (mounted.delete(fill(volume.at('name').text ?? ''))) draft.append(['spec', 'volumes'], volume);
 }
 
-/** Input artifacts lie in a volume, and so can be written to. */
-function addArtifacts(draft: PodDraft, template: Field): void {
-  const name = 'input-artifacts';
-  const paths = template.items('inputs', 'artifacts').flatMap((each) => each.at('path').text ?? []);
-  if (paths.length === 0) return;
+/** Argo adds emptyDir volumes for its executor and for input artifacts. */
+function addOwnVolume(draft: PodDraft, template: Field): void {
+  const name = 'var-run-argo';
+  const artifacts = template.items('inputs', 'artifacts').flatMap((each) => each.at('path').text ?? []);
+  const mounts = ['/var/run/argo', ...artifacts].map((mountPath) => ({ name, mountPath }));
   draft.append(['spec', 'volumes'], template.implies({ name, emptyDir: {} }));
-  draft.merge(
-    ['spec', 'containers', 0, 'volumeMounts'],
-    template.implies(paths.map((mountPath) => ({ name, mountPath }))),
-  );
+  draft.merge(['spec', 'containers', 0, 'volumeMounts'], template.implies(mounts));
 }
 
 /** Whether the patch was applied, or can be left out. */
@@ -106,7 +103,7 @@ function podOfTemplate(template: Field, { setting, values }: Workflow, reading: 
       return claim.implies({ name, persistentVolumeClaim: { claimName: name } });
     });
   addVolumes(draft, [...own('volumes').items(), ...setting('volumes').items(), ...claims], fill);
-  addArtifacts(draft, template);
+  addOwnVolume(draft, template);
   draft.fill((text) => asUnknown(fill(text)));
   const unread = [setting('podSpecPatch'), own('podSpecPatch')].find((patch) => !applyPatch(draft, patch, fill));
   if (!unread) return draft;

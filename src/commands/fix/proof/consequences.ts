@@ -25,7 +25,10 @@ function pairedNamesakes(earlier: readonly Row[], later: readonly Row[]): RowPai
 
 export function pairedRows(before: Judgement, after: Judgement): RowPair[] {
   const keyOf = ({ verdict }: Row): string => `${verdict.release} ${refKey(verdict)}`;
-  const [earlier, later] = [groupBy(before.rows, keyOf), groupBy(after.rows, keyOf)];
+  // A Task's row only repeats that of its run.
+  const ownRows = ({ rows }: Judgement): Row[] =>
+    rows.filter(({ verdict, workload }) => refKey(verdict) === refKey(workload.ref));
+  const [earlier, later] = [groupBy(ownRows(before), keyOf), groupBy(ownRows(after), keyOf)];
   return [...new Set([...earlier.keys(), ...later.keys()])].flatMap((key) =>
     pairedNamesakes(earlier.get(key) ?? [], later.get(key) ?? []),
   );
