@@ -215,6 +215,12 @@ describe('Tekton', () => {
     expect([report.findings, reasonsOf(report)]).toEqual([[], [reason]]);
   });
 
+  test('a Task is judged on its own if its run is not', async () => {
+    expect(verdictsOf(await checkObjects([task(), run({ serviceAccountName: 'absent' })]))).toEqual([
+      'Task pipeline pipelines-scc',
+    ]);
+  });
+
   test('a run takes the nearest version of its Task', async () => {
     const root = folderWith({
       'a/task.yaml': yamlOf(task(PRIVILEGED)),

@@ -99,6 +99,10 @@ export function addOnKindOf(
   return ADD_ON_KINDS.find(matches) ?? configured.find(matches);
 }
 
+/** Whether its containers are steps, which get their inputs and their account from a run. */
+export const hasSteps = (kind: AddOnKind | undefined): boolean =>
+  kind?.addOn === 'tekton' || kind?.addOn === 'workflow';
+
 /** A custom resource that happens to be called `Job` or `StatefulSet` is no workload. */
 export function workloadKindOf({ apiVersion, kind }: { apiVersion: string; kind: string }): WorkloadKind | undefined {
   const entry = BY_KIND.get(kind);

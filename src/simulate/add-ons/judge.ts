@@ -1,23 +1,21 @@
 import { admit } from '../../admission/admit.js';
 import type { ClusterState } from '../../admission/state/cluster-state.js';
-import { type Manifest, placeOf } from '../../core/manifest.js';
+import type { Manifest } from '../../core/manifest.js';
 import { nameOf, refOf } from '../../k8s/object.js';
 import { accountOf } from '../../k8s/pod.js';
-import { addOnKindOf } from '../../k8s/workload.js';
+import { addOnKindOf, hasSteps } from '../../k8s/workload.js';
 import type { ExpandedInstall } from '../expand.js';
 import { controllerUser } from '../pods.js';
 import { cached, type JudgedWorkload, type Simulation } from '../simulation.js';
 import { setUpGitOps } from './openshift-gitops.js';
 import { isServedByPipelines, runsAsPipeline, setUpPipelines } from './openshift-pipelines.js';
-import { type AddOnObject, addOnObjectsOf, type AddOnPod, type Gap } from './pods.js';
+import { type AddOnObject, addOnObjectsOf } from './pods.js';
 
 /** Nothing if the object is of no add-on's kind. */
-export function addOnAt({ expanded, manifests }: Simulation, manifest: Manifest): AddOnObject | undefined {
-  const { namespace, settings } = expanded;
-  if (!addOnKindOf(manifest.object, settings.kinds)) return undefined;
-  return cached(expanded, manifests, addOnObjectsOf, () => addOnObjectsOf(manifests, namespace, settings.kinds)).get(
-    manifest,
-  );
+export function addOnAt(simulation: Simulation, manifest: Manifest): AddOnObject | undefined {
+  const { expanded, manifests } = simulation;
+  if (!addOnKindOf(manifest.object, expanded.settings.kinds)) return undefined;
+  return cached(expanded, manifests, addOnObjectsOf, () => addOnObjectsOf(simulation)).get(manifest);
 }
 
 /** Gives a cluster what the add-ons that these objects need would have set up. */
@@ -34,29 +32,7 @@ export function installAddOns(state: ClusterState, manifests: readonly Manifest[
   }
 }
 
-/** Whether Tekton or Argo Workflows starts its containers, with the inputs and the rights of a run. */
-export function isPipelineStep({ manifest }: Pick<JudgedWorkload, 'manifest'>): boolean {
-  const addOn = addOnKindOf(manifest.object)?.addOn;
-  return addOn === 'tekton' || addOn === 'workflow';
-}
-
-/** Runs are as a rule started in a namespace that was set up apart from them, so only a snapshot shows that an account is missing. */
-function hasUnknownAccount(
-  { state, expanded }: Simulation,
-  manifest: Manifest,
-  { pod: { object } }: AddOnPod,
-): boolean {
-  if (expanded.settings.cluster || !isPipelineStep({ manifest })) return false;
-  return !state.account(object.metadata.namespace ?? '', accountOf(object.spec));
-}
-
-export function gapsOf(simulation: Simulation, manifest: Manifest, addOn: AddOnObject): Gap[] {
-  const waiting = addOn.pods.find((each) => hasUnknownAccount(simulation, manifest, each));
-  if (!waiting) return addOn.gaps;
-  const place = placeOf(waiting.pod, ['spec', 'serviceAccountName']);
-  const help = 'give that account and its bindings with --with';
-  return [...addOn.gaps, { place, reason: 'it runs as an account that is not in the input', help }];
-}
+export const isPipelineStep = ({ manifest }: JudgedWorkload): boolean => hasSteps(addOnKindOf(manifest.object));
 
 export function judgeAddOn(simulation: Simulation, manifest: Manifest): JudgedWorkload[] {
   const addOn = addOnAt(simulation, manifest);
@@ -65,24 +41,22 @@ export function judgeAddOn(simulation: Simulation, manifest: Manifest): JudgedWo
   const write = simulation.refused.get(manifest);
   // The add-on is taken to be installed, whether or not the input defines its kinds.
   const isRefused = write && !['unknown-kind', 'unknown-owner-kind'].includes(write.trace.refusal?.type ?? '');
-  return addOn.pods
-    .filter((each) => !hasUnknownAccount(simulation, manifest, each))
-    .map(({ pod, part, through }): JudgedWorkload => {
-      const { namespace = '' } = pod.object.metadata;
-      const forPod = admit(simulation.state, { user: creator, operation: 'CREATE', object: pod.object });
-      const answer = isRefused && forPod.allowed ? write : forPod;
-      return {
-        pod,
-        account: accountOf(pod.object.spec),
-        creator,
-        manifest,
-        ref: { kind: manifest.object.kind, namespace, name: nameOf(manifest.object), ...(part && { part }) },
-        isOperand: simulation.operands.has(manifest),
-        answer,
-        scc: answer.allowed ? answer.trace.scc?.chosen : undefined,
-        runs: through?.map(({ object }) => ({ namespace, ...refOf(object) })),
-      };
-    });
+  return addOn.pods.map(({ pod, part, through }): JudgedWorkload => {
+    const { namespace = '' } = pod.object.metadata;
+    const forPod = admit(simulation.state, { user: creator, operation: 'CREATE', object: pod.object });
+    const answer = isRefused && forPod.allowed ? write : forPod;
+    return {
+      pod,
+      account: accountOf(pod.object.spec),
+      creator,
+      manifest,
+      ref: { kind: manifest.object.kind, namespace, name: nameOf(manifest.object), ...(part && { part }) },
+      isOperand: simulation.operands.has(manifest),
+      answer,
+      scc: answer.allowed ? answer.trace.scc?.chosen : undefined,
+      runs: through?.map(({ object }) => ({ namespace, ...refOf(object) })),
+    };
+  });
 }
 
 export function addOnAssumptions(workloads: readonly JudgedWorkload[]): string[] {

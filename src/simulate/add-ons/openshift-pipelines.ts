@@ -7,6 +7,7 @@ import type { JudgedWorkload } from '../simulation.js';
 
 /** A run that names no account gets this one. */
 export const PIPELINE_ACCOUNT = 'pipeline';
+export const PIPELINES_SCC = 'pipelines-scc';
 
 /** Every run in a namespace shares that account, so a grant to it reaches them all. */
 export const runsAsPipeline = ({ account, manifest }: JudgedWorkload): boolean =>
@@ -15,7 +16,7 @@ export const runsAsPipeline = ({ account, manifest }: JudgedWorkload): boolean =
 const SCC = {
   apiVersion: 'security.openshift.io/v1',
   kind: SCC_KIND,
-  metadata: { name: 'pipelines-scc' },
+  metadata: { name: PIPELINES_SCC },
   priority: 10,
   allowPrivilegeEscalation: false,
   allowedCapabilities: ['SETFCAP'],
@@ -37,8 +38,8 @@ export const isServedByPipelines = (namespace: string): boolean => !PASSED_OVER.
 /** Gives a namespace the account and its SCC, unless the cluster is known to have them. */
 export function setUpPipelines(state: ClusterState, namespace: string): void {
   if (state.account(namespace, PIPELINE_ACCOUNT)) return;
-  if (!state.sccs.get(SCC.metadata.name)) state.put(SCC);
-  const scc = state.namespace(namespace)?.metadata.annotations?.[SCC_ANNOTATION] || SCC.metadata.name;
+  if (!state.sccs.get(PIPELINES_SCC)) state.put(SCC);
+  const scc = state.namespace(namespace)?.metadata.annotations?.[SCC_ANNOTATION] || PIPELINES_SCC;
   const role = 'pipelines-scc-role';
   state.put({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace, name: PIPELINE_ACCOUNT } });
   state.put({

@@ -5,10 +5,11 @@ import { fileOfManifest, type Manifest, type Place, placeOf } from '../../core/m
 import { decode } from '../../k8s/decode.js';
 import { type FieldPath, valueAt } from '../../k8s/field-path.js';
 import { groupOf, nameOf } from '../../k8s/object.js';
-import { containersOf, type Pod } from '../../k8s/pod.js';
+import { accountOf, containersOf, type Pod } from '../../k8s/pod.js';
 import { REQUIRED_SCC_ANNOTATION } from '../../k8s/scc.js';
-import { type AddOnKind, addOnKindOf } from '../../k8s/workload.js';
+import { type AddOnKind, addOnKindOf, hasSteps } from '../../k8s/workload.js';
 import { controllerOf } from '../pods.js';
+import type { Simulation } from '../simulation.js';
 import { Field } from './field.js';
 import type { DraftedPod, Reading } from './reading.js';
 import { readTekton } from './tekton.js';
@@ -107,12 +108,20 @@ function dropWhatOthersRun(objects: ReadonlyMap<Manifest, AddOnObject>): void {
   }
 }
 
-/** The pods of a cluster-wide definition are judged in the namespace `home`. */
-export function addOnObjectsOf(
-  manifests: readonly Manifest[],
-  home: string,
-  configured?: readonly AddOnKind[],
-): Map<Manifest, AddOnObject> {
+/** Runs are as a rule started in a namespace that was set up apart from them, so only a snapshot shows that an account is missing. */
+function unknownAccount({ state, expanded }: Simulation, { pod }: AddOnPod): Gap | undefined {
+  const { metadata, spec } = pod.object;
+  if (expanded.settings.cluster || state.account(metadata.namespace ?? '', accountOf(spec))) return undefined;
+  const place = placeOf(pod, ['spec', 'serviceAccountName']);
+  return {
+    place,
+    reason: 'it runs as an account that is not in the input',
+    help: 'give that account and its bindings with --with',
+  };
+}
+
+export function addOnObjectsOf(simulation: Simulation): Map<Manifest, AddOnObject> {
+  const { manifests, expanded } = simulation;
   const objects = new Map<Manifest, AddOnObject>();
   let byName: Map<string, Manifest[]> | undefined;
   const named = (group: string, kind: string, name: string | undefined, namespace: string | undefined): Manifest[] => {
@@ -126,9 +135,10 @@ export function addOnObjectsOf(
 
   let room = MOST_PODS;
   for (const manifest of manifests) {
-    const kind = addOnKindOf(manifest.object, configured);
+    const kind = addOnKindOf(manifest.object, expanded.settings.kinds);
     if (!kind) continue;
-    const { namespace = home } = manifest.object.metadata;
+    // The pods of a cluster-wide definition are judged in the install's namespace.
+    const { namespace = expanded.namespace } = manifest.object.metadata;
     const [pods, gaps]: [AddOnPod[], Gap[]] = [[], []];
     const root = new Field(manifest);
     const reading: Reading = {
@@ -160,8 +170,10 @@ export function addOnObjectsOf(
           return reading.skip(root, `its install has more than ${MOST_PODS} pods`, 'check fewer files at a time');
         const drafted = draft();
         const result = drafted && finished(drafted, nameOf(manifest.object), namespace);
-        if (result && 'pod' in result) pods.push(result);
-        else if (result) gaps.push(result);
+        if (!result) return;
+        const gap = 'pod' in result ? hasSteps(kind) && unknownAccount(simulation, result) : result;
+        if (gap) gaps.push(gap);
+        else pods.push(result as AddOnPod);
       },
     };
     // An export holds a Service and its Configuration, or a PipelineRun and its TaskRuns, which are one workload.

@@ -5,7 +5,7 @@ import { isRecord, type KubeObject } from '../../k8s/object.js';
 import { podFields } from '../../k8s/schema/pod.js';
 import type { Simulation } from '../simulation.js';
 import { Field } from './field.js';
-import { addOnAt, gapsOf } from './judge.js';
+import { addOnAt } from './judge.js';
 import type { AddOnObject } from './pods.js';
 import { runsIn } from './tekton.js';
 import { specOf } from './templates.js';
@@ -41,7 +41,7 @@ export function unjudgedOfAddOn(
   const { object } = manifest;
   const other = otherContents(manifest, addOn);
   return [
-    ...gapsOf(simulation, manifest, addOn).map(({ place, ...words }) => ({
+    ...addOn.gaps.map(({ place, ...words }) => ({
       ...words,
       holds: 'pods' as const,
       manifest: { object, origin: place },

@@ -4,6 +4,7 @@ import { titleOf } from '../../../k8s/object.js';
 import { REQUIRED_SCC_ANNOTATION, type Scc } from '../../../k8s/scc.js';
 import { hostAccessAllowedBy } from '../../../reach/host-access.js';
 import type { Release } from '../../../releases/release.js';
+import { PIPELINES_SCC, runsAsPipeline } from '../../../simulate/add-ons/openshift-pipelines.js';
 import { placeOfAccess } from '../../../simulate/scc-grants.js';
 import type { JudgedWorkload, Simulation } from '../../../simulate/simulation.js';
 import { underScc } from '../../../simulate/what-if.js';
@@ -52,6 +53,8 @@ export const sccExcessive: Rule<'audit/scc-excessive'> = {
   summary: 'A stricter SCC would admit the workload unchanged.',
   *audit(simulation) {
     for (const workload of simulation.workloads) {
+      // OpenShift Pipelines grants this, and not the install.
+      if (runsAsPipeline(workload) && workload.scc === PIPELINES_SCC) continue;
       const winner = workload.answer.trace.scc?.candidates.find(({ name }) => name === workload.scc);
       const current = winner && simulation.state.sccs.get(winner.name);
       const stricter = current && ensure(known, workload, () => [stricterScc(simulation, workload, current)])[0];
