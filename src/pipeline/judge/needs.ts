@@ -60,10 +60,11 @@ export function offersOf(object: KubeObject): string[] {
   if (!isShared) return [];
   return [
     objectKey(object),
-    ...granteesOf(object).flatMap((to) => [grantTo(to), accountsIn(to.namespace)]),
-    ...(kind === 'RoleBinding' && granteesOf(object).some((to) => !to.namespace)
-      ? [grantTo({ namespace: metadata.namespace })]
-      : []),
+    // What a RoleBinding gives to everybody matters to the pods of its own namespace.
+    ...granteesOf(object).flatMap(({ namespace = metadata.namespace, name }) => [
+      grantTo({ namespace, name }),
+      accountsIn(namespace),
+    ]),
     ...(kind === 'ServiceAccount' ? [accountsIn(metadata.namespace)] : []),
     ...(kind === 'ClusterRole' ? Object.keys(metadata.labels ?? {}).map((label) => `label ${label}`) : []),
     ...(kind === SCC_KIND ? [ANY_SCC, ...(/^restricted(?:-v\d)?$/.test(nameOf(object)) ? [EVERYBODY] : [])] : []),

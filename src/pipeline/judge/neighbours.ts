@@ -4,7 +4,7 @@ import { ensure, unique } from '../../core/collections.js';
 import type { DraftFinding } from '../../core/finding.js';
 import { fileOfManifest } from '../../core/manifest.js';
 import { listed, shellWord } from '../../core/phrases.js';
-import { realPathOf } from '../../host/paths.js';
+import { realPathOf, STDIN_NAME } from '../../host/paths.js';
 import { type KubeObject, objectKey, refKey, titleOf } from '../../k8s/object.js';
 import { DEFAULT_NAMESPACE } from '../../simulate/settings.js';
 import type { RunOptions } from '../options/options.js';
@@ -53,7 +53,7 @@ export class Neighbours {
     const names = new Set(detached(workloads.map(({ ref }) => titleOf(ref))));
     for (const manifest of manifests) {
       const path = install.listedAs ?? (install.type === 'manifests' ? fileOfManifest(manifest) : install.name);
-      if (!operands.has(manifest) && path !== '<stdin>') this.#offer(manifest.object, { path, workloads: names });
+      if (!operands.has(manifest) && path !== STDIN_NAME) this.#offer(manifest.object, { path, workloads: names });
     }
   }
 

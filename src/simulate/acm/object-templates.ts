@@ -21,6 +21,8 @@ export interface Templates {
 }
 
 export const RAW = 'object-templates-raw';
+/** Each raw text is looked for in the whole policy, which takes too long in one that is larger than any in use. */
+const MOST_SEARCHED = 300_000;
 export const RESOLVE_HELP = 'resolve it with "policytools template-resolver", and give the result as a path';
 
 /** An action that repeats lines, leaves them out, or stands for whole lines. */
@@ -56,7 +58,7 @@ export function objectAt(outer: Manifest, path: FieldPath): Manifest | undefined
 function placeOfText(raw: string, field: Place): Place {
   const { file, text, offset, line, isRendered } = field.document;
   const wanted = raw.trimEnd().split('\n');
-  const lines = isRendered ? [] : text.split('\n');
+  const lines = isRendered || text.length > MOST_SEARCHED ? [] : text.split('\n');
   const first = lines.findIndex(
     (_, at) => lines[at - 1]?.includes(RAW) && wanted.every((each, index) => lines[at + index]?.trim() === each.trim()),
   );

@@ -1,5 +1,6 @@
 // Reads the manifests that a PolicyGenerator names.
 import { join } from 'node:path';
+import { ensure } from '../../../core/collections.js';
 import { heldByText } from '../../../core/contents.js';
 import type { InputError } from '../../../core/install.js';
 import type { Manifest, Place } from '../../../core/manifest.js';
@@ -7,7 +8,7 @@ import type { UnjudgedDraft } from '../../../core/unjudged.js';
 import { OUTSIDE_TREE } from '../../../host/checked-tree.js';
 import { readText } from '../../../host/file-text.js';
 import { host } from '../../../host/host.js';
-import { realPathOf } from '../../../host/paths.js';
+import { byName, realPathOf, statsOf } from '../../../host/paths.js';
 import { isRecord } from '../../../k8s/object.js';
 import { RAW } from '../../../simulate/acm/object-templates.js';
 import { POLICY_GROUP } from '../../../simulate/acm/policies.js';
@@ -30,6 +31,10 @@ export interface Reading {
   allowNetwork: boolean;
   /** Gets the real paths of the inputs, which are no installs of their own. */
   take: (path: string) => void;
+  /** By real path, since many policies may name one input. */
+  inputs: Map<string, Promise<Manifest[]>>;
+  /** How many objects the policies hold so far. */
+  count: number;
   problems: InputError[];
   unjudged: UnjudgedDraft[];
 }
@@ -83,21 +88,27 @@ async function built({ layer, allowNetwork, take, problems }: Reading, path: str
   });
 }
 
-/** A path is a file, a kustomization, or a folder whose YAML files count without those below it. */
-export async function readInput(reading: Reading, written: string, { document }: Place): Promise<Manifest[]> {
+/** A folder is a kustomization, or else its YAML files count, without those below it. */
+async function readFolder(reading: Reading, written: string, path: string, at: Place): Promise<Manifest[]> {
+  const manifests = await built(reading, path);
+  if (manifests) return manifests;
+  const all: Manifest[][] = [];
+  for (const { name } of host().list(path).sort(byName))
+    if (/\.ya?ml$/.test(name) && !statsOf(join(path, name))?.isDirectory())
+      all.push(await readInput(reading, join(written, name), at));
+  return all.flat();
+}
+
+export async function readInput(reading: Reading, written: string, at: Place): Promise<Manifest[]> {
   const { found, path, isOutside } = lookUp(reading.layer, written);
-  if (found === 'file') return readFile(reading, path);
-  if (found !== 'folder') {
+  const { file, line } = at.document;
+  if (found !== 'file' && found !== 'folder') {
     const missing = { message: `its manifest ${written} does not exist`, help: 'correct that path' };
-    reading.problems.push({ file: document.file, line: document.line, ...(isOutside ? OUTSIDE_TREE : missing) });
+    reading.problems.push({ file, line, ...(isOutside ? OUTSIDE_TREE : missing) });
     return [];
   }
-  const manifests = await built(reading, realPathOf(path));
-  if (manifests) return manifests;
-  const names = host()
-    .list(path)
-    .flatMap((entry) => (/\.ya?ml$/.test(entry.name) && !entry.isDirectory() ? entry.name : []));
-  const all: Manifest[] = [];
-  for (const name of names.sort()) all.push(...(await readInput(reading, join(written, name), { document, path: [] })));
-  return all;
+  const real = realPathOf(path);
+  return ensure(reading.inputs, real, () =>
+    found === 'file' ? readFile(reading, path) : readFolder(reading, written, real, at),
+  );
 }

@@ -54,7 +54,7 @@ async function takeGenerators(layer: Kustomization): Promise<Manifest[]> {
 }
 
 async function generated(generators: readonly Manifest[], layer: Home, options: Options): Promise<Loaded[]> {
-  const reading: Reading = { ...options, layer, problems: [], unjudged: [] };
+  const reading: Reading = { ...options, layer, inputs: new Map(), count: 0, problems: [], unjudged: [] };
   const policies: Manifest[] = [];
   for (const generator of generators)
     for (const index of itemsAt(generator.object, 'policies').keys())

@@ -8,6 +8,7 @@ import { scalarAt } from '../../parsing/rendered.js';
 import { heldByManifests, unjudgedFile } from '../../parsing/unjudged.js';
 import { API_VERSION, type Reading, readInput } from './inputs.js';
 
+const MOST_OBJECTS = 5000;
 export const PATCHED = {
   reason: 'its PolicyGenerator patches it',
   help: 'build the policies with "kustomize build --enable-alpha-plugins", and give the result as a path',
@@ -40,6 +41,11 @@ export async function policyOf(generator: Manifest, index: number, reading: Read
       .find((each) => each !== undefined && each !== '');
   for (const entry of itemsAt(policy, 'manifests')) {
     const inputs = await readInput(reading, scalarAt(entry, 'path') || '""', origin);
+    if ((reading.count += inputs.length) > MOST_OBJECTS) {
+      const message = `its policies hold more than ${MOST_OBJECTS} objects`;
+      reading.problems.push({ file: fileOfManifest(generator), message, help: 'divide it into several generators' });
+      break;
+    }
     const [complianceType = 'musthave', remediationAction = 'inform', namespaceSelector, objectSelector] = [
       'complianceType',
       'remediationAction',
