@@ -5,6 +5,8 @@ test.each([
   [[binding('gone')], 'warning', 'name: gone'],
   [[binding('app'), role([], 'ClusterRole')], 'warning', 'kind: Role'],
   [[binding('cluster-monitoring-view', { roleKind: 'ClusterRole' })], 'note', 'name: cluster-monitoring-view'],
+  [[binding('tekton-aggregate-edit', { roleKind: 'ClusterRole' })], 'note', 'name: tekton-aggregate-edit'],
+  [[binding('team-argocd-server')], 'note', 'name: team-argocd-server'],
 ])('case %#: tells a slip from a role of the platform', async (objects, severity, at) => {
   expect((await checkObjects(objects)).findings).toMatchObject([{ rule: 'rbac/missing-role', severity, at }]);
 });

@@ -5,6 +5,7 @@ import { placeOf } from '../../../core/manifest.js';
 import { objectKey, type ObjectRef, refKey, refOf, titleOf } from '../../../k8s/object.js';
 import { type Binding, isBinding, isRole, type Role, roleRefOf } from '../../../k8s/rbac.js';
 import { SCC_KIND } from '../../../k8s/scc.js';
+import { OF_ARGO_INSTANCE } from '../../../simulate/add-ons/openshift-gitops.js';
 import { absentWords } from '../../../simulate/cluster/doubts.js';
 import { perSimulation, type Simulation } from '../../../simulate/simulation.js';
 import type { UnjudgedObject } from '../../../simulate/unjudged.js';
@@ -16,7 +17,7 @@ import { isCleanup } from '../log-requests.js';
 
 /** A full cluster has many operators whose roles the release tables, taken from a bare API server, lack. */
 const PLATFORM_NAME =
-  /^(system:|openshift[-:]|cluster-(monitoring|logging|image-registry)|monitoring-|prometheus-k8s|dedicated-admin|registry-|collect-|alert-routing|user-workload-|kubevirt\.io:)/;
+  /^(system:|openshift[-:]|cluster-(monitoring|logging|image-registry)|monitoring-|prometheus-k8s|dedicated-admin|registry-|collect-|alert-routing|user-workload-|kubevirt\.io:|tekton-|pipelines-scc-)/;
 const SCC_ROLE = 'system:openshift:scc:';
 
 function mayBePlatforms(simulation: Simulation, { kind, namespace, name }: ObjectRef): boolean {
@@ -24,6 +25,7 @@ function mayBePlatforms(simulation: Simulation, { kind, namespace, name }: Objec
   if (cluster && !cluster.lacks(kind)) return false;
   // Nothing creates such a role for a custom SCC, short of `oc adm policy`.
   if (name.startsWith(SCC_ROLE)) return !simulation.originOf({ kind: SCC_KIND, name: name.slice(SCC_ROLE.length) });
+  if (OF_ARGO_INSTANCE.test(name)) return true;
   if (namespace === undefined) return PLATFORM_NAME.test(name);
   return /^(openshift|kube)-/.test(namespace) && namespace !== simulation.expanded.namespace;
 }
