@@ -206,6 +206,21 @@ describe.skipIf(!hasProgram('kustomize'))('a PolicyGenerator', () => {
     expect(await checked({ ...INPUTS, 'policy-generator.yaml': GENERATOR })).toEqual(REFUSED);
   });
 
+  test('is followed from an Application', async () => {
+    const spec = {
+      source: { repoURL: 'https://git.example/repo', path: 'all' },
+      destination: { name: 'in-cluster', namespace: 'policies' },
+    };
+    const files = {
+      'app.yaml': yamlOf({ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', metadata: { name: 'all' }, spec }),
+      'all/kustomization.yaml': 'generators: [generator.yaml]\nresources: [up.yaml]',
+      'all/up.yaml': yamlOf(configuration([IS_UP])),
+      'all/generator.yaml': GENERATOR,
+      'all/input/work.yaml': yamlOf(FIXED),
+    };
+    expect(await checked(files)).toEqual(REFUSED);
+  });
+
   test.each(['missing.yaml', '/etc/passwd'])('is refused the input %s', async (path) => {
     expect((await generated(from(path), {})).findings).toEqual([expect.stringMatching(/^input\/unreadable/)]);
   });

@@ -3,7 +3,7 @@ import type { FieldPath } from '../k8s/field-path.js';
 
 /** By the key that holds them, or under any key if that is `*`. A list counts as its items. */
 const HARMLESS: Readonly<Record<string, string>> = {
-  '*': `apiVersion kind namespace
+  '*': `apiVersion kind namespace complianceType
     runAsUser runAsGroup fsGroup fsGroupChangePolicy supplementalGroups supplementalGroupsPolicy procMount
     serviceAccount serviceAccountName priorityClassName runtimeClassName schedulerName nodeName dnsPolicy restartPolicy
     terminationGracePeriodSeconds activeDeadlineSeconds terminationMessagePath terminationMessagePolicy

@@ -9,6 +9,7 @@ import { byName, realPathOf, statsOf, withForwardSlashes } from '../../host/path
 import { isRecord } from '../../k8s/object.js';
 import { CHART_FILE } from '../helm/names.js';
 import { loadKustomization } from '../kustomize/installs.js';
+import { policiesOf } from '../kustomize/kind.js';
 import { KUSTOMIZATION_FILES } from '../kustomize/names.js';
 import { readSources } from '../kustomize/sources.js';
 import { KustomizeTree } from '../kustomize/tree.js';
@@ -27,11 +28,17 @@ async function buildFolder(path: string, options: SourceOptions, overlay?: Overl
   const folder = { name: options.repository.nameOf(path), path: realPathOf(path) };
   const tree = await KustomizeTree.read([folder]);
   for (const own of [folder.path, ...tree.ownPaths()]) options.take(own);
+  const { loaded, emptied } = await policiesOf(tree, options.allowNetwork, options.take);
+  // A source gives one install, so what was left unjudged goes with that.
+  const unjudged = loaded.flatMap((each) => ('unjudged' in each ? each.unjudged : []));
+  const first = loaded.find((each) => 'install' in each)?.install;
+  if (first) first.unjudged = [...(first.unjudged ?? []), ...unjudged];
+  if (emptied.includes(folder.path)) return loaded;
   const top = tree.at(folder.path)!;
   const written = top.document?.value;
   for (const field of REPLACED) if (overlay?.fields[field] && isRecord(written)) delete written[field];
   const isAsked = (other: string): boolean => options.repository.holds(other);
-  return loadKustomization(readSources(top), { ...options, isAsked }, true);
+  return [...loaded, ...(await loadKustomization(readSources(top), { ...options, isAsked }, true))];
 }
 
 const MAX_CHOICES = 256;
