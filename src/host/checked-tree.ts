@@ -25,8 +25,7 @@ export function isWithin(folder: string, path: string): boolean {
 }
 
 /** These hold the user's own files, even if a repository of dotfiles starts there. */
-export const isShared = (folder: string): boolean =>
-  [homedir(), tmpdir()].some((own) => isWithin(folder, realPathOf(own)));
+const isShared = (folder: string): boolean => [homedir(), tmpdir()].some((own) => isWithin(folder, realPathOf(own)));
 
 /** The git repository of a project that holds this absolute path. */
 export function repositoryOf(path: string): string | undefined {

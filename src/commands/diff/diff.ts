@@ -42,8 +42,11 @@ async function versionAt(path: string, options: RunOptions): Promise<Version> {
   const own = { ...options, paths: [path], installs: [] };
   const builder = new ReportBuilder(own);
   const visit = (judged: JudgedInstall): void => {
-    const { type, name, packageName } = judged.install;
-    const key = `${type} ${packageName ?? relative(nameOfPath(path), name)}`;
+    const { type, name, packageName, deployed, cluster = '' } = judged.install;
+    const below = (each: string): string => relative(nameOfPath(path), each);
+    // Several deployers may install one source. A cluster may go by a folder of the version.
+    const ofDeployer = deployed && `${deployed.name} ${below(cluster).startsWith('..') ? cluster : below(cluster)}`;
+    const key = ofDeployer ?? `${type} ${packageName ?? below(name)}`;
     installs.set(installs.has(key) ? judged.name : key, judged);
   };
   const report = await visitInstalls(own, visit, builder);

@@ -8,8 +8,8 @@ import { isRecord, type KubeObject } from '../../k8s/object.js';
 
 export type Transform = (manifests: Manifest[]) => Promise<Manifest[] | InputError>;
 
-/** The manifest with another object. The fields that differ are put down to `at`. */
-export function changedTo(manifest: Manifest, object: KubeObject, at: Place): Manifest {
+/** The manifest with another object. The fields that differ are put down to the place that `at` gives. */
+export function changedTo(manifest: Manifest, object: KubeObject, at: (path: FieldPath) => Place): Manifest {
   const moved: { path: FieldPath; to: Place }[] = [];
   const compare = (before: unknown, after: unknown, from: FieldPath, path: FieldPath): void => {
     if (Array.isArray(before) && Array.isArray(after)) {
@@ -21,7 +21,7 @@ export function changedTo(manifest: Manifest, object: KubeObject, at: Place): Ma
       }
     } else if (isRecord(before) && isRecord(after)) {
       for (const [key, child] of Object.entries(after)) compare(before[key], child, [...from, key], [...path, key]);
-    } else if (!sameValue(before, after)) return void moved.push({ path, to: at });
+    } else if (!sameValue(before, after)) return void moved.push({ path, to: at(path) });
     const isOwn =
       from.at(-1) === path.at(-1) &&
       !manifest.moved?.some((each) => each.path.length === from.length && startsWith(from, each.path));

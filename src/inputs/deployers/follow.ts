@@ -1,5 +1,5 @@
 // Follows deployers to what they install, and on to the deployers among that.
-import { isAbsolute, resolve } from 'node:path';
+import { isAbsolute, posix, resolve } from 'node:path';
 import { ensure, unique } from '../../core/collections.js';
 import { type DeployContext, type DeployedInstall, type Followed } from '../../core/deployed.js';
 import type { FoundFile, Loaded, RenderOptions } from '../../core/input.js';
@@ -29,7 +29,7 @@ import {
   traceable,
 } from './entry-points.js';
 import { loadDeployed, type Outcome } from './install.js';
-import { normalisedUrl, Repository } from './repository.js';
+import { normalisedUrl, Repository, rootsAround } from './repository.js';
 import { type Route, withDeployersValues } from './route.js';
 
 const MAX_INSTALLS = 2000;
@@ -49,6 +49,8 @@ interface Pending {
   beside: readonly Manifest[];
   /** Where the namespace of those objects is not written. */
   namespace?: string;
+  /** Tried in turn, if its sources are not in `repository`. */
+  otherRoots?: Repository[];
   depth: number;
   /** Where the outcome is noted, for the install that holds it. */
   followed: Followed;
@@ -138,7 +140,16 @@ export class Follower {
     for (const holder of unique(deployers.map(holderOf)))
       for (const [key, why] of this.#followed.get(holder) ?? []) followed.set(key, followed.get(key) ?? why);
     yield* this.#drain();
-    yield { install: withFields(install, { followed, cluster }) };
+    // Nothing is left to judge in loose files that hold only deployers.
+    const isSpent = deployers.length === manifests.length && deployers.every((each) => followed.has(this.#keyOf(each)));
+    if (cluster === undefined && isSpent && this.#objects.size > 0 && ![...followed.values()].some(Boolean)) return;
+    yield { install: withFields(install, { followed, cluster: cluster ?? this.#clusterOfLoose(install) }) };
+  }
+
+  /** Loose files are known to go to a cluster only if each holds its deployers, or lies in its folder. */
+  #clusterOfLoose({ files }: Install): string | undefined {
+    const clusters = unique(files.map((file) => this.#starts.get(file) ?? clusterFolderOf(posix.dirname(file))));
+    return clusters.length === 1 ? clusters[0] : undefined;
   }
 
   #keyOf(manifest: Manifest, namespace = this.#render.namespace): string {
@@ -146,27 +157,42 @@ export class Follower {
   }
 
   #atStart(manifest: Manifest, holder: string, cluster: string, beside: readonly Manifest[]): Pending {
-    const root = Repository.rootOf(holder, this.#run.paths);
-    const repository = ensure(this.#repositories, root, () => new Repository(root, isAbsolute(holder)));
+    const [repository, ...otherRoots] = rootsAround(holder, this.#run.paths).map((root) =>
+      ensure(this.#repositories, root, () => new Repository(root, isAbsolute(holder))),
+    ) as [Repository, ...Repository[]];
     return {
       manifest,
       holder,
       cluster,
       repository,
       beside,
+      otherRoots,
       depth: 0,
       followed: ensure(this.#followed, holder, () => new Map()),
     };
   }
 
   async #plan(pending: Pending): Promise<Plan> {
-    const { repository, beside, cluster, namespace } = pending;
+    const hasSource = ({ installs = [] }: Plan): boolean =>
+      installs.some(({ sources }) => sources.some(({ type }) => type !== 'unknown'));
+    const plan = await this.#planIn(pending.repository, pending);
+    for (const repository of hasSource(plan) ? [] : (pending.otherRoots ?? [])) {
+      const other = await this.#planIn(repository, pending);
+      if (!hasSource(other)) continue;
+      pending.repository = repository;
+      return other;
+    }
+    return plan;
+  }
+
+  async #planIn(repository: Repository, pending: Pending): Promise<Plan> {
+    const { beside, cluster, namespace } = pending;
     const assumptions: string[] = [];
     const context: DeployContext = {
       objects: [...beside, ...(this.#objects.get(cluster) ?? [])],
       root: repository.root,
       isThisRepository: (url, path, revision) => {
-        if (!repository.isRemote(url) && !repository.mayBe(url, path)) return false;
+        if (!repository.standsFor(url, path)) return false;
         if (revision && !repository.isAt(revision))
           assumptions.push(
             `The files of this checkout are taken to be those of the revision ${clipped(revision, 60)}.`,
@@ -314,7 +340,8 @@ export class Follower {
         const { deployed, cluster } = loaded.install;
         const title = isSeveral && cluster !== LOCAL_CLUSTER ? `${deployed!.name} (${cluster})` : deployed!.name;
         this.#run.shipped.remember(loaded.install);
-        yield { install: withFields(this.#asInstaller(loaded.install), { title }) };
+        const files = unique([...loaded.install.files, fileOfManifest(deployed!.deployer)]);
+        yield { install: withFields({ ...this.#asInstaller(loaded.install), files }, { title }) };
       } else if (said.size < said.add(JSON.stringify(loaded)).size) yield loaded;
     }
   }

@@ -1,11 +1,12 @@
 import { isAbsolute, join, posix } from 'node:path';
 import type { Overlay } from '../../core/deployed.js';
 import type { InputError } from '../../core/install.js';
-import type { Manifest } from '../../core/manifest.js';
+import type { Manifest, Place } from '../../core/manifest.js';
 import { host, withHost } from '../../host/host.js';
 import { overlayHost } from '../../host/overlay.js';
 import { realPathOf } from '../../host/paths.js';
-import { isRecord, type KubeObject } from '../../k8s/object.js';
+import type { FieldPath } from '../../k8s/field-path.js';
+import { isRecord, type KubeObject, nameOf } from '../../k8s/object.js';
 import { toYamlStream } from '../../yaml/write.js';
 import { writtenAt } from '../editing/written-at.js';
 import { buildKustomization } from '../kustomize/build.js';
@@ -60,6 +61,17 @@ function restored(built: KubeObject, original: KubeObject): KubeObject {
   return { ...built, ...Object.fromEntries(withheld) };
 }
 
+/** The last patch for an object that mentions a field, or else the overlay as a whole. */
+function placeIn({ fields: { patches }, at }: Overlay, object: KubeObject, path: FieldPath): Place {
+  const key = path.findLast((step) => typeof step === 'string') ?? '';
+  const mentions = (Array.isArray(patches) ? patches : []).map((each: unknown) => JSON.stringify(each));
+  const found = [nameOf(object), ''].map((name) =>
+    mentions.findLastIndex((text) => text.includes(key) && text.includes(name)),
+  );
+  const index = found.find((each) => each >= 0);
+  return index === undefined ? at : { document: at.document, path: [...at.path, 'patches', index, 'patch'] };
+}
+
 /** Has Kustomize lay a deployer's fields over objects, under the guards of any other kustomization. */
 export function overlaying({ fields, at }: Overlay, base: string, options: SourceOptions): Transform {
   const path = join(realPathOf(base), FOLDER);
@@ -85,7 +97,9 @@ export function overlaying({ fields, at }: Overlay, base: string, options: Sourc
       const before = typeof index === 'number' ? manifests[index] : undefined;
       // A component may add objects of its own.
       if (!before) return { object: object as KubeObject, origin };
-      return changedTo(before, restored(object as KubeObject, before.object), at);
+      return changedTo(before, restored(object as KubeObject, before.object), (field) =>
+        placeIn({ fields, at }, before.object, field),
+      );
     });
   };
   return async (manifests) => {

@@ -1,8 +1,9 @@
-import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { isShared, isWithin, mayRead, repositoryOf } from '../../host/checked-tree.js';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { unique } from '../../core/collections.js';
+import { checkedTreeOf, isWithin, mayRead } from '../../host/checked-tree.js';
 import { decode } from '../../host/file-text.js';
 import { host } from '../../host/host.js';
-import { nameOfPath, realPathOf, realPathOfNew, statsOf } from '../../host/paths.js';
+import { nameOfPath, realPathOf, realPathOfNew, selfAndAncestors, statsOf } from '../../host/paths.js';
 
 const MAX_CONFIG_BYTES = 1024 * 1024;
 
@@ -40,31 +41,40 @@ function remotesOf(root: string): string[] {
     .map(([, url]) => normalisedUrl(url!));
 }
 
+/**
+ * The folders that may be the root of the repository that holds a deployer, the likeliest first. A download has no
+ * `.git`, and may lie within another repository.
+ */
+export function rootsAround(file: string, given: readonly string[]): string[] {
+  const path = realPathOf(resolve(file));
+  const folder = statsOf(path)?.isDirectory() ? path : dirname(path);
+  const named = given.map((each) => realPathOf(resolve(each))).filter((each) => isWithin(each, folder));
+  const { root, isRepository } = checkedTreeOf(folder);
+  const between = selfAndAncestors(folder).filter((each) => isWithin(root, each));
+  if (isRepository)
+    return unique([root, ...[...named, realPathOf(process.cwd())].filter((each) => between.includes(each))]);
+  // What lies beside a folder that was given is read only if the working directory holds both.
+  const isLocal = root === realPathOf(process.cwd());
+  return unique([...named, ...(named.length === 0 ? between.reverse() : isLocal ? [root] : [])]);
+}
+
 /** The repository in which the sources of a deployer are looked for. */
 export class Repository {
   readonly root: string;
-  readonly #name: string;
+  readonly #isNamedAbsolutely: boolean;
   readonly #remotes: string[];
-
-  /** Without `.git`, it is the working directory or else the given path, whichever holds the deployer. */
-  static rootOf(file: string, given: readonly string[]): string {
-    const path = realPathOf(resolve(file));
-    const folders = given.map((each) => realPathOf(resolve(each))).filter((each) => statsOf(each)?.isDirectory());
-    const named = folders.find((folder) => isWithin(folder, path));
-    const cwd = realPathOf(process.cwd());
-    const isProject = isWithin(cwd, path) && !isShared(cwd);
-    return repositoryOf(path) ?? (isProject ? cwd : (named ?? (statsOf(path)?.isDirectory() ? path : dirname(path))));
-  }
+  /** The URLs of deployers that have been taken for it. */
+  readonly #urls = new Set<string>();
 
   constructor(root: string, isNamedAbsolutely: boolean) {
     this.root = root;
-    this.#name = isNamedAbsolutely ? root : relative(realPathOf(process.cwd()), root);
+    this.#isNamedAbsolutely = isNamedAbsolutely;
     this.#remotes = remotesOf(root);
   }
 
   /** How reports name one of its paths. */
   nameOf(path: string): string {
-    return nameOfPath(isAbsolute(this.#name) ? path : relative(realPathOf(process.cwd()), path) || '.');
+    return nameOfPath(this.#isNamedAbsolutely ? path : relative(realPathOf(process.cwd()), path) || '.');
   }
 
   /** Whether a path stays within it, wherever its links lead. */
@@ -83,11 +93,19 @@ export class Repository {
     return revision === 'HEAD' || isCommit || [`ref: ${revision}`, `ref: refs/heads/${revision}`].includes(head);
   }
 
-  /** A fork or a download has another URL. Every repository has a root, so for that path the names must agree. */
-  mayBe(url: string, path: string): boolean {
+  /**
+   * A fork or a download has another URL, so a path that exists here is taken as the sign. It is too weak a sign if it
+   * is the root, which every repository has, or if other deployers name a remote; then the names must agree too.
+   */
+  standsFor(written: string, path: string): boolean {
+    const url = normalisedUrl(written);
     const wanted = join(this.root, path);
-    if (!this.holds(wanted) || !host().exists(wanted)) return false;
-    const names = [...this.#remotes, this.root.toLowerCase()].map((each) => basename(each));
-    return relative(this.root, wanted) !== '' || names.includes(basename(normalisedUrl(url)));
+    const isNamesake = [...this.#remotes, this.root.toLowerCase()].some((each) => basename(each) === basename(url));
+    const isRuledOut = !isNamesake && this.#remotes.some((each) => this.#urls.has(each));
+    const isTelling = this.holds(wanted) && host().exists(wanted) && (isNamesake || relative(this.root, wanted) !== '');
+    const isThis =
+      this.isRemote(written) || (!isRuledOut && (isTelling || (this.#urls.has(url) && host().exists(wanted))));
+    if (isThis) this.#urls.add(url);
+    return isThis;
   }
 }

@@ -12,7 +12,9 @@ function sharedFolder(names: readonly string[]): string {
   if (names.every((name) => name.length <= NAME_WIDTH)) return '';
   const parts = names[0]?.match(/[^/]*\//g) ?? [];
   const folders = parts.map((_, index) => parts.slice(0, index + 1).join(''));
-  return folders.findLast((folder) => names.every((name) => name.startsWith(folder))) ?? '';
+  const shared = folders.findLast((folder) => names.every((name) => name.startsWith(folder))) ?? '';
+  // What a deployer installs is called `Kind/name`.
+  return /^(?:Application|Kustomization|HelmRelease)\//.test(shared) ? '' : shared;
 }
 
 /** Wide enough for nine names in ten, so that a few long ones do not push every row apart. */

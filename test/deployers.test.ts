@@ -1,0 +1,299 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { normalisedUrl } from '../src/inputs/deployers/repository.js';
+import { folderWith, sccout } from './support/files.js';
+import { yamlOf } from './support/manifests.js';
+import { chartFiles, checkHere, deploymentText, enterFolderWith, hasProgram } from './support/programs.js';
+import { hasRegistry, PASSWORD, startRegistry } from './support/registry.js';
+
+const URL = 'https://git.example/team/cluster.git';
+const GIT = { '.git/config': '[remote "origin"]\n\turl = git@git.example:team/cluster\n' };
+
+const application = (name: string, source: object, more: object = {}) =>
+  yamlOf({
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'Application',
+    metadata: { name, namespace: 'argocd' },
+    spec: { source: { repoURL: URL, ...source }, destination: { name: 'in-cluster', namespace: name }, ...more },
+  });
+const fluxObject = (apiVersion: string, kind: string, name: string, spec: object) =>
+  yamlOf({ apiVersion, kind, metadata: { name, namespace: 'flux-system' }, spec });
+const OWN = { kind: 'GitRepository', name: 'flux-system' };
+const sync = (name: string, path: string, more: object = {}) =>
+  fluxObject('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', name, { path, sourceRef: OWN, ...more });
+const release = (more: object = {}) =>
+  fluxObject('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'web', {
+    chart: { spec: { chart: 'chart', sourceRef: OWN } },
+    targetNamespace: 'shop',
+    ...more,
+  });
+
+/** The image is a placeholder, which is not pulled. */
+const pod = (name: string, ...lines: string[]) =>
+  deploymentText(name, ...lines).replace('image: app', 'image: controller');
+const AS_ROOT = 'securityContext: {runAsUser: 0}';
+const CHART = chartFiles('chart', 'web', {
+  'values.yaml': 'uid: 7\n',
+  'templates/web.yaml': pod('"{{ .Release.Name }}"', 'securityContext: {runAsUser: {{ .Values.uid | toJson }}}'),
+});
+const NO_UID = { valuesObject: { uid: null } };
+const ADMIN = yamlOf({
+  apiVersion: 'rbac.authorization.k8s.io/v1',
+  kind: 'ClusterRoleBinding',
+  metadata: { name: 'admin' },
+  roleRef: { kind: 'ClusterRole', name: 'cluster-admin' },
+  subjects: [{ kind: 'ServiceAccount', name: 'default', namespace: 'web' }],
+});
+
+async function checked(files: Record<string, string>, options = {}) {
+  enterFolderWith(files);
+  return checkHere(options);
+}
+const reasonsOf = ({ unjudged }: { unjudged: { reason: string }[] }) => unjudged.map(({ reason }) => reason);
+
+it.each([
+  'https://user:token@Git.Example/team/cluster.git/',
+  'git@git.example:team/cluster.git',
+  'ssh://git@git.example:2222/team/cluster',
+  'ssh://git@git.example:team/cluster',
+])('%s is one repository', (url) => expect(normalisedUrl(url)).toBe('git.example/team/cluster'));
+
+describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))('following deployers', { timeout: 120_000 }, () => {
+  it('judges a chart once for each Application, and not by itself', async () => {
+    const report = await checked({
+      ...GIT,
+      ...CHART,
+      'apps/a.yaml': application('a', { path: 'chart', helm: NO_UID }),
+      'apps/b.yaml': application('b', { path: 'chart' }),
+    });
+    expect(report.verdicts).toEqual(['Application/a a restricted-v2', 'Application/b b null']);
+    expect(report.workloads.map(({ namespace }) => namespace)).toEqual(['a', 'b']);
+    expect(report.installs.map(({ name }) => name)).toEqual(['Application/a', 'Application/b']);
+    expect(report.unjudged).toEqual([]);
+    expect(report.assumptions.join()).not.toContain('is taken to be this repository');
+  });
+
+  it('also judges by itself a chart that was named', async () => {
+    const files = { ...CHART, 'a.yaml': application('a', { path: 'chart', helm: NO_UID }) };
+    const { verdicts } = await checked(files, { paths: ['a.yaml', 'chart'] });
+    expect(verdicts).toEqual(['Application/a a restricted-v2', 'chart demo null']);
+  });
+
+  it.each([
+    ['a file of a repository', GIT, 'copy/apps/a.yaml', 'copy/'],
+    ['a file of a download', {}, 'copy/apps/a.yaml', 'copy/'],
+    ['a download', {}, 'copy', 'copy/'],
+    ['a download within another repository', GIT, 'copy', ''],
+  ])('finds the root from %s', async (_, git, path, gitFolder) => {
+    const under = (folder: string, files: object) => Object.entries(files).map(([name, text]) => [folder + name, text]);
+    const own = { ...CHART, 'apps/a.yaml': application('a', { path: 'chart', repoURL: 'https://git.example/fork' }) };
+    const files = Object.fromEntries([...under(gitFolder, git), ...under('copy/', own)]);
+    const report = await checked(files, { paths: [path] });
+    expect(report.verdicts).toEqual(['Application/a a null']);
+    expect(report.assumptions.join()).toContain('git.example/fork is taken to be this repository');
+  });
+
+  it('takes no other repository for this one, once a deployer names this one', async () => {
+    const report = await checked({
+      ...GIT,
+      'deploy/web.yaml': pod('web'),
+      'a.yaml': application('a', { path: 'deploy', repoURL: 'https://git.example/vendor/tool' }),
+      'b.yaml': application('b', { path: 'deploy' }),
+    });
+    expect(report.verdicts).toEqual(['Application/b web restricted-v2']);
+    expect(reasonsOf(report)).toEqual(['its source is in another repository']);
+  });
+
+  it('follows a chart of Applications, and ends at a cycle', async () => {
+    const report = await checked({
+      ...CHART,
+      ...chartFiles('apps', 'apps', {
+        'templates/self.yaml': application('root', { path: 'apps' }),
+        'templates/web.yaml': application('web', { path: 'chart', helm: NO_UID }),
+      }),
+    });
+    expect(report.verdicts).toEqual(['Application/web web restricted-v2']);
+    expect(report.unjudged).toEqual([]);
+  });
+
+  it('ends a chart that installs ever new copies of itself', async () => {
+    const next = application('NAME', { path: 'apps' }).replaceAll('NAME', '"{{ .Release.Name }}x"');
+    const report = await checked(chartFiles('apps', 'apps', { 'templates/next.yaml': next }));
+    expect(reasonsOf(report)).toEqual([expect.stringContaining('past the limit')]);
+  });
+
+  it("gives each Flux cluster its own overlay's values, whatever it is called", async () => {
+    const patch = { patch: release({ values: { uid: null } }) };
+    const { verdicts, unjudged } = await checked({
+      ...CHART,
+      'clusters/one/apps.yaml': sync('apps', './apps/one'),
+      'clusters/test/apps.yaml': sync('apps', './apps/test'),
+      'apps/base/kustomization.yaml': 'resources: [web.yaml]',
+      'apps/base/web.yaml': release({ values: { uid: 1 } }),
+      'apps/one/kustomization.yaml': 'resources: [../base]',
+      'apps/test/kustomization.yaml': JSON.stringify({ resources: ['../base'], patches: [patch] }).replace(
+        'null',
+        '1000650000',
+      ),
+    });
+    expect(verdicts).toEqual([
+      'HelmRelease/web (clusters/one) shop-web null',
+      'HelmRelease/web (clusters/test) shop-web restricted-v2',
+    ]);
+    expect(unjudged).toEqual([]);
+  });
+
+  it("points at a deployer's patch for what it sets, and at the source for the rest", async () => {
+    const patches = [
+      { patch: pod('other') },
+      { target: { name: 'web' }, patch: '[{op: add, path: /spec/template/spec/hostPID, value: true}]' },
+    ];
+    const text = sync('apps', './apps', { targetNamespace: 'shop', patches });
+    const report = await checked({
+      'sync.yaml': text,
+      'apps/web.yaml': pod('web', AS_ROOT),
+      'apps/other.yaml': pod('other'),
+    });
+    const line = text.split('\n').findIndex((each) => each.includes('hostPID')) + 1;
+    expect(report.rejected.flatMap(({ at, also }) => [at, ...also]).sort()).toEqual([
+      'apps/web.yaml:11',
+      `sync.yaml:${line}`,
+    ]);
+    expect(report.workloads.map(({ namespace }) => namespace)).toEqual(['shop', 'shop']);
+  });
+
+  it("replaces a kustomization's prefix with the deployer's", async () => {
+    const { verdicts } = await checked({
+      'a.yaml': application('a', { path: 'web', kustomize: { namePrefix: 'new-' } }),
+      'web/kustomization.yaml': 'namePrefix: old-\nresources: [web.yaml]',
+      'web/web.yaml': pod('web'),
+    });
+    expect(verdicts).toEqual(['Application/a new-web restricted-v2']);
+  });
+
+  it('reads no path that leads out of the repository', async () => {
+    const outside = folderWith({
+      'web.yaml': pod('outside'),
+      'kustomization.yaml': 'kind: Component\nresources: [web.yaml]',
+    });
+    const root = enterFolderWith({
+      ...GIT,
+      'a.yaml': application('a', { path: 'link' }),
+      'b.yaml': application('b', { path: 'web', kustomize: { components: ['../link'] } }),
+      'c.yaml': application('c', { path: 'plain' }),
+      'web/kustomization.yaml': 'resources: []',
+      'plain/web.yaml': pod('inside'),
+    });
+    symlinkSync(outside, join(root, 'link'));
+    symlinkSync(join(outside, 'web.yaml'), join(root, 'plain/link.yaml'));
+    const report = await checkHere({ paths: ['a.yaml', 'b.yaml', 'c.yaml'] });
+    expect(report.verdicts).toEqual(['Application/c inside restricted-v2']);
+    expect(reasonsOf(report).filter((reason) => reason.includes('leads out'))).toHaveLength(3);
+  });
+
+  it("uses a Secret's values, and prints none", () => {
+    const secret = (name: string, text: string) =>
+      yamlOf({
+        apiVersion: 'v1',
+        kind: 'Secret',
+        metadata: { name, namespace: 'flux-system' },
+        stringData: { 'values.yaml': text },
+      });
+    const valuesFrom = ['one', 'two'].map((name) => ({ kind: 'Secret', name }));
+    const cwd = folderWith({
+      ...CHART,
+      'web.yaml': release({ valuesFrom }),
+      'one.yaml': secret('one', 'uid: 4321\npassword: hunter2'),
+      'two.yaml': secret('two', 'token: hunter2'),
+    });
+    expect(sccout(['check', '.'], { cwd }).stdout).toContain('HelmRelease/web');
+    for (const command of ['check . --verbose', 'check . --format json', 'audit .', 'fix .', 'explain .'])
+      expect(JSON.stringify(sccout(command.split(' '), { cwd }))).not.toContain('hunter2');
+  });
+
+  it('fixes the source of a deployed kustomization', () => {
+    const cwd = folderWith({
+      'sync.yaml': sync('apps', './web', { targetNamespace: 'shop' }),
+      'web/kustomization.yaml': 'resources: [web.yaml]',
+      'web/web.yaml': pod('web', 'securityContext: {runAsUser: 1001}'),
+    });
+    sccout(['fix', '.', '--write'], { cwd });
+    expect(readFileSync(join(cwd, 'web/web.yaml'), 'utf8')).not.toContain('1001');
+    expect(sccout(['check', '.'], { cwd }).status).toBe(0);
+  });
+
+  it.each([
+    ['a values file', { 'a.yaml': application('a', { path: 'chart', helm: { valueFiles: ['/admin/admin.yaml'] } }) }],
+    ['a source whose patch fails', { 'a.yaml': sync('a', './admin', { patches: [{ patch: pod('none') }] }) }],
+    ['a source', { 'a.yaml': application('a', { path: 'admin' }) }],
+  ])('audits the rights in %s', (_, files) => {
+    const cwd = folderWith({ ...CHART, ...files, 'admin/admin.yaml': ADMIN, 'admin/web.yaml': pod('web') });
+    expect(sccout(['audit', '.', '--verbose'], { cwd }).stdout).toContain('admin/admin.yaml');
+  });
+
+  it('compares two copies of a repository install by install', () => {
+    const copy = (folder: string, more: object) =>
+      Object.entries({
+        'clusters/one/a.yaml': application('web', { path: 'web' }),
+        'clusters/two/a.yaml': application('web', { path: 'web' }),
+        'web/web.yaml': pod('web'),
+        ...more,
+      }).map(([name, text]) => [`${folder}/${name}`, text]);
+    const cwd = folderWith(
+      Object.fromEntries([...copy('old', {}), ...copy('same', {}), ...copy('new', { 'web/admin.yaml': ADMIN })]),
+    );
+    expect(sccout(['diff', 'old', 'same'], { cwd }).status).toBe(0);
+    expect(sccout(['diff', 'old', 'new'], { cwd }).status).toBe(1);
+  });
+
+  it('pulls from a Helm repository only with a flag, and once', async () => {
+    const folder = folderWith(CHART);
+    execFileSync('sh', ['-c', 'helm package chart && helm repo index .'], { cwd: folder, stdio: 'pipe' });
+    const asked: string[] = [];
+    const server = createServer(({ url = '' }, response) => {
+      asked.push(url);
+      response.end(readFileSync(join(folder, url === '/index.yaml' ? url : 'web-1.0.0.tgz')));
+    }).listen(0, '127.0.0.1');
+    onTestFinished(() => void server.close());
+    await once(server, 'listening');
+    const source = {
+      repoURL: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+      chart: 'web',
+      targetRevision: '1.x',
+    };
+    const offline = await checked({
+      'a.yaml': application('a', { ...source, helm: NO_UID }),
+      'b.yaml': application('b', source),
+    });
+    expect([reasonsOf(offline), asked]).toEqual([Array(2).fill('its chart is in a remote repository'), []]);
+    for (const flag of ['allowNetwork', 'pull'])
+      expect((await checkHere({ [flag]: true })).verdicts).toEqual([
+        'Application/a a restricted-v2',
+        'Application/b b null',
+      ]);
+    expect(asked.filter((url) => url.endsWith('.tgz'))).toHaveLength(2);
+  });
+
+  it.skipIf(!hasRegistry)("pulls from a registry with the user's login", async () => {
+    const registry = await startRegistry();
+    onTestFinished(() => registry.stop());
+    const user = registry.user({ password: '' });
+    const env = { ...user, SSL_CERT_FILE: join(user.HOME, '.config/containers/certs.d', registry.host, 'ca.crt') };
+    const login = `helm registry login ${registry.host} -u tester --password-stdin`;
+    const push = `${login} && helm package chart && helm push web-1.0.0.tgz oci://${registry.host}/charts`;
+    execFileSync('sh', ['-c', push], { cwd: folderWith(CHART), env, input: PASSWORD, stdio: 'pipe' });
+    const source = { repoURL: `${registry.host}/charts`, chart: 'web' };
+    const cwd = folderWith({
+      'a.yaml': application('a', { ...source, targetRevision: '1.0.0' }),
+      'b.yaml': application('b', { ...source, targetRevision: '2.0.0' }),
+    });
+    const report = JSON.parse(sccout(['check', '.', '--pull', '--format', 'json'], { cwd, env }).stdout);
+    expect(report.workloads).toMatchObject([{ install: 'Application/a', admitted: false }]);
+    expect(reasonsOf(report)).toEqual(['its chart could not be pulled']);
+  });
+});
