@@ -81,7 +81,7 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))('following depl
   it('also judges by itself a chart that was named', async () => {
     const files = { ...CHART, 'a.yaml': application('a', { path: 'chart', helm: NO_UID }) };
     const { verdicts } = await checked(files, { paths: ['a.yaml', 'chart'] });
-    expect(verdicts).toEqual(['Application/a a restricted-v2', 'chart demo null']);
+    expect(verdicts).toEqual(['chart demo null', 'Application/a a restricted-v2']);
   });
 
   it.each([
@@ -151,7 +151,7 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))('following depl
   it("points at a deployer's patch for what it sets, and at the source for the rest", async () => {
     const patches = [
       { patch: pod('other') },
-      { target: { name: 'web' }, patch: '[{op: add, path: /spec/template/spec/hostPID, value: true}]' },
+      { target: { name: 'web' }, patch: '- {op: add, path: /spec/template/spec/hostPID, value: true}' },
     ];
     const text = sync('apps', './apps', { targetNamespace: 'shop', patches });
     const report = await checked({
@@ -176,6 +176,23 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))('following depl
     expect(verdicts).toEqual(['Application/a new-web restricted-v2']);
   });
 
+  it('lets a patch and a component work as in the kustomization itself', async () => {
+    const kustomize = { patches: [{ patch: pod('web', AS_ROOT) }], components: ['../extra'] };
+    const report = await checked({
+      'a.yaml': application('a', { path: 'web', kustomize }),
+      'web/kustomization.yaml': 'namespace: shop\nnamePrefix: my-\nresources: [web.yaml]',
+      'web/web.yaml': pod('web'),
+      'extra/kustomization.yaml':
+        'kind: Component\napiVersion: kustomize.config.k8s.io/v1alpha1\nresources: [job.yaml]',
+      'extra/job.yaml': pod('job', AS_ROOT),
+    });
+    expect(report.workloads.map(({ namespace, admitted }) => `${namespace} ${admitted}`)).toEqual([
+      'shop false',
+      'shop false',
+    ]);
+    expect(report.rejected.map(({ at }) => at)).toEqual([expect.stringMatching(/^a\.yaml:\d/), 'extra/job.yaml:11']);
+  });
+
   it('reads no path that leads out of the repository', async () => {
     const outside = folderWith({
       'web.yaml': pod('outside'),
@@ -193,7 +210,8 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))('following depl
     symlinkSync(join(outside, 'web.yaml'), join(root, 'plain/link.yaml'));
     const report = await checkHere({ paths: ['a.yaml', 'b.yaml', 'c.yaml'] });
     expect(report.verdicts).toEqual(['Application/c inside restricted-v2']);
-    expect(reasonsOf(report).filter((reason) => reason.includes('leads out'))).toHaveLength(3);
+    expect(report.problems.map(({ file }) => file)).toEqual(['b.yaml', 'plain/link.yaml']);
+    expect(report.unjudged).toContainEqual(expect.objectContaining({ file: 'a.yaml' }));
   });
 
   it("uses a Secret's values, and prints none", () => {
@@ -294,6 +312,6 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))('following depl
     });
     const report = JSON.parse(sccout(['check', '.', '--pull', '--format', 'json'], { cwd, env }).stdout);
     expect(report.workloads).toMatchObject([{ install: 'Application/a', admitted: false }]);
-    expect(reasonsOf(report)).toEqual(['its chart could not be pulled']);
+    expect(reasonsOf(report)).toEqual(['its chart could not be pulled', expect.stringContaining('a placeholder')]);
   });
 });

@@ -5,6 +5,7 @@ import type { InputError, Install } from '../../core/install.js';
 import { type Manifest, type Place, placeOf } from '../../core/manifest.js';
 import { type FieldPath, startsWith, valueAt } from '../../k8s/field-path.js';
 import { isRecord, type KubeObject } from '../../k8s/object.js';
+import { allManifestsOf } from './merged.js';
 
 export type Transform = (manifests: Manifest[]) => Promise<Manifest[] | InputError>;
 
@@ -41,6 +42,9 @@ function derivedEditor(inner: Editor, install: Install, transform: Transform, pl
     async with(edits) {
       if (edits.some((edit) => 'place' in edit && isDeployers(edit.place)))
         return { editFailure: 'a patch of the deployer sets the field' };
+      const own = new Set(allManifestsOf(inner.install).map(({ origin }) => origin.document));
+      if (edits.some((edit) => 'place' in edit && edit.place.document.trace && !own.has(edit.place.document)))
+        return { editFailure: 'a component of the deployer adds the object' };
       const next = await inner.with(edits);
       if ('editFailure' in next) return next;
       const again = await transformed(next.install, transform);

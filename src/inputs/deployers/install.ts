@@ -33,7 +33,7 @@ async function loadSource(
   const steps = overlays
     .filter(({ fields }) => Object.keys(fields).length > 0)
     .map((overlay) => ({
-      transform: overlaying(overlay, isChart ? options.repository.root : source.path, options),
+      transform: overlaying(overlay, isChart ? undefined : source.path, options, result.install.isPartial),
       places: [overlay.at],
     }));
   let { install } = result;

@@ -1,21 +1,20 @@
 import { isAbsolute, join, posix } from 'node:path';
 import type { Overlay } from '../../core/deployed.js';
-import type { InputError } from '../../core/install.js';
+import type { InputError, Install } from '../../core/install.js';
 import type { Manifest, Place } from '../../core/manifest.js';
-import { host, withHost } from '../../host/host.js';
+import { type Host, host, withHost } from '../../host/host.js';
 import { overlayHost } from '../../host/overlay.js';
 import { realPathOf } from '../../host/paths.js';
 import type { FieldPath } from '../../k8s/field-path.js';
 import { isRecord, type KubeObject, nameOf } from '../../k8s/object.js';
 import { toYamlStream } from '../../yaml/write.js';
 import { writtenAt } from '../editing/written-at.js';
-import { buildKustomization } from '../kustomize/build.js';
+import { buildKustomization, installsOf } from '../kustomize/build.js';
 import { buildProblem, leftOutError } from '../kustomize/failure.js';
-import { KUSTOMIZATION_FILES } from '../kustomize/names.js';
 import { readSources } from '../kustomize/sources.js';
-import { isLeftOut } from '../kustomize/stage.js';
+import { asTargetedPatches, isLeftOut } from '../kustomize/stage.js';
 import { KustomizeTree } from '../kustomize/tree.js';
-import { renderedManifests } from '../parsing/rendered.js';
+import { renderedManifests, scalarAt } from '../parsing/rendered.js';
 import { changedTo, type Transform } from './derived.js';
 import { withFormerNames } from './former-names.js';
 import type { SourceOptions } from './source.js';
@@ -28,13 +27,17 @@ const INDEX = 'sccoutIndex';
 const fromBelow = (path: unknown): unknown =>
   typeof path !== 'string' || isAbsolute(path) || /:\/\/|@/.test(path) ? path : posix.join('..', path);
 
-function kustomizationOf({ components, patches, ...fields }: Overlay['fields']): string {
+function kustomizationOf({ components, patches, ...fields }: Overlay['fields'], isPartial: boolean): string {
+  // What a patch is for may be in the part of the source that is missing.
+  const targeted = (entry: unknown): unknown[] => (isPartial ? asTargetedPatches(entry, () => undefined) : [entry]);
   return JSON.stringify({
     ...fields,
     resources: ['objects.yaml'],
     components: Array.isArray(components) ? components.map(fromBelow) : undefined,
     patches: Array.isArray(patches)
-      ? patches.map((each: unknown) => (isRecord(each) && each.path ? { ...each, path: fromBelow(each.path) } : each))
+      ? patches
+          .flatMap(targeted)
+          .map((each: unknown) => (isRecord(each) && each.path ? { ...each, path: fromBelow(each.path) } : each))
       : undefined,
   });
 }
@@ -72,9 +75,17 @@ function placeIn({ fields: { patches }, at }: Overlay, object: KubeObject, path:
   return index === undefined ? at : { document: at.document, path: [...at.path, 'patches', index, 'patch'] };
 }
 
-/** Has Kustomize lay a deployer's fields over objects, under the guards of any other kustomization. */
-export function overlaying({ fields, at }: Overlay, base: string, options: SourceOptions): Transform {
-  const path = join(realPathOf(base), FOLDER);
+/**
+ * Has Kustomize lay a deployer's fields over objects, under the guards of any other kustomization. `base` is the folder
+ * that they came of, unless a chart rendered them.
+ */
+export function overlaying(
+  { fields, at }: Overlay,
+  base: string | undefined,
+  options: SourceOptions,
+  isPartial = false,
+): Transform {
+  const path = join(realPathOf(base ?? options.repository.root), FOLDER);
   const name = options.repository.nameOf(path);
   const problem = ({ message, help }: Pick<InputError, 'message' | 'help'>): InputError => {
     const { file, line, column } = at.document.isRendered
@@ -82,7 +93,7 @@ export function overlaying({ fields, at }: Overlay, base: string, options: Sourc
       : writtenAt(at).position;
     return { file, line, column, title: "the deployer's patches cannot be applied", message, help };
   };
-  const build = async (manifests: Manifest[]): ReturnType<Transform> => {
+  const build = async (manifests: Manifest[], files: Host): ReturnType<Transform> => {
     const tree = await KustomizeTree.read([{ name, path }]);
     for (const own of tree.ownPaths()) options.take(own);
     const sources = readSources(tree.at(path)!);
@@ -93,29 +104,32 @@ export function overlaying({ fields, at }: Overlay, base: string, options: Sourc
     const output = await buildKustomization(sources, options.allowNetwork);
     if ('failure' in output)
       return problem({ ...buildProblem(output, sources.top), help: 'mend them; they are applied with Kustomize' });
+    const trace: Install['trace'] = (places) =>
+      withHost(files, () => installsOf(sources, output.documents, options.allowNetwork)[0]!.trace!(places));
     return renderedManifests(output.documents).manifests.map(({ object: { [INDEX]: index, ...object }, origin }) => {
       const before = typeof index === 'number' ? manifests[index] : undefined;
+      if (before)
+        return changedTo(before, restored(object as KubeObject, before.object), (field) =>
+          placeIn({ fields, at }, before.object, field),
+        );
       // A component may add objects of its own.
-      if (!before) return { object: object as KubeObject, origin };
-      return changedTo(before, restored(object as KubeObject, before.object), (field) =>
-        placeIn({ fields, at }, before.object, field),
-      );
+      origin.document.trace = trace;
+      return { object: object as KubeObject, origin };
     });
   };
   return async (manifests) => {
-    const folder = { name: options.repository.nameOf(base), path: realPathOf(base) };
     const usesNames = Object.keys(fields).some((key) =>
       /^(?:patches|namePrefix|nameSuffix|components|replicas)/.test(key),
     );
-    const top =
-      usesNames &&
-      KUSTOMIZATION_FILES.some((file) => host().exists(join(base, file))) &&
-      (await KustomizeTree.read([folder])).at(folder.path);
+    const folder = base && usesNames && { name: options.repository.nameOf(base), path: realPathOf(base) };
+    const top = folder ? (await KustomizeTree.read([folder])).at(folder.path) : undefined;
     const objects = manifests.map(({ object }) => (top ? withFormerNames(object, top, fields) : object));
-    const files = [
-      [join(path, 'kustomization.yaml'), kustomizationOf(fields)],
+    // The kustomization's own namespace also holds for what a component adds.
+    const namespace = (fields.components && scalarAt(top?.document?.value, 'namespace')) || undefined;
+    const files = overlayHost(host(), [
+      [join(path, 'kustomization.yaml'), kustomizationOf({ namespace, ...fields }, isPartial)],
       [join(path, 'objects.yaml'), toYamlStream(objects.map(staged))],
-    ] as const;
-    return withHost(overlayHost(host(), files), () => build(manifests));
+    ]);
+    return withHost(files, () => build(manifests, files));
   };
 }

@@ -26,7 +26,7 @@ import { type Kustomization, nameFrom } from './tree.js';
 type TextOf = (file: string) => string | undefined;
 
 /** Kustomize fails on a patch whose object is not there, unless it finds the object through a `target`. */
-function asTargetedPatches(entry: unknown, textOf: TextOf): unknown[] {
+export function asTargetedPatches(entry: unknown, textOf: TextOf): unknown[] {
   if (valueAt(entry, ['target'])) return [entry];
   const file = typeof entry === 'string' ? entry : scalarAt(entry, 'path');
   const text = file ? textOf(file) : scalarAt(entry, 'patch');
