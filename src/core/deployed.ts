@@ -24,6 +24,8 @@ export interface ChartSource {
   /** The map that takes values and patches, whether or not it is written: Argo CD's `helm`, or a HelmRelease's `spec`. */
   at: Place;
   releaseName: string;
+  /** What the chart is told that its namespace is, if that is not where its objects go. */
+  namespace?: string;
   values: ValuesLayer[];
   /** Set if the first layer takes the place of the chart's own `values.yaml`. */
   replacesDefaults?: boolean;
@@ -86,5 +88,8 @@ export interface Deployer {
   installsOf(manifest: Manifest, context: DeployContext): Promise<DeployedInstall[] | undefined>;
 }
 
-/** By `objectKey`, the deployers of an install: nothing for one that was followed, or else why it was not. */
+/**
+ * By `objectKey`, the deployers of an install: nothing for one that was followed, or else why it was not.
+ * Loose files may hold namesakes, so theirs are also listed under `FILE KEY`.
+ */
 export type Followed = Map<string, { reason: string; help: string } | undefined>;

@@ -28,7 +28,9 @@ export function unjudgedObjects(simulation: Simulation): UnjudgedObject[] {
     const contents = isJudged(manifest.object) ? contentsOfItems(manifest) : contentsOf(manifest.object);
     if (contents?.holds === 'pods' && isJudgedAsSample(simulation, manifest)) return [];
     const { followed } = simulation.expanded.settings;
-    const key = followed && indirectKindOf(manifest.object) ? objectKey(manifest.object) : '';
+    const name = followed && indirectKindOf(manifest.object) ? objectKey(manifest.object) : '';
+    const inFile = `${manifest.origin.document.file} ${name}`;
+    const key = followed?.has(inFile) ? inFile : name;
     if (followed?.has(key) && !followed.get(key)) return [];
     return contents ? { ...contents, ...followed?.get(key), manifest, content: manifest.object } : [];
   });

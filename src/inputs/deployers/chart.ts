@@ -156,7 +156,7 @@ export async function loadChartSource(
   const requests = options.releases.map((release) => ({
     ...given,
     release,
-    namespace: options.namespace,
+    namespace: source.namespace ?? options.namespace,
     name: source.releaseName,
     allowNetwork: options.allowNetwork,
     clusterApis: apisOf(options.clusterKindsOn?.(release) ?? []),

@@ -138,7 +138,8 @@ export class Follower {
     );
     const followed: Followed = new Map();
     for (const holder of unique(deployers.map(holderOf)))
-      for (const [key, why] of this.#followed.get(holder) ?? []) followed.set(key, followed.get(key) ?? why);
+      for (const [key, why] of this.#followed.get(holder) ?? [])
+        followed.set(key, followed.get(key) ?? why).set(`${holder} ${key}`, why);
     yield* this.#drain();
     // Nothing is left to judge in loose files that hold only deployers.
     const isSpent = deployers.length === manifests.length && deployers.every((each) => followed.has(this.#keyOf(each)));

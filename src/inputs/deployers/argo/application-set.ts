@@ -2,12 +2,12 @@ import { uniqueBy } from '../../../core/collections.js';
 import type { DeployContext, DeployedInstall, UnknownSource } from '../../../core/deployed.js';
 import type { Manifest } from '../../../core/manifest.js';
 import type { FieldPath } from '../../../k8s/field-path.js';
-import { isRecord, type KubeObject, nameOf } from '../../../k8s/object.js';
+import { type KubeObject, nameOf } from '../../../k8s/object.js';
 import { installOfApplication } from './application.js';
 import { limited, parametersOf, typeOf } from './generators.js';
 import { parsed } from './repository.js';
 import { filled, type Parameters, STAND_IN } from './template.js';
-import { NotFollowed, unknownSourceOf, Written } from './written.js';
+import { NotFollowed, unknownSourceOf, withoutEmpty, Written } from './written.js';
 
 /** The fields of a template that decide what is installed. The others may use anything. */
 const DECIDING = ['source', 'sources', 'sourceHydrator', 'syncPolicy'];
@@ -17,15 +17,6 @@ const NAMING: readonly FieldPath[] = [
   ['spec', 'project'],
   ['spec', 'destination'],
 ];
-
-/** A generator's template overrides the set's only with what is not empty, since it must have fields that it does not mean. */
-function withoutEmpty(value: unknown): unknown {
-  if (!isRecord(value)) return value;
-  const entries = Object.entries(value).map(([key, item]) => [key, withoutEmpty(item)] as const);
-  return Object.fromEntries(
-    entries.filter(([, item]) => item && (typeof item !== 'object' || Object.keys(item).length > 0)),
-  );
-}
 
 function applicationOf(set: Written, template: Written, parameters: Parameters): Written {
   const [name, project, destination] = NAMING.map((path) => filled(template.get(...path), parameters, true).value);
@@ -59,6 +50,7 @@ export async function installsOfSet(manifest: Manifest, context: DeployContext):
   const unknown: UnknownSource[] = [];
   for (const generator of spec.get('generators').items) {
     const own = generator.get(typeOf(generator), 'template');
+    // A generator's template must have fields that it does not mean, so empty ones do not count.
     const template = spec.get('template').patchedBy(new Written(withoutEmpty(own.value), own.placeOf));
     for (const parameters of await parametersOf(generator, generation)) {
       try {

@@ -94,7 +94,10 @@ describe('an Application', () => {
       'chart/.argocd-source.yaml': 'path: apps/web\nhelm: {releaseName: one, skipCrds: true}',
       'chart/.argocd-source-shop.yaml': 'helm: {releaseName: two}',
     };
-    const [{ sources }] = await installsOf([argo('Application', { source: { repoURL, path: 'chart' } })], files);
+    const [{ sources }] = await installsOf(
+      [argo('Application', { source: { repoURL, path: 'chart', directory: { recurse: false } } })],
+      files,
+    );
     expect(sources).toMatchObject([{ chart: { path: 'chart' }, releaseName: 'two', skipsCrds: true }]);
   });
 
@@ -126,7 +129,7 @@ describe('an Application', () => {
     [{ path: 'absent' }, 'no folder absent'],
     [{ path: '../..' }, 'leads out'],
     [{ path: 'chart', plugin: {} }, 'a plugin'],
-    [{ path: 'chart', helm: {}, kustomize: {} }, 'has both'],
+    [{ path: 'chart', helm: { releaseName: 'a' }, directory: { recurse: true } }, 'has both'],
     [{ path: 'chart', helm: { valueFiles: ['https://files.example/a.yaml'] } }, 'at a URL'],
     [{ path: 'chart', helm: { valueFiles: ['../../*/a.yaml'] } }, 'leads out'],
     [{ path: 'chart', helm: { fileParameters: [{ name: 'a', path: '/.git/config' }] } }, 'into .git'],

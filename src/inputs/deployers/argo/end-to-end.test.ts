@@ -61,6 +61,27 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))('what Argo CD d
     expect(JSON.stringify(report.assumptions)).toContain('the revision v2');
   });
 
+  it("tells a chart the namespace of its options, and sends the rest to the destination's", async () => {
+    const templates = {
+      'templates/a.yaml': yamlOf(deployment({}, {}, { name: 'a', namespace: '{{ .Release.Namespace }}' })),
+      'templates/b.yaml': yamlOf(deployment({}, {}, { name: 'b' })),
+    };
+    const files = {
+      ...chartFiles('chart', 'widget', templates),
+      'app.yaml': application({ path: 'chart', helm: { namespace: 'own' } }),
+    };
+    expect((await checked(files)).workloads.map(({ namespace }) => namespace).sort()).toEqual(['own', 'team']);
+  });
+
+  it('is named as unjudged only in the file whose Application was not followed', async () => {
+    const files = {
+      ...CHART,
+      'dev/app.yaml': application({ path: 'chart' }),
+      'prod/app.yaml': application({ path: 'absent' }),
+    };
+    expect((await checked(files)).unjudged.map(({ file }) => file)).toEqual(['prod/app.yaml']);
+  });
+
   describe('with hooks', () => {
     const job = {
       apiVersion: 'batch/v1',

@@ -94,6 +94,7 @@ export async function chartSourceOf(build: Build, helm: Written, chart: Chart): 
     type: 'chart',
     chart,
     at: helm.at,
+    namespace: helm.get('namespace').text || undefined,
     releaseName: helm.get('releaseName').text || build.name,
     values: [...fileLayers(build, helm, chart), ...inlineLayers(helm), ...(await setLayers(build, helm, chart))],
     skipsCrds: helm.get('skipCrds').isTrue,

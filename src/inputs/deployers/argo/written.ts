@@ -67,6 +67,15 @@ export function merged(base: unknown, patch: unknown): unknown {
   return Object.fromEntries(entries);
 }
 
+/** Without the fields that Go cannot tell from absent ones. */
+export function withoutEmpty(value: unknown): unknown {
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).map(([key, item]) => [key, withoutEmpty(item)] as const);
+  return Object.fromEntries(
+    entries.filter(([, item]) => item && (typeof item !== 'object' || Object.keys(item).length > 0)),
+  );
+}
+
 /** Thrown where it shows that a source cannot be followed. */
 export class NotFollowed extends Error {
   readonly source: UnknownSource;

@@ -12,7 +12,10 @@ function chartOfSpec(spec: Part, context: DeployContext): Found {
   const ref = spec.at('sourceRef');
   const name = spec.text('chart');
   if (!name)
-    return spec.unknown('it names no chart', 'set chart.spec.chart or chartRef, or give the overlay that does');
+    return spec.unknown(
+      'it names no chart',
+      'set chart.spec.chart or chartRef, or give the overlay that does as a path',
+    );
   const isOptional = spec.isOn('ignoreMissingValuesFiles');
   const files = [spec.at('valuesFile'), ...spec.items('valuesFiles')].filter((file) => file.text());
   const replacesDefaults = files.length > 0;
