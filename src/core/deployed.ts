@@ -41,6 +41,8 @@ export interface FolderSource {
   /** Globs, from `path`. */
   include?: string;
   exclude?: string;
+  /** The deployer leaves out a file that holds this text. */
+  skipMarker?: string;
   /** Set if the deployer writes a kustomization where there is none, of the YAML files that it `takes`. */
   generates?: { takes: (path: string) => boolean };
   overlay?: Overlay;

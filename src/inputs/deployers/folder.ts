@@ -95,15 +95,21 @@ function listed({ path: top, recurse, include, exclude, generates }: FolderSourc
   return listing;
 }
 
-async function readFiles(name: string, files: readonly FoundFile[], options: SourceOptions): Promise<RenderResult[]> {
+async function readFiles(
+  { path, skipMarker }: FolderSource,
+  files: readonly FoundFile[],
+  options: SourceOptions,
+): Promise<RenderResult[]> {
   const read = [];
   for (const file of files) {
+    const text = await readText(file.name, file.path);
+    if (skipMarker && typeof text === 'string' && text.includes(skipMarker)) continue;
     options.take(file.path);
-    read.push(await classifyInBundle(parseFile(file, await readText(file.name, file.path))));
+    read.push(await classifyInBundle(parseFile(file, text)));
   }
   const install: Install = {
     ...installOf(
-      name,
+      options.repository.nameOf(path),
       'manifests',
       read.flatMap(({ manifests }) => manifests),
     ),
@@ -120,8 +126,7 @@ export async function loadFolderSource(source: FolderSource, options: SourceOpti
   if (hasKustomization(source.path))
     return resultOf(await buildFolder(source.path, options, source.overlay), 'kustomize');
   const { files, kustomizations, results } = listed(source, options);
-  if (files.length > 0 || kustomizations.length === 0)
-    results.push(...(await readFiles(options.repository.nameOf(source.path), files, options)));
+  if (files.length > 0 || kustomizations.length === 0) results.push(...(await readFiles(source, files, options)));
   for (const folder of kustomizations) results.push(...(await buildFolder(folder, options)));
   return resultOf(results, 'kustomize');
 }

@@ -4,11 +4,13 @@ import type { Manifest } from '../../../core/manifest.js';
 import type { FieldPath } from '../../../k8s/field-path.js';
 import { type KubeObject, nameOf } from '../../../k8s/object.js';
 import { installOfApplication } from './application.js';
-import { limited, parametersOf, typeOf } from './generators.js';
+import { MAX_APPLICATIONS, parametersOf, typeOf } from './generators.js';
 import { parsed } from './repository.js';
-import { filled, type Parameters, STAND_IN } from './template.js';
+import { filled, GENERATE_IT, type Parameters, STAND_IN } from './template.js';
 import { NotFollowed, unknownSourceOf, withoutEmpty, Written } from './written.js';
 
+/** Of all the Applications of one set, as JSON. */
+const MAX_CHARACTERS = 16_000_000;
 /** The fields of a template that decide what is installed. The others may use anything. */
 const DECIDING = ['source', 'sources', 'sourceHydrator', 'syncPolicy'];
 /** Those that only say what it is called and where it goes, so that a stand-in will do for what is not known. */
@@ -48,14 +50,19 @@ export async function installsOfSet(manifest: Manifest, context: DeployContext):
   const generation = { context, isGoTemplate: spec.get('goTemplate').isTrue, depth: 0 };
   const installs: DeployedInstall[] = [];
   const unknown: UnknownSource[] = [];
-  for (const generator of spec.get('generators').items) {
+  let size = 0;
+  generators: for (const generator of spec.get('generators').items) {
     const own = generator.get(typeOf(generator), 'template');
     // A generator's template must have fields that it does not mean, so empty ones do not count.
     const template = spec.get('template').patchedBy(new Written(withoutEmpty(own.value), own.placeOf));
     for (const parameters of await parametersOf(generator, generation)) {
+      if (installs.length + unknown.length >= MAX_APPLICATIONS || size > MAX_CHARACTERS) {
+        unknown.push(new NotFollowed(spec, 'what it generates is past the limit for one set', GENERATE_IT).source);
+        break generators;
+      }
       try {
-        limited(installs, spec);
         const application = applicationOf(set, template, parameters);
+        size += JSON.stringify(application.value).length;
         const deployer = { object: application.value as KubeObject, origin: spec.get('template').at };
         const install = await installOfApplication(deployer, context, application);
         const isSelected = parameters.unknown.length > 0 && install.cluster === STAND_IN;

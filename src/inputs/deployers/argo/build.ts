@@ -10,6 +10,7 @@ export interface Build {
   context: DeployContext;
 }
 
+const MAX_EXPANDED = 10_000;
 const VARIABLE = /\$(?:\{([^{}]*)\}|([*#$@!?\d-]|\w+))/g;
 
 /** Puts in the build environment. As in a shell, any other variable is empty, and `$$` is a dollar sign. */
@@ -28,7 +29,12 @@ export function expanded({ name, spec, source }: Build, text: string): string {
     ['ARGOCD_APP_SOURCE_PATH', source.get('path').text],
     ['ARGOCD_APP_SOURCE_TARGET_REVISION', source.get('targetRevision').text],
   ]);
-  return text.replace(VARIABLE, (_, braced?: string, bare?: string) => variables.get(braced ?? bare!) ?? '');
+  let size = 0;
+  return text.replace(VARIABLE, (_, braced?: string, bare?: string) => {
+    const value = variables.get(braced ?? bare!) ?? '';
+    if ((size += value.length) <= MAX_EXPANDED) return value;
+    throw new NotFollowed(source, 'its variables fill in too much text', 'use fewer of them');
+  });
 }
 
 /** The address is not repeated, since it may hold a token. */

@@ -236,6 +236,13 @@ describe('an ApplicationSet', () => {
     ]);
   });
 
+  it('stops when its Applications grow too large', async () => {
+    const matrix = { generators: [list({ a: 'x'.repeat(900_000) }), list(...Array(99).fill({}))] };
+    const source = { repoURL, path: 'chart', helm: { values: 'a: {{a}}' } };
+    const installs = await generated([{ matrix }], template('x', '', { source }));
+    expect(installs.at(-1).sources[0].reason).toContain('past the limit');
+  });
+
   it('follows a template that needs only the destination of the clusters', async () => {
     const clusters = (env: string) => ({ clusters: { selector: { matchLabels: { env } }, values: { app: 'web' } } });
     const own = template('{{.name}}-shop', 'apps/{{.values.app}}{{ .suffix | default "" }}', {

@@ -53,6 +53,7 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))('what Argo CD d
   it("has a later source's object in the place of an earlier one's", async () => {
     const report = await checked({
       'one/app.yaml': yamlOf(deployment({ hostNetwork: true })),
+      'two/skipped.yaml': '# +argocd:skip-file-rendering\n{{ not YAML',
       'two/app.yaml': yamlOf(deployment({}, {}, { namespace: 'team' })),
       'app.yaml': application({ path: 'one' }, { path: 'two', targetRevision: 'v2' }),
     });

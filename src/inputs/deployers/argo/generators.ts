@@ -24,7 +24,7 @@ export interface Generation {
   outer?: Parameters;
 }
 
-export function limited<T>(items: T[], generator: Written): T[] {
+function limited<T>(items: T[], generator: Written): T[] {
   if (items.length <= MAX_APPLICATIONS) return items;
   throw new NotFollowed(generator, `it generates more than the limit of ${MAX_APPLICATIONS} Applications`, GENERATE_IT);
 }

@@ -1,6 +1,7 @@
 /** What a star matches: anything, anything within one name, or that with `**` for any number of folders. */
 export type Stars = 'cross-folders' | 'within-name' | 'double';
 
+const MAX_PATTERN = 4096;
 const STEP = /\*\*\/|\*+|\[[!^]?[^\]]+\]|\\?[^]/g;
 
 export const isGlob = (path: string): boolean => /[*?[]/.test(path);
@@ -20,6 +21,7 @@ function isInClass(step: string, character: string): boolean {
 
 /** Takes time in step with the two lengths, where a regular expression could take years over a pattern of many stars. */
 export function matchesGlob(pattern: string, text: string, stars: Stars): boolean {
+  if (pattern.length > MAX_PATTERN) return false;
   const steps = pattern.match(stars === 'double' ? STEP : /\*+|\[[!^]?[^\]]+\]|\\?[^]/g) ?? [];
   // Whether the steps so far can take up the text before each offset.
   let reached = Array.from({ length: text.length + 1 }, (_, offset) => offset === 0);

@@ -35,8 +35,9 @@ function toolOf(source: Written, folder: string): (typeof TOOLS)[number] {
 }
 
 function directoryOf(directory: Written, folder: string): FolderSource {
+  const skipMarker = '+argocd:skip-file-rendering';
   const [include, exclude] = ['include', 'exclude'].map((key) => directory.get(key).text || undefined);
-  return { type: 'folder', path: folder, recurse: directory.get('recurse').isTrue, include, exclude };
+  return { type: 'folder', path: folder, recurse: directory.get('recurse').isTrue, include, exclude, skipMarker };
 }
 
 /** A chart of a Helm repository or a registry, if the source is one. */

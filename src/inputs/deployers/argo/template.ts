@@ -75,6 +75,7 @@ function filledActions(field: Written, parameters: Parameters, takesStandIn: boo
 
 /** Fills in every key and text of a field. With `takesStandIn`, what cannot be known is given a name. */
 export function filled(field: Written, parameters: Parameters, takesStandIn = false): Written {
+  let size = 0;
   const fill = (part: Written): unknown => {
     const { value } = part;
     if (Array.isArray(value)) return part.items.map(fill);
@@ -84,7 +85,9 @@ export function filled(field: Written, parameters: Parameters, takesStandIn = fa
       );
     if (typeof value !== 'string' || !value.includes('{{')) return value ?? null;
     try {
-      return (parameters.isGoTemplate ? filledActions : filledTags)(part, parameters, takesStandIn);
+      const text = (parameters.isGoTemplate ? filledActions : filledTags)(part, parameters, takesStandIn);
+      if ((size += text.length) > MAX_FILLED) throw new TemplateFault(FILLS_TOO_MUCH, 0);
+      return text;
     } catch (error) {
       if (!(error instanceof TemplateFault)) throw error;
       throw new NotFollowed(part, `its template cannot be filled in: ${error.message}`, GENERATE_IT);
