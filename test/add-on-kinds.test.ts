@@ -118,6 +118,20 @@ describe('pod templates', () => {
     expect(workloads).toMatchObject([{ admitted: true }]);
   });
 
+  test('a workload beside an ACM policy has none of its grants', async () => {
+    const templates = [{ complianceType: 'musthave', objectDefinition: stockGrant('privileged') }];
+    const policy = custom('policy.open-cluster-management.io/v1')('ConfigurationPolicy', {
+      remediationAction: 'enforce',
+      namespaceSelector: { include: ['demo'] },
+      'object-templates': templates,
+    });
+    const rollout = argo('Rollout', { template: { spec: podSpec({ serviceAccountName: 'app' }, PRIVILEGED) } });
+    const { findings } = await checkObjects([policy, rollout, account()]);
+    expect(findings).toMatchObject([
+      { rule: 'scc/rejected', help: expect.stringContaining('add-scc-to-user privileged') },
+    ]);
+  });
+
   test('fix and generate scc write into the template', async () => {
     const { sccs, find } = await fixed([knative('Service', { template: template(FIXED_UID) })]);
     expect([sccs, find('Service').spec.template.spec.containers[0].securityContext]).toEqual([

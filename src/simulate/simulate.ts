@@ -4,8 +4,9 @@ import { groupBy, unique } from '../core/collections.js';
 import type { Manifest } from '../core/manifest.js';
 import type { Namespace } from '../k8s/namespace.js';
 import { type NamespacedRef, refKey, refOf } from '../k8s/object.js';
-import { workloadKindOf } from '../k8s/workload.js';
+import { type WorkloadKind, workloadKindOf } from '../k8s/workload.js';
 import { releaseOf } from '../releases/release.js';
+import { onTheHub } from './acm/hub.js';
 import { installAddOns, judgeAddOn } from './add-ons/judge.js';
 import type { KnownCluster } from './cluster/known-cluster.js';
 import { identityOf, withoutRepeats } from './duplicates.js';
@@ -32,10 +33,8 @@ function createProject(state: ClusterState, { object }: PreparedNamespace, clust
     state.put({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace, name } });
 }
 
-export function judgeWorkload(simulation: Simulation, manifest: Manifest): JudgedWorkload[] {
+function judgeBuiltIn(simulation: Simulation, manifest: Manifest, kind: WorkloadKind): JudgedWorkload[] {
   const { expanded, scenario, state, refused, operands, operator, manifestOf } = simulation;
-  const kind = workloadKindOf(manifest.object);
-  if (!kind) return judgeAddOn(simulation, manifest);
   const ref = refOf(manifest.object) as NamespacedRef;
   const isOperand = operands.has(manifest);
   // `oc get all` prints a Deployment, its ReplicaSets and their Pods, which are one workload.
@@ -56,6 +55,12 @@ export function judgeWorkload(simulation: Simulation, manifest: Manifest): Judge
   const scc = answer.allowed ? answer.trace.scc?.chosen : undefined;
   const workload = { ...request, manifest, ref, isOperand, answer, scc };
   return [inItsTurn(simulation, workload, (part) => simulate(part, scenario, []))];
+}
+
+export function judgeWorkload(simulation: Simulation, manifest: Manifest): JudgedWorkload[] {
+  const kind = workloadKindOf(manifest.object);
+  const workloads = kind ? judgeBuiltIn(simulation, manifest, kind) : judgeAddOn(simulation, manifest);
+  return workloads.map((each) => onTheHub(simulation, each, (part) => simulate(part, simulation.scenario, [])));
 }
 
 /** All install modes share these, so that a workload is the same in each. */

@@ -35,6 +35,8 @@ export interface JudgedWorkload extends PodRequest {
   scc?: string;
   /** Set if the answer is what it is because of the order in which Helm creates and deletes objects. */
   turn?: Turn;
+  /** Set if it stands beside policies that grant rights: its cluster, which lacks those grants. */
+  hub?: ClusterState;
 }
 
 export interface RefusedWrite extends Refused {

@@ -58,10 +58,10 @@ export function runningAs(simulation: Simulation, workload: JudgedWorkload, pod:
 /** Every way in which a workload's pod may use an SCC: through its own account, and through whoever asks for it. */
 export function accessesOf(
   simulation: Simulation,
-  { ref: { namespace }, account, creator }: JudgedWorkload,
+  { ref: { namespace }, account, creator, hub }: JudgedWorkload,
   scc: Scc,
 ): SccAccess[] {
-  const { rbac, sccs } = simulation.state;
+  const { rbac, sccs } = hub ?? simulation.state;
   const find = (): SccAccess[] =>
     [
       sccUser(rbac, 'serviceaccount', podIdentity(namespace, account), namespace),
@@ -70,7 +70,7 @@ export function accessesOf(
   const { name } = scc.metadata;
   // Only a stored SCC is known by its name.
   return sccs.get(name) === scc
-    ? perSimulation(simulation, ['accesses', name, namespace, account, creator], find)
+    ? perSimulation(simulation, ['accesses', name, namespace, account, creator, Boolean(hub)], find)
     : find();
 }
 

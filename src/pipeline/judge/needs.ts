@@ -6,6 +6,7 @@ import { groupOf, isKind, type KubeObject, nameOf, objectKey, refKey } from '../
 import { isBinding, isRole, parseAccountUsername, roleRefOf } from '../../k8s/rbac.js';
 import { isScc, REQUIRED_SCC_ANNOTATION, SCC_KIND } from '../../k8s/scc.js';
 import { templateOf } from '../../k8s/workload.js';
+import { accountsOfAddOn } from '../../simulate/add-ons/accounts.js';
 import { isOlmKind } from '../../simulate/olm/subscription.js';
 
 /** Without a name, it stands for a group that takes in service accounts. */
@@ -110,6 +111,7 @@ export function needsOf(object: KubeObject): string[] {
     `kind ${groupOf(apiVersion)}/${kind}`,
     refKey({ kind: 'Namespace', name: namespace ?? (kind === 'Namespace' ? nameOf(object) : '') }),
     ...(pod ? needsOfAccount({ namespace, name }) : []),
+    ...accountsOfAddOn(object).flatMap((each) => needsOfAccount({ namespace, name: each })),
     ...(kind === 'ServiceAccount' ? needsOfAccount({ namespace, name: nameOf(object) }) : []),
     ...(required ? [sccKey(required)] : []),
     ...drivers.map((driver) => refKey({ kind: 'CSIDriver', name: String(driver) })),

@@ -57,10 +57,14 @@ export function resolve(reference: Field, usual: string, reading: Reading): Fiel
     reading.skip(reference, `it runs a ${usual} that a resolver fetches`, `give that ${usual} as a path of its own`);
     return undefined;
   }
+  if (!(reference.at('apiVersion').text ?? 'tekton.dev/').startsWith('tekton.dev/')) {
+    reading.skip(reference, 'it runs a custom task', 'check the workloads that its controller makes');
+    return undefined;
+  }
   const params = new Map(passedBy(reference, new Map()));
   const target = resolver
     ? { kind: usual, name: params.get('name'), namespace: params.get('namespace') }
-    : { kind: reference.at('kind').text ?? usual, name: reference.at('name').text };
+    : { kind: reference.at('kind').text === 'ClusterTask' ? 'ClusterTask' : usual, name: reference.at('name').text };
   return reading.find(reference, { group: 'tekton.dev', ...target });
 }
 
