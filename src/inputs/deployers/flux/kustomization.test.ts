@@ -137,6 +137,18 @@ describe.skipIf(!hasProgram('kustomize'))("Flux's Kustomization", { timeout: 60_
       expect(report.findings.map(({ rule }) => rule)).toEqual(['scc/rejected']);
     });
 
+    it('says that an ID is not set, and judges the pod without it', async () => {
+      const report = await deploying({ postBuild: { substitute: { other: 'x' } } }, files);
+      expect(report.pods).toEqual(['team/app-dev restricted-v2']);
+      expect(report.reasons).toEqual([expect.stringMatching(/runAsUser takes \$\{uid\}, which is not set/)]);
+    });
+
+    it('waits for the ConfigMap that another Kustomization applies', async () => {
+      const all = { ...files, 'vars/vars.yaml': yamlOf(vars('ConfigMap', { data: { uid: '0' } })) };
+      const report = await deploying({ postBuild: from('ConfigMap') }, all, kustomization({ path: 'vars' }, 'vars'));
+      expect(report.pods).toEqual(['team/app-dev refused']);
+    });
+
     it('leaves alone an object that opts out', async () => {
       const labels = { 'kustomize.toolkit.fluxcd.io/substitute': 'disabled' };
       const both = { 'apps/a.yaml': app('a-${env}', {}, { labels }), 'apps/b.yaml': app('b-${env}') };
@@ -197,6 +209,21 @@ describe.skipIf(!hasProgram('kustomize'))("Flux's Kustomization", { timeout: 60_
     it('finds what it may not create or grant', async () => {
       expect(await asTenant('admin', [wide])).toEqual(['rbac/missing-permission']);
       expect(await asTenant('admin', [account(), stockGrant('anyuid')])).toEqual(['rbac/escalation']);
+    });
+
+    it("knows the grants that lie loose in each cluster's folder", async () => {
+      const tenant = (roleName: string) =>
+        yamlOf(
+          account('app', 'team'),
+          binding(roleName, { roleKind: 'ClusterRole', namespace: 'team' }),
+          kustomization({ targetNamespace: 'team', serviceAccountName: 'app' }, 'app', 'team'),
+        );
+      const { findings } = await checkRepository({
+        'clusters/dev/team.yaml': tenant('admin'),
+        'clusters/prod/team.yaml': tenant('view'),
+        'apps/app.yaml': app(),
+      });
+      expect(findings).toMatchObject([{ rule: 'rbac/missing-permission', install: expect.stringContaining('prod') }]);
     });
 
     it("takes the controller's default account where it names none", async () => {

@@ -1,5 +1,5 @@
 // Puts a Kustomization's variables into what was built.
-import { heldByObject } from '../../../core/contents.js';
+import { grantsRights, heldByObject } from '../../../core/contents.js';
 import type { DeployContext, FolderSource } from '../../../core/deployed.js';
 import { fileOfManifest, type Manifest } from '../../../core/manifest.js';
 import { listed } from '../../../core/phrases.js';
@@ -8,7 +8,7 @@ import { decode } from '../../../k8s/decode.js';
 import { type FieldPath, formatPath, valueAt } from '../../../k8s/field-path.js';
 import { isRecord, type KubeObject, refOf } from '../../../k8s/object.js';
 import { readDocuments } from '../../../yaml/read.js';
-import { bearsOnVerdict } from '../../ansible/bearing.js';
+import { ADMISSION_KEY } from '../../operands/operand-template.js';
 import { isScalar } from '../../parsing/rendered.js';
 import { unjudgedFile } from '../../parsing/unjudged.js';
 import { envsubst } from './envsubst.js';
@@ -22,15 +22,18 @@ interface Variables {
   missing: string[];
 }
 
-/** A field that keeps a variable, since its value is unknown or secret. */
-interface OpenField {
-  path: FieldPath;
-  reason: string;
+interface Filled {
+  value: unknown;
+  /** Names the variables that are unset, unknown or secret. */
+  reasons: string[];
 }
 
 const OPT_OUT = 'kustomize.toolkit.fluxcd.io/substitute';
 /** Flux works on the object's YAML, where a text has quotes only if it needs them. Without them, its type may change. */
 const NEEDS_QUOTES = /^(?:[\s!"#%&'*,>@[\]`{|}]|[-?:](?:\s|$))|:(?:\s|$)|\s(?:#|$)|\n/;
+/** The keys that decide a verdict, of a pod or of a chart's values. */
+const DECISIVE =
+  /securityContext$|^(?:runAs|fsGroup|privileged|host(?:Network|PID|IPC|Users|Port)$|serviceAccountName|targetNamespace)/i;
 const HELP = 'give the variable a value under postBuild.substitute, or in a ConfigMap of the input';
 
 function variablesOf(postBuild: Part, context: DeployContext): Variables {
@@ -53,27 +56,29 @@ function typed(written: string, text: string): unknown {
 }
 
 /** Reports show names, so all that a Secret gives is a number or a switch, and only where the verdict rests on it. */
-function fill(written: string, path: FieldPath, { known, missing }: Variables, open: OpenField[]): unknown {
-  const attempt = (showsSecrets: boolean): { value: unknown; reasons: string[] } => {
+function fill(written: string, isDecisive: boolean, { known, missing }: Variables): Filled {
+  const attempt = (showsSecrets: boolean): Filled => {
     const reasons: string[] = [];
     const text = envsubst(written, (name, hasDefault) => {
       const { text: value, from, isSecret } = known.get(name) ?? {};
       if (value !== undefined && (showsSecrets || !isSecret)) return value.replaceAll('\n', '');
       if (from) reasons.push(`\${${name}}, which is ${value === undefined ? 'encrypted' : 'secret'} in ${from}`);
       else if (missing.length > 0) reasons.push(`\${${name}}, and the input lacks ${listed(missing, 3)}`);
+      else if (!hasDefault) reasons.push(`\${${name}}, which is not set`);
       return from || (missing.length > 0 && !hasDefault) ? `\${${name}}` : '';
     });
     return { value: text === undefined ? written : typed(written, text), reasons };
   };
-  const { value, reasons } = attempt(false);
-  if (reasons.length === 0) return value;
-  const shown = bears(path) ? attempt(true) : undefined;
-  if (shown?.reasons.length === 0 && ['number', 'boolean'].includes(typeof shown.value)) return shown.value;
-  open.push({ path, reason: `its ${formatPath(path)} takes ${reasons[0]}` });
-  return value;
+  const hidden = attempt(false);
+  const shown = isDecisive && hidden.reasons.length > 0 ? attempt(true) : hidden;
+  return ['number', 'boolean'].includes(typeof shown.value) ? shown : hidden;
 }
 
-const bears = (path: FieldPath): boolean => bearsOnVerdict(path.filter((step) => typeof step === 'string'));
+function bears(object: KubeObject, path: FieldPath): boolean {
+  if (['apiVersion', 'kind', 'metadata.namespace'].includes(formatPath(path))) return true;
+  if (grantsRights(object) && path[0] !== 'metadata') return true;
+  return path.some((key) => typeof key === 'string' && (DECISIVE.test(key) || ADMISSION_KEY.test(key)));
+}
 
 function filled(value: unknown, path: FieldPath, put: (text: string, path: FieldPath) => unknown): unknown {
   if (typeof value === 'string') return /\$[${]/.test(value) ? put(value, path) : value;
@@ -87,12 +92,16 @@ function filled(value: unknown, path: FieldPath, put: (text: string, path: Field
 function substituted(manifest: Manifest, variables: Variables): { kept?: Manifest; unjudged: UnjudgedDraft[] } {
   const { labels, annotations } = manifest.object.metadata;
   if ([labels, annotations].some((map) => map?.[OPT_OUT] === 'disabled')) return { kept: manifest, unjudged: [] };
-  const open: OpenField[] = [];
-  const object = filled(manifest.object, [], (text, path) => fill(text, path, variables, open)) as KubeObject;
+  const open: { path: FieldPath; reason: string }[] = [];
+  const object = filled(manifest.object, [], (text, path) => {
+    const { value, reasons } = fill(text, bears(manifest.object, path), variables);
+    if (reasons[0]) open.push({ path, reason: `its ${formatPath(path)} takes ${reasons[0]}` });
+    return value;
+  }) as KubeObject;
   const kept = typeof object.kind === 'string' && typeof object.apiVersion === 'string' && isRecord(object.metadata);
   const holds = open.length > 0 || !kept ? heldByObject(manifest.object) : undefined;
   const mistyped = new Set(holds && kept ? decode(object).wrongTypes.map(({ path }) => formatPath(path)) : []);
-  const doubts = open.filter(({ path }) => bears(path) || mistyped.has(formatPath(path)));
+  const doubts = open.filter(({ path }) => bears(manifest.object, path) || mistyped.has(formatPath(path)));
   if (kept && (!holds || doubts.length === 0)) return { kept: { ...manifest, object }, unjudged: [] };
 
   // A default stands in for a variable that the cluster may have. Without one, there is nothing to judge.
