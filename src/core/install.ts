@@ -101,6 +101,8 @@ export interface Install {
   title?: string;
   /** The same for all installs that are sent to one cluster. */
   cluster?: string;
+  /** What is applied along with that cluster's first deployers. Loose files among it may be judged with another cluster's. */
+  beside?: readonly Manifest[];
   /** The account that its deployer impersonates, if that account's rights are known. */
   installer?: User;
   followed?: Followed;

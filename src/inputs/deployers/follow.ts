@@ -1,6 +1,6 @@
 // Follows deployers to what they install, and on to the deployers among that.
 import { isAbsolute, posix, resolve } from 'node:path';
-import { ensure, unique } from '../../core/collections.js';
+import { ensure, groupBy, unique } from '../../core/collections.js';
 import { type DeployContext, type DeployedInstall, type Followed } from '../../core/deployed.js';
 import type { FoundFile, Loaded, RenderOptions } from '../../core/input.js';
 import type { Install } from '../../core/install.js';
@@ -67,11 +67,21 @@ interface Plan {
 function turnOf({ pending, installs = [] }: Plan, waiting: readonly Pending[]): number {
   const sources = installs.flatMap((each) => each.sources);
   const needs = [valueAt(pending.manifest.object, ['spec', 'dependsOn'])].flat().map((each) => scalarAt(each, 'name'));
-  if (sources.some(({ type }) => type === 'unknown')) return 3;
-  if (sources.some(({ type }) => type === 'chart')) return 2;
-  return waiting.some(({ cluster, manifest }) => cluster === pending.cluster && needs.includes(nameOf(manifest.object)))
-    ? 1
-    : 0;
+  if (sources.some(({ type }) => type === 'unknown')) return 4;
+  if (sources.some(({ type }) => type === 'chart')) return 3;
+  if (waiting.some(({ cluster, manifest }) => cluster === pending.cluster && needs.includes(nameOf(manifest.object))))
+    return 2;
+  return sources.some((each) => each.type === 'folder' && each.postBuild) ? 1 : 0;
+}
+
+/** The objects of one cluster's entry points, and of the loose files in their folders or in that of the cluster. */
+function appliedWith(entries: readonly EntryPoint[]): Manifest[] {
+  const folders = new Set(entries.map(({ name }) => posix.dirname(name)));
+  const isNear = (folder: string): boolean => folders.has(folder) || clusterFolderOf(folder) === entries[0]!.cluster;
+  const loose = entries[0]!.beside.filter(
+    ({ origin }) => !origin.document.isRendered && isNear(posix.dirname(origin.document.file)),
+  );
+  return [...entries.flatMap(({ manifests }) => manifests), ...loose];
 }
 
 export class Follower {
@@ -81,6 +91,8 @@ export class Follower {
   readonly #repositories = new Map<string, Repository>();
   /** By cluster, the objects that deployers have installed so far. */
   readonly #objects = new Map<string, Manifest[]>();
+  /** By cluster, the objects that are applied along with its first deployers. */
+  readonly #first = new Map<string, Manifest[]>();
   /** Of each install that was begun, why it was not followed in full. */
   readonly #outcomes = new Map<string, Why[]>();
   /** By file, what became of the deployers of entry points. */
@@ -118,6 +130,8 @@ export class Follower {
         (entry) => ranks.get(entry) === rank && (entry.reach === 'named' || !this.#run.taken.has(entry.path)),
       );
       for (const { name, cluster } of turn) this.#starts.set(name, cluster);
+      for (const [cluster, own] of groupBy(turn, (entry) => entry.cluster))
+        this.#first.set(cluster, unique([...(this.#first.get(cluster) ?? []), ...appliedWith(own)]));
       await this.#follow(turn.flatMap(pendingOf));
     }
     yield* this.#drain();
@@ -151,6 +165,10 @@ export class Follower {
   #clusterOfLoose({ files }: Install): string | undefined {
     const clusters = unique(files.map((file) => this.#starts.get(file) ?? clusterFolderOf(posix.dirname(file))));
     return clusters.length === 1 ? clusters[0] : undefined;
+  }
+
+  #objectsIn(cluster: string): Manifest[] {
+    return [...(this.#objects.get(cluster) ?? []), ...(this.#first.get(cluster) ?? [])];
   }
 
   #keyOf(manifest: Manifest, namespace = this.#render.namespace): string {
@@ -190,7 +208,7 @@ export class Follower {
     const { beside, cluster, namespace } = pending;
     const assumptions: string[] = [];
     const context: DeployContext = {
-      objects: [...beside, ...(this.#objects.get(cluster) ?? [])],
+      objects: [...beside, ...this.#objectsIn(cluster)],
       root: repository.root,
       isThisRepository: (url, path, revision) => {
         if (!repository.standsFor(url, path)) return false;
@@ -315,19 +333,17 @@ export class Follower {
   #asInstaller(install: Install): Install {
     const account = install.deployed?.impersonates;
     if (!account || this.#run.forRights) return install;
-    const isBound = this.#objects
-      .get(install.cluster!)
-      ?.some(
-        (each) =>
-          !install.manifests.some(({ origin }) => origin === each.origin) &&
-          isBinding(each.object) &&
-          Array.isArray(each.object.subjects) &&
-          each.object.subjects.some(
-            (subject) =>
-              subject?.name === account.name &&
-              (subject.namespace ?? each.object.metadata.namespace) === account.namespace,
-          ),
-      );
+    const isBound = this.#objectsIn(install.cluster!).some(
+      (each) =>
+        !install.manifests.some(({ origin }) => origin === each.origin) &&
+        isBinding(each.object) &&
+        Array.isArray(each.object.subjects) &&
+        each.object.subjects.some(
+          (subject) =>
+            subject?.name === account.name &&
+            (subject.namespace ?? each.object.metadata.namespace) === account.namespace,
+        ),
+    );
     if (isBound) return withFields(install, { installer: accountUser(account.namespace, account.name) });
     const assumption = `The account ${account.namespace}/${account.name} installs, and is taken to have the rights for it, since nothing here binds it.`;
     return { ...install, assumptions: [...(install.assumptions ?? []), assumption] };
@@ -342,7 +358,12 @@ export class Follower {
         const title = isSeveral && cluster !== LOCAL_CLUSTER ? `${deployed!.name} (${cluster})` : deployed!.name;
         this.#run.shipped.remember(loaded.install);
         const files = unique([...loaded.install.files, fileOfManifest(deployed!.deployer)]);
-        yield { install: withFields({ ...this.#asInstaller(loaded.install), files }, { title }) };
+        yield {
+          install: withFields(
+            { ...this.#asInstaller(loaded.install), files, beside: this.#first.get(cluster!) },
+            { title },
+          ),
+        };
       } else if (said.size < said.add(JSON.stringify(loaded)).size) yield loaded;
     }
   }

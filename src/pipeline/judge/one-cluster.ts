@@ -1,8 +1,8 @@
 // The installs that a deployer sends to one cluster see each other's namespaces, accounts, SCCs and grants.
 import { addTo } from '../../core/collections.js';
 import type { Loaded, Remark } from '../../core/input.js';
-import type { Install } from '../../core/install.js';
-import type { Manifest } from '../../core/manifest.js';
+import { type Install, installOf } from '../../core/install.js';
+import { fileOfManifest, type Manifest } from '../../core/manifest.js';
 import { expandInstall } from '../../simulate/expand.js';
 import type { Settings } from '../../simulate/settings.js';
 import { simulate } from '../../simulate/simulate.js';
@@ -53,6 +53,17 @@ function neededBy({ install, needs }: Member, offers: Offers): Manifest[] {
   return [...found];
 }
 
+/** The loose objects of a cluster that none of its installs holds. They are offered here, and judged elsewhere. */
+function looseOf(installs: readonly Install[]): Install {
+  const held = new Set(installs.flatMap(({ manifests }) => manifests.map(fileOfManifest)));
+  const all = installs.find(({ beside }) => beside)?.beside ?? [];
+  return installOf(
+    '',
+    'manifests',
+    all.filter((each) => !each.origin.document.isRendered && !held.has(fileOfManifest(each))),
+  );
+}
+
 /** Gives each install its settings. Those of a cluster wait until all have been loaded. */
 export async function* inClusters(
   all: AsyncIterable<Loaded>,
@@ -68,6 +79,7 @@ export async function* inClusters(
   for (const [cluster, installs] of clusters) {
     clusters.delete(cluster);
     const offers: Offers = new Map();
+    join(looseOf(installs), settings, offers, forRights);
     const members = installs.splice(0).map((install) => join(install, settings, offers, forRights));
     for (const member of members) {
       const existing = [...(settings.existing ?? []), ...neededBy(member, offers)];
