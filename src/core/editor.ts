@@ -68,8 +68,11 @@ export interface EditSession {
   editsTemplates: boolean;
   /** The same object for all installs of a run, to key what is worked out once for them all. */
   run: object;
-  /** Why another install of the run must not become `after`, for a change that was made for this one. */
-  objectionTo: (before: Install, after: Install) => Promise<string | undefined>;
+  /**
+   * Why another install of the run must not become `after`, for a change that was made for this one. `isForAll` says
+   * that a variant, which is meant for every pod, is part of the change.
+   */
+  objectionTo: (before: Install, after: Install, isForAll?: boolean) => Promise<string | undefined>;
 }
 
 /** An editor that declines every edit. */

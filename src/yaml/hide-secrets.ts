@@ -18,6 +18,9 @@ const INLINE_PATCHES = new Set<unknown>(['patch', 'patchesStrategicMerge']);
 /** A line that is harmless wherever it stands, if its key is. */
 const SIMPLE_LINE = /^[\s-]*"?(\w+)"?: +(\d+|true|false),?\s*$/;
 
+const holdsYaml = (path: FieldPath): boolean =>
+  INLINE_PATCHES.has(path.at(-1)) || (path.at(-1) === 'values' && path.at(-2) === 'helm');
+
 function* matchesOf(pattern: RegExp, text: string, offset: number): Generator<Span & { text: string }> {
   for (const { 0: found, index } of text.matchAll(pattern))
     yield { start: offset + index, end: offset + index + found.length, text: found };
@@ -68,7 +71,7 @@ function* hiddenInScalar(
   }
   const body = written.indexOf('\n') + 1 || written.length;
   yield { start: offset + start + header.length, end: offset + start + body };
-  if (Array.isArray(path) && INLINE_PATCHES.has(path.at(-1)) && !path.some((step) => /data$/i.test(String(step))))
+  if (Array.isArray(path) && holdsYaml(path) && !path.some((step) => /data$/i.test(String(step))))
     yield* hiddenInDocument(written.slice(body), offset + start + body);
   else yield { start: offset + start + body, end: offset + end, value };
 }

@@ -21,14 +21,14 @@ export async function editorFor(
     drafts,
     editsTemplates: options.editTemplates ?? false,
     run: options,
-    async objectionTo(before, after) {
+    async objectionTo(before, after, isForAll) {
       const judgement = judge(before, expanded.settings);
       const isWanted = await wantedIn(
         { name: nameAt(target, before), install: before, judgement, target },
         options,
         policy,
       );
-      return objectionToSharing(judgement, judge(after, expanded.settings), isWanted);
+      return objectionToSharing(judgement, judge(after, expanded.settings), isWanted, isForAll);
     },
   });
 }

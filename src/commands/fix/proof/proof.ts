@@ -200,7 +200,13 @@ export function objectionToSharing(
   before: Judgement,
   after: Judgement,
   isWanted: (finding: DraftFinding) => boolean,
+  isForAll = false,
 ): string | undefined {
+  // A chart's own switch changes pods that were fine, and may only be a first step for those that were not.
+  if (isForAll && before.findings.some((finding) => finding.severity === 'error' && isWanted(finding))) {
+    const proof = prove(before, after, { moves: [], isForAll });
+    return 'objection' in proof ? proof.objection : undefined;
+  }
   const left = tally(after.findings);
   const cleared = before.findings.filter(
     (finding) => finding.severity !== 'note' && !left.has(faultKey(finding)) && isWanted(finding),

@@ -252,6 +252,37 @@ spec:
       expect([at, changed]).toEqual(['base/release.yaml:8', ['base/release.yaml']]);
     });
 
+    it.each([
+      ['merge', ['kind: HelmRelease', 'metadata: {name: shop}', 'spec: {values: {pod: {runAsUser: 9}}}']],
+      ['JSON', ['- op: add', '  path: /spec/values/pod', '  value: {runAsUser: 9}']],
+    ])("edits a Flux Kustomization's own %s patch", async (_, patch) => {
+      const patches = `spec:\n  patches:\n  - target: {kind: HelmRelease}\n    patch: |\n${indented(6, patch)}`;
+      const own = fluxKustomization('apps/a').replace(/spec: \{(.*?), (.*)\}\n/, `${patches}  $1\n  $2\n`);
+      const { at, changed } = await mended({
+        ...chart(NO_DEFAULT),
+        ...overlays(release('values: {a: 1}')),
+        'clusters/a/apps.yaml': own,
+      });
+      expect([at, changed]).toEqual(['clusters/a/apps.yaml:10', ['clusters/a/apps.yaml']]);
+    });
+
+    it("sets a chart's own switch in the base, though it changes an admitted pod too", async () => {
+      const { changed } = await mended({
+        ...chart('openshift: {enabled: false}', ['{{- if not .Values.openshift.enabled }}', ...LITERAL, '{{- end }}']),
+        'chart/templates/b.yaml': deploymentText('other', 'hostname: is-{{ .Values.openshift.enabled }}'),
+        ...overlays(release()),
+      });
+      expect(changed).toEqual(['base/release.yaml']);
+    });
+
+    it('shows the changed line of a values string, and no secret beside it', async () => {
+      const text = application('shop', 'values: |', '  password: hunter2', '  pod:', '    runAsUser: 9');
+      enterFolderWith({ ...chart(DEFAULT), 'app.yaml': text });
+      const report = await fix({ paths: ['.'] });
+      expect(report.patches[0]?.diff).toMatch(/^- +runAsUser: 9\n\+ +runAsUser: null$/m);
+      expect(JSON.stringify([report, await checkHere()])).not.toContain('hunter2');
+    });
+
     it('keeps a null that a strategic merge would drop', async () => {
       await mended({ ...chart(DEFAULT), ...overlays(release(), { a: 'pod: {runAsUser: 9}', b: 'replicas: 2' }) });
     });

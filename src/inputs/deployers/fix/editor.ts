@@ -146,9 +146,12 @@ function editorOf(job: Job, state: State): Editor {
     commands: [],
     with: (edits) => withEdits(job, state, edits),
     async *variants(privileged) {
+      const { session } = job;
+      const objectionTo: EditSession['objectionTo'] = (before, after) => session.objectionTo(before, after, true);
+      const varied = { ...job, session: { ...session, objectionTo } };
       for (const part of job.first.parts!.keys()) {
         for await (const variant of (await chartEditorOf(job, state, part))?.variants?.(privileged) ?? []) {
-          const editor = await editorWith(job, state, part, variant.editor);
+          const editor = await editorWith(varied, state, part, variant.editor);
           if (!('editFailure' in editor)) yield { ...variant, editor };
         }
       }

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { ChartSource, ValuesLayer } from '../../../core/deployed.js';
 import { sameValue } from '../../../core/equal.js';
-import { type Place, placeOf, type SourceDocument, type ValueChange } from '../../../core/manifest.js';
+import { type Place, type SourceDocument, type ValueChange } from '../../../core/manifest.js';
 import { realPathOf, statsOf } from '../../../host/paths.js';
 import { type FieldPath, startsWith, valueAt } from '../../../k8s/field-path.js';
 import { isRecord } from '../../../k8s/object.js';
@@ -10,6 +10,7 @@ import { type Chart, readChartFile } from '../../helm/chart.js';
 import { documentsOf, hasDefault, readValuesFiles } from '../../helm/values.js';
 import { asValues } from '../chart.js';
 import type { Asked, Route } from '../route.js';
+import { writerOf } from './places.js';
 
 export interface Layer {
   given: ValuesLayer;
@@ -76,7 +77,7 @@ export class Layers {
     const { manifest } = this.#asked;
     const { document, path: root } = manifest.origin;
     return at.document === document && startsWith(at.path, root)
-      ? placeOf(manifest, [...at.path.slice(root.length), ...path])
+      ? writerOf(manifest, [...at.path.slice(root.length), ...path])
       : { document: at.document, path: [...at.path, ...path] };
   }
 

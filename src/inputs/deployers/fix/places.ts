@@ -2,14 +2,17 @@
 import { posix, resolve } from 'node:path';
 import { groupBy } from '../../../core/collections.js';
 import { sameValue } from '../../../core/equal.js';
-import type { FieldSource, Place, SourceDocument } from '../../../core/manifest.js';
+import { type FieldSource, type Manifest, type Place, placeOf, type SourceDocument } from '../../../core/manifest.js';
 import { readText } from '../../../host/file-text.js';
 import { statsOf } from '../../../host/paths.js';
-import { valueAt } from '../../../k8s/field-path.js';
+import { type FieldPath, startsWith, valueAt } from '../../../k8s/field-path.js';
+import { nameOf } from '../../../k8s/object.js';
 import { type ReadDocument, readDocuments } from '../../../yaml/read.js';
+import { pointerTo } from '../../editing/file-editor.js';
 import { writtenAt } from '../../editing/written-at.js';
 import { listAt } from '../../helm/fix/object-edits.js';
 import { inlineDocuments } from '../../kustomize/trace.js';
+import { scalarAt } from '../../parsing/rendered.js';
 import type { Repository } from '../repository.js';
 
 /** Tracing builds again, so all places are asked for at once. */
@@ -34,6 +37,34 @@ export function documentInBlock(place: Place): SourceDocument | undefined {
   const text = writtenValue(place);
   const inline = typeof text === 'string' ? inlineDocuments(place, text) : undefined;
   return inline?.isLocated ? inline.documents[0]?.source : undefined;
+}
+
+/** Where a patch's text gives a field, if it does. */
+function pathInPatch(patch: unknown, path: FieldPath): FieldPath | undefined {
+  if (!Array.isArray(patch)) return valueAt(patch, path) === undefined ? undefined : path;
+  for (const [index, operation] of [...patch.entries()].reverse()) {
+    const end = path.findIndex((_, last) => pointerTo(path.slice(0, last + 1)) === valueAt(operation, ['path'])) + 1;
+    const inner = [index, 'value', ...path.slice(end)];
+    if (end > 0 && valueAt(patch, inner) !== undefined) return inner;
+  }
+  return undefined;
+}
+
+/** As `placeOf`. A field that the deployer's own deployer has patched is looked for in those patches. */
+export function writerOf(manifest: Manifest, path: FieldPath): Place {
+  const by = manifest.moved?.find((each) => startsWith(path, each.path))?.to;
+  if (!by || by.document === manifest.origin.document) return placeOf(manifest, path);
+  for (const [index, entry] of [...listAt(writtenValue(by), ['patches']).entries()].reverse()) {
+    const patch = readDocuments('', scalarAt(entry, 'patch')).documents[0]?.value;
+    const name = valueAt(entry, ['target', 'name']) ?? valueAt(patch, ['metadata', 'name']);
+    // A name that is a pattern is taken to match.
+    const isForOther = typeof name === 'string' && /^[\w-]+$/.test(name) && name !== nameOf(manifest.object);
+    const inner = isForOther ? undefined : pathInPatch(patch, path);
+    const holder = { document: by.document, path: [...by.path, 'patches', index, 'patch'] };
+    const document = inner && !by.document.isRendered ? documentInBlock(holder) : undefined;
+    if (inner && document) return { document, path: inner };
+  }
+  return placeOf(manifest, path);
 }
 
 async function firstDocumentOf(file: string, repository: Repository): Promise<ReadDocument | undefined> {

@@ -86,32 +86,31 @@ export async function traceDeployed(
   readLayers = Layers.read,
 ): Promise<FieldSource[]> {
   const sources = (await outcome.install?.trace?.(places)) ?? [];
-  const valued = places.flatMap(({ document }, index) => {
-    const source = sources[index];
-    return source?.value ? { index, source, value: source.value, part: partWith(outcome, document) } : [];
-  });
-  for (const [part, own] of groupBy(valued, (each) => outcome.parts?.[each.part])) {
+  const indexes = groupBy([...sources.keys()], (index) => outcome.parts?.[partWith(outcome, places[index]!.document)]);
+  for (const [part, own] of indexes) {
     if (!part?.helm) continue;
     const layers = await readLayers(part.helm.source, part.helm.chart, asked, route);
     const giver = giverOf(layers, asked, route);
-    const found = own.map((each) => {
-      const layer = layers.winnerOf(each.value.path);
-      return { ...each, layer, holder: layer ? holderOf(layer, layers, each.value.path) : layers.source.at };
+    const found = own.map((index) => {
+      const { value } = sources[index]!;
+      const layer = value && layers.winnerOf(value.path);
+      return { index, value, layer, holder: layer ? holderOf(layer, layers, value.path) : layers.source.at };
     });
-    const written = await writtenPlaces(found.map(({ holder }) => holder));
-    for (const { index, source, value, layer, holder } of found) {
-      const at = written.get(holder)!;
-      sources[index] = layer
-        ? {
-            position: await positionIn(layer, value.path, at, route),
-            value: { ...value, giver, position: undefined },
-            also: { ...source.position, message: `the chart takes ${value.key} here` },
-          }
-        : {
-            ...source,
-            value: { ...value, giver },
-            also: { ...at.position, message: `${titleOf(asked)} leaves that to the chart` },
-          };
+    const written = await writtenPlaces(unique(found.map(({ holder }) => holder)));
+    for (const { index, value, layer, holder } of found) {
+      const [{ position }, at] = [sources[index]!, written.get(holder)!];
+      sources[index] =
+        layer && value
+          ? {
+              position: await positionIn(layer, value.path, at, route),
+              value: { ...value, giver, position: undefined },
+              also: { ...position, message: `the chart takes ${value.key} here` },
+            }
+          : {
+              position,
+              value: value && { ...value, giver },
+              also: { ...at.position, message: `${titleOf(asked)} installs the chart` },
+            };
     }
   }
   return sources;

@@ -1,7 +1,7 @@
 // Writes changed values and patches into a deployer's object, or into the files that it takes its values from.
 import { posix } from 'node:path';
-import { groupBy } from '../../../core/collections.js';
-import type { Change, Edit, FieldEdit } from '../../../core/edit.js';
+import { groupBy, uniqueBy } from '../../../core/collections.js';
+import { type Change, changed, type Edit, type FieldEdit } from '../../../core/edit.js';
 import type { Drafts, EditFailure } from '../../../core/editor.js';
 import type { Place, SourceDocument } from '../../../core/manifest.js';
 import { withDrafts } from '../../../host/draft-files.js';
@@ -14,7 +14,7 @@ import { editedFile, placeOfEdit } from '../../editing/file-editor.js';
 import { setKeyOf } from '../../helm/values.js';
 import { patchEntry, resourceEntry, withEntries } from '../../kustomize/fix/entries.js';
 import { type Folder, KustomizeTree } from '../../kustomize/tree.js';
-import { leavesOf } from '../../parsing/rendered.js';
+import { existingPart, leavesOf } from '../../parsing/rendered.js';
 import type { Repository } from '../repository.js';
 import type { Asked } from '../route.js';
 import { isArgos, type Layer, type Layers, type Target } from './layers.js';
@@ -123,6 +123,12 @@ const inDocument = (document: SourceDocument, { inText, ...write }: Write): Fiel
   place: { document, path: inText!.path },
 });
 
+/** An operation of a JSON patch is nothing without its value. */
+const orItsOperation = ({ document, path }: Place): Place => ({
+  document,
+  path: path.length === 2 && typeof path[0] === 'number' && path[1] === 'value' ? path.slice(0, 1) : path,
+});
+
 /** One edit that sets the whole string anew. */
 function asOneString(place: Place, writes: readonly Write[]): FieldEdit[] | EditFailure {
   const edits = writes.map(({ inText, place: _, ...change }) => ({ ...change, path: inText!.path }));
@@ -152,7 +158,9 @@ export async function inSources(
     if (document) edits.push(...own.map((write) => inDocument(document, write)));
     else if (!place) return unwritten(at);
     else {
-      const made = inText ? asOneString(place, own) : own.map((write) => ({ ...write, place }));
+      const made = inText
+        ? asOneString(place, own)
+        : own.map((write) => ({ ...write, place: write.op === 'remove' ? orItsOperation(place) : place }));
       if ('editFailure' in made) return made;
       edits.push(...made);
     }
@@ -160,6 +168,17 @@ export async function inSources(
   const beside = written.get(manifest.origin)!.place;
   if (additions.length > 0 && !beside) return unwritten(manifest.origin);
   return withEdits(drafts, [...edits, ...additions.map((object): Edit => ({ op: 'add', object, beside: beside! }))]);
+}
+
+/** What goes below one missing key becomes one operation. */
+function joined(writes: readonly Write[], object: KubeObject): Write[] {
+  const after = writes.reduce<unknown>((value, write) => changed(value, write.place.path, write), object);
+  const widened = writes.map((write): Write => {
+    const { document, path } = write.place;
+    const top = path.slice(0, existingPart(object, path).length + 1);
+    return top.length < path.length ? { op: 'set', place: { document, path: top }, value: valueAt(after, top) } : write;
+  });
+  return uniqueBy(widened, ({ place, ...change }) => JSON.stringify([place.path, change]));
 }
 
 /** Makes the writes with a JSON patch of the kustomization that holds the deployer, which alone can set a null there. */
@@ -174,7 +193,10 @@ export async function inOverlay(
   if (!layer || writes.some(({ place, inText }) => inText || place.document !== origin.document))
     return { editFailure: `no patch in ${posix.join(folder.name, '/')} reaches the deployer's field` };
   const target = { kind: object.kind, name: nameOf(object) };
-  const entries = [...(writes.length > 0 ? [patchEntry(target, object, writes)] : []), ...additions.map(resourceEntry)];
+  const entries = [
+    ...(writes.length > 0 ? [patchEntry(target, object, joined(writes, object))] : []),
+    ...additions.map(resourceEntry),
+  ];
   const patched = await withEntries(drafts, layer, entries);
   return 'editFailure' in patched ? patched : withLiteralBlocks(patched, writes);
 }
