@@ -90,7 +90,7 @@ function placeIn(inner: Install, outer: Install, place: Place): Place | undefine
 
 async function editorWith(job: Job, state: State, part: number, inner: Editor): Promise<Editor | EditFailure> {
   const next = await stateWith(job, new Map(state.charts).set(part, inner), state.files);
-  return 'editFailure' in next ? next : { ...editorOf(job, next), notesOn: inner.notesOn };
+  return 'editFailure' in next ? next : { ...editorOf(job, next), notesOn: (object) => inner.notesOn?.(object) ?? [] };
 }
 
 async function withChartEdits(

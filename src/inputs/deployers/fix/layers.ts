@@ -50,7 +50,7 @@ export class Layers {
   readonly #asked: Asked;
   readonly #route: Route;
 
-  static async read(source: ChartSource, chart: Chart, asked: Asked, route: Route): Promise<Layers> {
+  static async read(this: void, source: ChartSource, chart: Chart, asked: Asked, route: Route): Promise<Layers> {
     const layers = await Promise.all(source.values.map((given) => readLayer(given, chart, route)));
     return new Layers(source, layers.flat(), chart, asked, route);
   }
@@ -81,8 +81,13 @@ export class Layers {
       : { document: at.document, path: [...at.path, ...path] };
   }
 
+  /** A value of a layer that is a map in the deployer's object. */
+  within({ given }: Layer, path: FieldPath): Place {
+    return isArgos(this.source) ? this.below(given.at, path) : this.below(this.source.at, ['values', ...path]);
+  }
+
   isOwn({ given }: Layer): boolean {
-    return given.type !== 'file' && (isArgos(this.source) || given.at.document === this.source.at.document);
+    return given.type !== 'file' && (isArgos(this.source) || (given.type === 'inline' && !given.isText));
   }
 
   targetsOf(changes: readonly ValueChange[], preference: Preference): Target[] {

@@ -6,13 +6,11 @@ import { type FieldSource, type Manifest, type Place, placeOf, type SourceDocume
 import { readText } from '../../../host/file-text.js';
 import { statsOf } from '../../../host/paths.js';
 import { type FieldPath, startsWith, valueAt } from '../../../k8s/field-path.js';
-import { nameOf } from '../../../k8s/object.js';
 import { type ReadDocument, readDocuments } from '../../../yaml/read.js';
 import { pointerTo } from '../../editing/file-editor.js';
 import { writtenAt } from '../../editing/written-at.js';
 import { listAt } from '../../helm/fix/object-edits.js';
 import { inlineDocuments } from '../../kustomize/trace.js';
-import { scalarAt } from '../../parsing/rendered.js';
 import type { Repository } from '../repository.js';
 
 /** Tracing builds again, so all places are asked for at once. */
@@ -50,21 +48,12 @@ function pathInPatch(patch: unknown, path: FieldPath): FieldPath | undefined {
   return undefined;
 }
 
-/** As `placeOf`. A field that the deployer's own deployer has patched is looked for in those patches. */
+/** As `placeOf`. A field that the deployer's own deployer has patched is looked for in that patch. */
 export function writerOf(manifest: Manifest, path: FieldPath): Place {
   const by = manifest.moved?.find((each) => startsWith(path, each.path))?.to;
-  if (!by || by.document === manifest.origin.document) return placeOf(manifest, path);
-  for (const [index, entry] of [...listAt(writtenValue(by), ['patches']).entries()].reverse()) {
-    const patch = readDocuments('', scalarAt(entry, 'patch')).documents[0]?.value;
-    const name = valueAt(entry, ['target', 'name']) ?? valueAt(patch, ['metadata', 'name']);
-    // A name that is a pattern is taken to match.
-    const isForOther = typeof name === 'string' && /^[\w-]+$/.test(name) && name !== nameOf(manifest.object);
-    const inner = isForOther ? undefined : pathInPatch(patch, path);
-    const holder = { document: by.document, path: [...by.path, 'patches', index, 'patch'] };
-    const document = inner && !by.document.isRendered ? documentInBlock(holder) : undefined;
-    if (inner && document) return { document, path: inner };
-  }
-  return placeOf(manifest, path);
+  const document = by?.path.at(-1) === 'patch' && !by.document.isRendered ? documentInBlock(by) : undefined;
+  const inner = document && pathInPatch(writtenValue({ document, path: [] }), path);
+  return document && inner ? { document, path: inner } : placeOf(manifest, path);
 }
 
 async function firstDocumentOf(file: string, repository: Repository): Promise<ReadDocument | undefined> {

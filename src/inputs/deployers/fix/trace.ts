@@ -63,8 +63,9 @@ function giverOf(layers: Layers, asked: Asked, route: Route): ValuesGiver {
 }
 
 /** The field of the deployer, or of its ConfigMap or Secret, that holds a value or the text with it. */
-function holderOf({ given }: Layer, layers: Layers, path: FieldPath): Place {
-  return given.type === 'inline' && !given.isText ? layers.below(given.at, path) : given.at;
+function holderOf(layer: Layer, layers: Layers, path: FieldPath): Place {
+  const { given } = layer;
+  return given.type === 'inline' && !given.isText ? layers.within(layer, path) : given.at;
 }
 
 async function positionIn(layer: Layer, path: FieldPath, holder: FieldSource, route: Route): Promise<SourcePosition> {

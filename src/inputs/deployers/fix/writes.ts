@@ -58,7 +58,7 @@ export function writesFor(targets: readonly Target[], layers: Layers): Write[] {
       if (document) return { ...change, place: { document, path } };
       return given.type === 'inline' && given.isText
         ? { ...change, place: given.at, inText: { path, values } }
-        : { ...change, place: layers.below(given.at, path) };
+        : { ...change, place: layers.within(into, path) };
     });
   });
   // Taking an item out of a list moves those behind it.
