@@ -1,12 +1,11 @@
 import { join, relative } from 'node:path';
-import type { FolderSource, Overlay } from '../../core/deployed.js';
+import type { FolderSource } from '../../core/deployed.js';
 import type { FoundFile } from '../../core/input.js';
 import { type Install, installOf } from '../../core/install.js';
 import { OUTSIDE_TREE } from '../../host/checked-tree.js';
 import { diskProblem, readText } from '../../host/file-text.js';
 import { host } from '../../host/host.js';
 import { byName, realPathOf, statsOf, withForwardSlashes } from '../../host/paths.js';
-import { isRecord } from '../../k8s/object.js';
 import { CHART_FILE } from '../helm/names.js';
 import { loadKustomization } from '../kustomize/installs.js';
 import { policiesOf } from '../kustomize/kind.js';
@@ -21,10 +20,7 @@ import { resultOf, type SourceOptions, type SourceResult, whyUnread } from './so
 export const hasKustomization = (folder: string): boolean =>
   KUSTOMIZATION_FILES.some((name) => statsOf(join(folder, name))?.isFile());
 
-/** A deployer sets these in the kustomization itself, where its own would otherwise add to them. */
-const REPLACED = ['namePrefix', 'nameSuffix'];
-
-async function buildFolder(path: string, options: SourceOptions, overlay?: Overlay): Promise<RenderResult[]> {
+async function buildFolder(path: string, options: SourceOptions): Promise<RenderResult[]> {
   const folder = { name: options.repository.nameOf(path), path: realPathOf(path) };
   const tree = await KustomizeTree.read([folder]);
   for (const own of [folder.path, ...tree.ownPaths()]) options.take(own);
@@ -34,11 +30,8 @@ async function buildFolder(path: string, options: SourceOptions, overlay?: Overl
   const first = loaded.find((each) => 'install' in each)?.install;
   if (first) first.unjudged = [...(first.unjudged ?? []), ...unjudged];
   if (emptied.includes(folder.path)) return loaded;
-  const top = tree.at(folder.path)!;
-  const written = top.document?.value;
-  for (const field of REPLACED) if (overlay?.fields[field] && isRecord(written)) delete written[field];
   const isAsked = (other: string): boolean => options.repository.holds(other);
-  return [...loaded, ...(await loadKustomization(readSources(top), { ...options, isAsked }, true))];
+  return [...loaded, ...(await loadKustomization(readSources(tree.at(folder.path)!), { ...options, isAsked }, true))];
 }
 
 const MAX_CHOICES = 256;
@@ -123,8 +116,7 @@ async function readFiles(
 export async function loadFolderSource(source: FolderSource, options: SourceOptions): Promise<SourceResult> {
   const why = whyUnread(source.path, options);
   if (why) return why;
-  if (hasKustomization(source.path))
-    return resultOf(await buildFolder(source.path, options, source.overlay), 'kustomize');
+  if (hasKustomization(source.path)) return resultOf(await buildFolder(source.path, options), 'kustomize');
   const { files, kustomizations, results } = listed(source, options);
   if (files.length > 0 || kustomizations.length === 0) results.push(...(await readFiles(source, files, options)));
   for (const folder of kustomizations) results.push(...(await buildFolder(folder, options)));
