@@ -254,6 +254,13 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))('following depl
     expect(sccout(['audit', '.', '--verbose'], { cwd }).stdout).toContain('admin/admin.yaml');
   });
 
+  it('is judged the same with the configuration that init writes', () => {
+    const cwd = folderWith({ ...CHART, 'a.yaml': application('a', { path: 'chart', helm: NO_UID }) });
+    sccout(['init'], { cwd });
+    const { workloads } = JSON.parse(sccout(['check', '--format', 'json'], { cwd }).stdout);
+    expect(workloads).toMatchObject([{ install: 'Application/a', admitted: true }]);
+  });
+
   it('compares two copies of a repository install by install', () => {
     const copy = (folder: string, more: object) =>
       Object.entries({

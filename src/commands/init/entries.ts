@@ -66,6 +66,9 @@ export async function entriesIn(
   const entries: Entry[] = [];
   const unread = new Set<string>();
   for await (const judged of judgeInstalls({ ...options, paths: [folder] })) {
+    // Which deployers belong together, and what they install, shows only when the folder is read as a whole.
+    if ('install' in judged && (judged.install.deployed || judged.install.followed))
+      return [{ type: 'deployers', paths: ['.'], images: [], others: [] }];
     if ('problem' in judged) unread.add(judged.of ?? judged.problem.file);
     else if ('judgement' in judged && (judged.judgement.hasSubstance || judged.judgement.findings.length > 0))
       entries.push(entryOf(judged, from));

@@ -8,6 +8,7 @@ const TYPE_WORDS: Record<string, string> = {
   chart: 'A Helm chart',
   kustomization: 'A kustomization',
   bundle: 'An OLM bundle',
+  deployers: 'What Argo CD or Flux installs, and all else in this folder',
 };
 
 const oneOrList = (items: readonly string[]): string | readonly string[] | undefined =>

@@ -28,6 +28,8 @@ const REMOTE_DEPENDENCY: Why = {
   reason: 'its chart has a remote dependency that is not in charts/',
   help: 'pass --allow-network, or run "helm dependency build" first',
 };
+const AS_DEPLOYED =
+  "A chart that a deployer installs has that deployer's values; name the chart to have its defaults judged too.";
 const NOT_PULLED: Why = {
   reason: 'its chart could not be pulled',
   help: 'run "helm pull" on it to see why; a private repository needs "helm repo add" or "helm registry login"',
@@ -164,6 +166,7 @@ export async function loadChartSource(
   const result = asOfDeployer(resultOf(await loadChart(chart, requests, options.forRights), 'helm'), options.deployer);
   if (!('install' in result)) return result;
   const { openEditor, ...install } = result.install;
+  if (options.forRights && 'path' in source.chart) install.assumptions = [...(install.assumptions ?? []), AS_DEPLOYED];
   // A flag would win over the values that the editor tries. With a map behind them, the flags become files.
   const withoutFlags = async (session: EditSession): Promise<Editor> => {
     const values = [...source.values, { type: 'inline', values: {}, at: source.at } as const];

@@ -31,7 +31,12 @@ async function buildFolder(path: string, options: SourceOptions): Promise<Render
   if (first) first.unjudged = [...(first.unjudged ?? []), ...unjudged];
   if (emptied.includes(folder.path)) return loaded;
   const isAsked = (other: string): boolean => options.repository.holds(other);
-  return [...loaded, ...(await loadKustomization(readSources(tree.at(folder.path)!), { ...options, isAsked }, true))];
+  const results = [
+    ...loaded,
+    ...(await loadKustomization(readSources(tree.at(folder.path)!), { ...options, isAsked }, true)),
+  ];
+  // The deployer's components may add to a kustomization that is empty.
+  return results.length > 0 ? results : [{ install: installOf(folder.name, 'kustomization', []) }];
 }
 
 const MAX_CHOICES = 256;
