@@ -14,6 +14,7 @@ import { nameOf, objectKey } from '../../k8s/object.js';
 import { accountUser, isBinding } from '../../k8s/rbac.js';
 import type { LoadRun } from '../discovery/kind.js';
 import { excludeTest } from '../discovery/skip-rules.js';
+import { reusingBuilds } from '../kustomize/program.js';
 import { scalarAt } from '../parsing/rendered.js';
 import { digestOf, type Why } from '../parsing/unjudged.js';
 import { DEPLOYERS } from './all.js';
@@ -132,7 +133,7 @@ export class Follower {
       for (const { name, cluster } of turn) this.#starts.set(name, cluster);
       for (const [cluster, own] of groupBy(turn, (entry) => entry.cluster))
         this.#first.set(cluster, unique([...(this.#first.get(cluster) ?? []), ...appliedWith(own)]));
-      await this.#follow(turn.flatMap(pendingOf));
+      await reusingBuilds(() => this.#follow(turn.flatMap(pendingOf)));
     }
     yield* this.#drain();
   }

@@ -103,8 +103,7 @@ export class Repository {
     const isNamesake = [...this.#remotes, this.root.toLowerCase()].some((each) => basename(each) === basename(url));
     const isRuledOut = !isNamesake && this.#remotes.some((each) => this.#urls.has(each));
     const isTelling = this.holds(wanted) && host().exists(wanted) && (isNamesake || relative(this.root, wanted) !== '');
-    const isThis =
-      this.isRemote(written) || (!isRuledOut && (isTelling || (this.#urls.has(url) && host().exists(wanted))));
+    const isThis = this.isRemote(written) || (!isRuledOut && (isTelling || this.#urls.has(url)));
     if (isThis) this.#urls.add(url);
     return isThis;
   }
