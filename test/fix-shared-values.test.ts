@@ -57,11 +57,13 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))('a chart', { ti
     expect(execSync('ls c', { encoding: 'utf8' })).not.toContain('post-render');
   });
 
-  test('only offers its switch where that takes root away', async () => {
+  test('is trusted where its own switch takes root away', async () => {
     const lines = ['{{- if not .Values.openshift }}', 'securityContext: {runAsUser: 0}', '{{- end }}'];
     const { fixes, contextOf } = await fixedChart({ openshift: false }, [deploymentText('app', ...lines)]);
-    expect(contextOf('app')).toEqual({ runAsUser: 0 });
-    expect(fixes[0].notes).toContainEqual(expect.stringMatching(/own value openshift: true; but .* asks for root/));
+    expect(contextOf('app')).toBeUndefined();
+    expect(fixes[0].notes).toEqual([
+      'in Deployment/app, container app runs as a UID that OpenShift assigns, not as root',
+    ]);
   });
 
   test.each([

@@ -15,7 +15,7 @@ import { renderWithValues, type ValueStep } from './values-file.js';
 
 /** Each costs a render. */
 const MOST_TRIALS = 12;
-const INIT_WORD = /init|sysctl|ch(?:own|mod)|permission|owner|tun(?:e|ing)|kernel|privileged/i;
+const INIT_WORD = /init|sysctl|ch(?:own|mod)|permission|owner|tun(?:e|ing)|kernel|privileged|host/i;
 
 const nameOf = (path: FieldPath): string =>
   path.slice(/^(?:enabled?|create)$/.test(String(path.at(-1))) ? -2 : -1).join('.');
@@ -86,11 +86,11 @@ function partsGone(
   before: readonly Manifest[],
   after: readonly Manifest[],
   parts: readonly PrivilegedPart[],
-): PrivilegedPart[] {
+): PrivilegedPart[] | undefined {
   const gone: PrivilegedPart[] = [];
   for (const { object } of before) {
     const now = manifestLike(after, object)?.object;
-    if (!now && object.kind !== 'ConfigMap') return [];
+    if (!now && object.kind !== 'ConfigMap') return undefined;
     if (!now) continue;
     const own = parts.filter(
       ({ workload: { kind, name }, container }) =>
@@ -99,10 +99,19 @@ function partsGone(
     const names = own.some(({ container }) => isNamedFor(path, container))
       ? initNamesOf(object).filter((name) => !initNamesOf(now).includes(name))
       : own.map(({ container }) => container);
-    if (!isDeepStrictEqual(withoutParts(object, names), withoutParts(now, names))) return [];
+    if (!isDeepStrictEqual(withoutParts(object, names), withoutParts(now, names))) return undefined;
     gone.push(...own);
   }
   return gone;
+}
+
+/** A chart may keep the host path of an init container behind a value of its own. */
+function countIdleHostPaths(manifests: readonly Manifest[]): number {
+  return manifests.flatMap(({ object }) => {
+    const spec = templateOf(object)?.spec;
+    const mounted = spec && specWith(spec, spec.initContainers ?? []).volumes;
+    return spec?.volumes?.filter((volume) => volume.hostPath && !mounted?.includes(volume)) ?? [];
+  }).length;
 }
 
 /** Turns off each value that is seen to remove some of the parts and nothing else. */
@@ -116,11 +125,12 @@ export async function withPartsOff(
   for (const path of parts.length > 0 ? suspectsFor(job.chart, merged, parts) : []) {
     const next = await renderWithValues(job, draft, [{ op: 'set', path, value: false }]);
     if ('editFailure' in next) continue;
-    const gone = partsGone(path, draft.renderings[index]!.manifests, next.renderings[index]!.manifests, left);
-    if (gone.length === 0) continue;
+    const [was, now] = [draft.renderings[index]!.manifests, next.renderings[index]!.manifests];
+    const gone = partsGone(path, was, now, left);
+    if (!gone || (gone.length === 0 && countIdleHostPaths(now) >= countIdleHostPaths(was))) continue;
     paths.push(path);
     [draft, left] = [next, left.filter((part) => !gone.includes(part))];
-    if (left.length === 0) break;
+    if (left.length + countIdleHostPaths(now) === 0) break;
   }
   return { draft, paths };
 }

@@ -75,9 +75,14 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))(
       expect(words).toContain('Deployment/agent is no longer installed');
     });
 
-    it("takes the chart's word that it can do without root", async () => {
-      enterChart(when('not .Values.openshift', 'securityContext: {runAsUser: 0}'), 'openshift: false');
-      expect(await fixed()).toMatchObject({ values: { openshift: true }, scc: 'restricted-v2' });
+    it('turns off the host path that an init container leaves behind', async () => {
+      const tune = SYSCTL.replace('command:', 'volumeMounts: [{name: sys, mountPath: /sys}], command:');
+      const lines = [
+        ...when('.Values.sysctl', 'initContainers:', tune),
+        ...when('.Values.mountHostSys', 'volumes: [{name: sys, hostPath: {path: /sys}}]'),
+      ];
+      enterChart(lines, 'sysctl: true\nmountHostSys: true');
+      expect(await fixed()).toMatchObject({ values: { sysctl: false, mountHostSys: false }, scc: 'restricted-v2' });
     });
 
     it('nulls the value in use rather than fill a map that overrides it', async () => {
