@@ -145,3 +145,13 @@ export function inNamespace(manifest: Manifest, namespace?: string): Manifest {
   if (!namespace || object.metadata.namespace) return manifest;
   return { ...manifest, object: { ...object, metadata: { ...object.metadata, namespace } } };
 }
+
+/** The objects of one cluster's entry points, and of the loose files in their folders or in that of the cluster. */
+export function appliedWith(entries: readonly EntryPoint[]): Manifest[] {
+  const folders = new Set(entries.map(({ name }) => posix.dirname(name)));
+  const isNear = (folder: string): boolean => folders.has(folder) || clusterFolderOf(folder) === entries[0]!.cluster;
+  const loose = entries[0]!.beside.filter(
+    ({ origin }) => !origin.document.isRendered && isNear(posix.dirname(origin.document.file)),
+  );
+  return [...entries.flatMap(({ manifests }) => manifests), ...loose];
+}

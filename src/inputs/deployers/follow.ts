@@ -1,26 +1,22 @@
 // Follows deployers to what they install, and on to the deployers among that.
 import { isAbsolute, posix, resolve } from 'node:path';
 import { ensure, groupBy, unique } from '../../core/collections.js';
-import { type DeployContext, type DeployedInstall, type Followed } from '../../core/deployed.js';
+import type { DeployedInstall, Followed } from '../../core/deployed.js';
 import type { FoundFile, Loaded, RenderOptions } from '../../core/input.js';
 import type { Install } from '../../core/install.js';
 import { fileOfManifest, type Manifest } from '../../core/manifest.js';
-import { clipped } from '../../core/phrases.js';
 import { isWithin } from '../../host/checked-tree.js';
 import { inParallel } from '../../host/parallel.js';
 import { nameOfPath, realPathOf } from '../../host/paths.js';
-import { valueAt } from '../../k8s/field-path.js';
-import { nameOf, objectKey } from '../../k8s/object.js';
-import { accountUser, isBinding } from '../../k8s/rbac.js';
+import { objectKey } from '../../k8s/object.js';
 import type { LoadRun } from '../discovery/kind.js';
 import { excludeTest } from '../discovery/skip-rules.js';
 import { reusingBuilds } from '../kustomize/program.js';
-import { scalarAt } from '../parsing/rendered.js';
 import { digestOf, type Why } from '../parsing/unjudged.js';
-import { DEPLOYERS } from './all.js';
 import type { Pulled } from './chart.js';
 import { withFields } from './derived.js';
 import {
+  appliedWith,
   clusterFolderOf,
   deployersIn,
   type EntryPoint,
@@ -30,7 +26,9 @@ import {
   traceable,
 } from './entry-points.js';
 import { loadDeployed, type Outcome } from './install.js';
-import { normalisedUrl, Repository, rootsAround } from './repository.js';
+import { withInstaller } from './installer.js';
+import { type Pending, type Plan, planOf, turnOf } from './plan.js';
+import { Repository, rootsAround } from './repository.js';
 import { type Route, withDeployersValues } from './route.js';
 
 const MAX_INSTALLS = 2000;
@@ -39,51 +37,6 @@ const TOO_MANY: Why = {
   reason: `it lies past the limit of ${MAX_INSTALLS} deployed installs, or of ${MAX_DEPTH} levels`,
   help: 'check one cluster or folder at a time',
 };
-
-/** A deployer that is still to be followed. */
-interface Pending {
-  manifest: Manifest;
-  holder: Route['holder'];
-  cluster: string;
-  repository: Repository;
-  /** What is applied along with it. */
-  beside: readonly Manifest[];
-  /** Where the namespace of those objects is not written. */
-  namespace?: string;
-  /** Tried in turn, if its sources are not in `repository`. */
-  otherRoots?: Repository[];
-  depth: number;
-  /** Where the outcome is noted, for the install that holds it. */
-  followed: Followed;
-}
-
-interface Plan {
-  pending: Pending;
-  /** Unset if nothing here knows its kind. */
-  installs?: DeployedInstall[];
-  assumptions: string[];
-}
-
-/** What a deployer refers to may come of another that is still waiting, so the least dependent go first. */
-function turnOf({ pending, installs = [] }: Plan, waiting: readonly Pending[]): number {
-  const sources = installs.flatMap((each) => each.sources);
-  const needs = [valueAt(pending.manifest.object, ['spec', 'dependsOn'])].flat().map((each) => scalarAt(each, 'name'));
-  if (sources.some(({ type }) => type === 'unknown')) return 4;
-  if (sources.some(({ type }) => type === 'chart')) return 3;
-  if (waiting.some(({ cluster, manifest }) => cluster === pending.cluster && needs.includes(nameOf(manifest.object))))
-    return 2;
-  return sources.some((each) => each.type === 'folder' && each.postBuild) ? 1 : 0;
-}
-
-/** The objects of one cluster's entry points, and of the loose files in their folders or in that of the cluster. */
-function appliedWith(entries: readonly EntryPoint[]): Manifest[] {
-  const folders = new Set(entries.map(({ name }) => posix.dirname(name)));
-  const isNear = (folder: string): boolean => folders.has(folder) || clusterFolderOf(folder) === entries[0]!.cluster;
-  const loose = entries[0]!.beside.filter(
-    ({ origin }) => !origin.document.isRendered && isNear(posix.dirname(origin.document.file)),
-  );
-  return [...entries.flatMap(({ manifests }) => manifests), ...loose];
-}
 
 export class Follower {
   readonly #run: LoadRun;
@@ -192,43 +145,8 @@ export class Follower {
     };
   }
 
-  async #plan(pending: Pending): Promise<Plan> {
-    const hasSource = ({ installs = [] }: Plan): boolean =>
-      installs.some(({ sources }) => sources.some(({ type }) => type !== 'unknown'));
-    const plan = await this.#planIn(pending.repository, pending);
-    for (const repository of hasSource(plan) ? [] : (pending.otherRoots ?? [])) {
-      const other = await this.#planIn(repository, pending);
-      if (!hasSource(other)) continue;
-      pending.repository = repository;
-      return other;
-    }
-    return plan;
-  }
-
-  async #planIn(repository: Repository, pending: Pending): Promise<Plan> {
-    const { beside, cluster, namespace } = pending;
-    const assumptions: string[] = [];
-    const context: DeployContext = {
-      objects: [...beside, ...this.#objectsIn(cluster)],
-      root: repository.root,
-      isThisRepository: (url, path, revision) => {
-        if (!repository.standsFor(url, path)) return false;
-        if (revision && !repository.isAt(revision))
-          assumptions.push(
-            `The files of this checkout are taken to be those of the revision ${clipped(revision, 60)}.`,
-          );
-        if (repository.isRemote(url)) return true;
-        assumptions.push(
-          `${normalisedUrl(url)} is taken to be this repository, which has the paths that deployers name in it.`,
-        );
-        return true;
-      },
-    };
-    for (const deployer of DEPLOYERS) {
-      const installs = await deployer.installsOf(inNamespace(pending.manifest, namespace), context);
-      if (installs) return { pending, installs, assumptions: unique(assumptions) };
-    }
-    return { pending, assumptions };
+  #plan(pending: Pending): Promise<Plan> {
+    return planOf(pending, this.#objectsIn(pending.cluster));
   }
 
   async #follow(start: Pending[]): Promise<void> {
@@ -330,26 +248,6 @@ export class Follower {
     }));
   }
 
-  /** An account that nothing here binds has its rights from elsewhere, and an audit counts what any installer grants. */
-  #asInstaller(install: Install): Install {
-    const account = install.deployed?.impersonates;
-    if (!account || this.#run.forRights) return install;
-    const isBound = this.#objectsIn(install.cluster!).some(
-      (each) =>
-        !install.manifests.some(({ origin }) => origin === each.origin) &&
-        isBinding(each.object) &&
-        Array.isArray(each.object.subjects) &&
-        each.object.subjects.some(
-          (subject) =>
-            subject?.name === account.name &&
-            (subject.namespace ?? each.object.metadata.namespace) === account.namespace,
-        ),
-    );
-    if (isBound) return withFields(install, { installer: accountUser(account.namespace, account.name) });
-    const assumption = `The account ${account.namespace}/${account.name} installs, and is taken to have the rights for it, since nothing here binds it.`;
-    return { ...install, assumptions: [...(install.assumptions ?? []), assumption] };
-  }
-
   *#drain(): Generator<Loaded> {
     const said = new Set<string>();
     const isSeveral = this.#objects.size > 1;
@@ -358,12 +256,11 @@ export class Follower {
         const { deployed, cluster } = loaded.install;
         const title = isSeveral && cluster !== LOCAL_CLUSTER ? `${deployed!.name} (${cluster})` : deployed!.name;
         this.#run.shipped.remember(loaded.install);
+        // An audit counts what any installer grants.
+        const install = this.#run.forRights ? loaded.install : withInstaller(loaded.install, this.#objectsIn(cluster!));
         const files = unique([...loaded.install.files, fileOfManifest(deployed!.deployer)]);
         yield {
-          install: withFields(
-            { ...this.#asInstaller(loaded.install), files, beside: this.#first.get(cluster!) },
-            { title },
-          ),
+          install: withFields({ ...install, files, beside: this.#first.get(cluster!) }, { title }),
         };
       } else if (said.size < said.add(JSON.stringify(loaded)).size) yield loaded;
     }
