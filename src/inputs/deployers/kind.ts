@@ -24,7 +24,10 @@ async function chartsOfDeployers({ walked: { inputs } }: LoadRun): Promise<Found
 export const deployersKind: InputKind = {
   async *around(others, run) {
     const { render, walked } = run;
-    if (!render) return void (yield* others);
+    if (!render) {
+      yield* others;
+      return;
+    }
     const start = async (): Promise<Follower> => new (await import('./follow.js')).Follower(run, render);
     let follower: Follower | undefined;
     const charts = await chartsOfDeployers(run);
