@@ -31,7 +31,7 @@ export function withFormerNames(object: KubeObject, top: Kustomization, fields: 
   const ids = unique(names).flatMap((name) =>
     namespaces.map((namespace) => ({ Names: name, Namespaces: namespace, Kinds: kind })),
   );
-  const former = (['Names', 'Namespaces', 'Kinds'] as const).map((key) => [
+  const former = (['Names', 'Namespaces', 'Kinds'] as const).map((key): [string, string] => [
     FORMER + key,
     ids.map((id) => id[key]).join(','),
   ]);

@@ -69,7 +69,8 @@ export function whereToAdd(
     const hint = home === undefined ? '' : `; if it writes into its own namespace, check with -n ${home}`;
     return { help: `give ${userName(user)} ${words} through ${role}${hint}` };
   }
-  const isStranger = permission.namespace && user.username !== PROJECT_ADMIN.username;
+  const isStranger =
+    permission.namespace && !simulation.expanded.install.installer && user.username !== PROJECT_ADMIN.username;
   return {
     help: `have a cluster admin install it, or give ${userName(user)} ${words}${isStranger ? `; --as ${PROJECT_ADMIN.username} judges as a namespace's admin` : ''}`,
   };

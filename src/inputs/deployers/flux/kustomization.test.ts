@@ -60,6 +60,15 @@ describe.skipIf(!hasProgram('kustomize'))("Flux's Kustomization", { timeout: 60_
     expect(report.rejected[0]?.file).toBe('clusters/prod/apps.yaml');
   });
 
+  it('adds components to a kustomization that builds nothing', async () => {
+    const component = { 'more/kustomization.yaml': 'kind: Component\nresources: [b.yaml]', 'more/b.yaml': app('b') };
+    const report = await deploying(
+      { components: ['../more'] },
+      { 'apps/kustomization.yaml': 'resources: []', ...component },
+    );
+    expect(report.pods).toEqual(['team/b restricted-v2']);
+  });
+
   it("adds to the folder's own kustomization, so a patch names an object without its prefix", async () => {
     const files = { 'apps/kustomization.yaml': 'resources: [app.yaml]\nnamePrefix: own-', 'apps/app.yaml': app() };
     expect((await deploying({ patches: [AS_ROOT] }, files)).pods).toEqual(['team/own-app refused']);
