@@ -114,7 +114,7 @@ export function needsOf(object: KubeObject): string[] {
     ...accountsOfAddOn(object).flatMap((each) => needsOfAccount({ namespace, name: each })),
     ...(kind === 'ServiceAccount' ? needsOfAccount({ namespace, name: nameOf(object) }) : []),
     ...(required ? [sccKey(required)] : []),
-    ...drivers.map((driver) => refKey({ kind: 'CSIDriver', name: String(driver) })),
+    ...drivers.flatMap((driver) => (typeof driver === 'string' ? refKey({ kind: 'CSIDriver', name: driver }) : [])),
     ...needsOfGrant(object),
     ...granteesOf(object).map(accountKey),
     ...(isBinding(object) ? [ANY_OPERATOR] : []),
