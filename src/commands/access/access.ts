@@ -8,7 +8,7 @@ import { configured, type JudgedInstall } from '../../pipeline/judge/judged-inst
 import { simulationsOf } from '../../pipeline/judge/judgement.js';
 import { type RunOptions, withoutDiscovery } from '../../pipeline/options/options.js';
 import { hasInput } from '../../pipeline/options/targets.js';
-import { detached } from '../../pipeline/results/detached.js';
+import { detached } from '../../core/detached.js';
 import { positionsOf, visitInstalls } from '../../pipeline/results/rights-input.js';
 import { absentWords } from '../../simulate/cluster/doubts.js';
 import type { Simulation } from '../../simulate/simulation.js';

@@ -8,7 +8,7 @@ import { bareCluster, configured, judgeInstalls } from '../../pipeline/judge/jud
 import { mergeFindings } from '../../pipeline/judge/merge-findings.js';
 import { type CheckOptions, forRights, type RunOptions } from '../../pipeline/options/options.js';
 import { clusterSuffices, hasInput } from '../../pipeline/options/targets.js';
-import { detached } from '../../pipeline/results/detached.js';
+import { detached } from '../../core/detached.js';
 import { policyOf } from '../../pipeline/results/policy.js';
 import { ReportBuilder } from '../../pipeline/results/report-builder.js';
 import { Spool } from '../../pipeline/results/spool.js';

@@ -7,7 +7,7 @@ import { explanationOf } from '../../pipeline/judge/explanation.js';
 import { configuredForImages } from '../../pipeline/judge/judged-installs.js';
 import type { Judgement, Row } from '../../pipeline/judge/judgement.js';
 import type { CheckOptions } from '../../pipeline/options/options.js';
-import { detached } from '../../pipeline/results/detached.js';
+import { detached } from '../../core/detached.js';
 import { policyOf } from '../../pipeline/results/policy.js';
 import { checked } from '../../pipeline/results/install-result.js';
 import { ReportBuilder } from '../../pipeline/results/report-builder.js';

@@ -14,7 +14,7 @@ import {
   type RunOptions,
   withoutDiscovery,
 } from '../../pipeline/options/options.js';
-import { detached } from '../../pipeline/results/detached.js';
+import { detached } from '../../core/detached.js';
 import { ReportBuilder } from '../../pipeline/results/report-builder.js';
 import { positionsOf, visitInstalls } from '../../pipeline/results/rights-input.js';
 import type { Simulation } from '../../simulate/simulation.js';

@@ -14,7 +14,7 @@ import { withForeignTraces } from '../../pipeline/judge/discover/discover.js';
 import { configuredForImages, type JudgedInstall } from '../../pipeline/judge/judged-installs.js';
 import { isExisting } from '../../pipeline/options/existing-paths.js';
 import { type RunOptions, settingsOf } from '../../pipeline/options/options.js';
-import { detached } from '../../pipeline/results/detached.js';
+import { detached } from '../../core/detached.js';
 import { type Policy, policyOf } from '../../pipeline/results/policy.js';
 import { ReportBuilder } from '../../pipeline/results/report-builder.js';
 import { ruleNamed } from '../../rules/all.js';

@@ -8,7 +8,7 @@ import { realPathOf, STDIN_NAME } from '../../host/paths.js';
 import { type KubeObject, objectKey, refKey, titleOf } from '../../k8s/object.js';
 import { DEFAULT_NAMESPACE } from '../../simulate/settings.js';
 import type { RunOptions } from '../options/options.js';
-import { detached } from '../results/detached.js';
+import { detached } from '../../core/detached.js';
 import type { Existing, Readings } from './existing.js';
 import type { JudgedInstall } from './judged-installs.js';
 import { judge, type Judgement } from './judgement.js';

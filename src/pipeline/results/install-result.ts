@@ -10,7 +10,7 @@ import { mergeReleases } from '../judge/merge-releases.js';
 import { rootOf, type RunOptions, settingsOf } from '../options/options.js';
 import { type StableName, stableNames } from '../options/places.js';
 import { annotationsOf } from './annotations.js';
-import { detached } from './detached.js';
+import { detached } from '../../core/detached.js';
 import { locateFindings } from './findings.js';
 import { fingerprinter } from './fingerprints.js';
 import { unjudgedIn } from './unjudged.js';

@@ -13,7 +13,7 @@ import type { RunOptions } from '../options/options.js';
 import { leavesUnjudged } from '../options/rule-names.js';
 import { clusterSuffices, type Target } from '../options/targets.js';
 import { assumptionsOf } from './assumptions.js';
-import { detached } from './detached.js';
+import { detached } from '../../core/detached.js';
 import { locateFindings, unreadable } from './findings.js';
 import { digest, numberTwins } from './fingerprints.js';
 import {
