@@ -37,7 +37,7 @@ async function runFix(paths: string[], flags: FixFlags): Promise<void> {
     output,
     format,
   );
-  if (!report.complete) complain('part of the input could not be judged, or there was nothing to judge');
+  if (!report.complete) complain((await import('./why-unjudged.js')).whyUnjudged(report));
 
   // Until they are written, the faults are still in the files.
   const isPending = report.patches.length > 0 && !report.written && failOn !== 'never';

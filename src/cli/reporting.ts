@@ -4,17 +4,16 @@ import type { Report } from '../core/report.js';
 import type { Configuration, OutputSettings } from '../pipeline/config/configuration.js';
 import { EXIT, exitStatusOf } from '../pipeline/options/exit-status.js';
 import { rootOf, type RunOptions } from '../pipeline/options/options.js';
-import { leavesUnjudged } from '../pipeline/options/rule-names.js';
 import { baselineOf, renderBaseline } from '../pipeline/results/baseline.js';
 import { applyBaseline } from '../pipeline/results/policy.js';
 import { needsExplanations, renderReport } from '../report/formats.js';
 import { jsonPieces } from '../report/json.js';
-import { formatPosition } from '../report/text-finding.js';
 import type { InputFlags } from './input-flags.js';
 import { resolveInvocation } from './invocation.js';
 import { complain, emit, paintFor, withProgress } from './output.js';
 import { refuseFoundOutput } from './output-file.js';
 import type { ReportFlags } from './report-flags.js';
+import { whyUnjudged } from './why-unjudged.js';
 
 /** The configuration's output file is for the configuration's format. */
 function outputFileOf(flags: ReportFlags & InputFlags, { options, output }: Configuration): string | undefined {
@@ -22,24 +21,6 @@ function outputFileOf(flags: ReportFlags & InputFlags, { options, output }: Conf
   if (flags.output !== undefined || file === undefined || (flags.format ?? format) !== format) return flags.output;
   if (options.found) refuseFoundOutput(file, options.configuredIn!, rootOf(options));
   return file;
-}
-
-const BUNDLE_KINDS = ['ClusterServiceVersion', 'Subscription', 'ClusterExtension'];
-
-function whyUnjudged({ complete, findings, unjudged }: Report): string {
-  const unread = findings.filter(leavesUnjudged).map((finding) => ({ ...finding, reason: finding.label }));
-  const granting = unjudged.filter(({ holds }) => holds === 'rights');
-  // All the bundles may be in images that were not pulled, or in a catalogue that was not given.
-  const bundles = unjudged.filter(({ object }) => BUNDLE_KINDS.includes(object?.kind ?? ''));
-  const [first, ...others] = complete
-    ? granting.length > 0
-      ? granting
-      : unjudged
-    : unread.length > 0
-      ? unread
-      : bundles;
-  if (!first) return 'nothing to check: found no workloads, SCCs or RBAC objects';
-  return `could not judge ${formatPosition(first)}: ${first.reason}${others.length > 0 ? ` (and ${others.length} more in the report)` : ''}`;
 }
 
 async function writeBaseline(report: Report, file: string): Promise<void> {

@@ -127,11 +127,12 @@ export function auditScope(report: AuditReport, pointer?: string): string[] {
   const homes = installs.flatMap(({ namespace, namespaces }) =>
     namespaces.length > 0 ? namespaces.map(({ name }) => name) : namespace,
   );
+  const caveat = report.unjudged.length > 0 ? ', apart from what is listed as not judged' : '';
   const where = installs.length === 1 ? `, installed in ${listed(homes)}` : '';
   return [
     examined(report),
     passedOver(report, pointer),
-    empty.length > 0 && `No verdict for ${listed(empty)}: found no workloads, SCCs or RBAC objects there.`,
+    empty.length > 0 && `No verdict for ${listed(empty)}: found no workloads, SCCs or RBAC objects there${caveat}.`,
     `Judged for OpenShift ${releasesInWords(releases, Infinity)}${where}, on a cluster with other tenants.`,
     ...assumptions,
     unresolvedCalls(report, pointer),
