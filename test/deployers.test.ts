@@ -254,6 +254,52 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))('following depl
     expect(sccout(['audit', '.', '--verbose'], { cwd }).stdout).toContain('admin/admin.yaml');
   });
 
+  const OPTIONAL_ADMIN = {
+    ...CHART,
+    'chart/values.yaml': 'admin: true\n',
+    'chart/templates/admin.yaml': `{{ if .Values.admin }}\n${ADMIN}{{ end }}`,
+  };
+  const FOLDER = { 'web/admin.yaml': ADMIN, 'web/web.yaml': pod('web') };
+  const patching = (patch: object) =>
+    sync('a', './web', { patches: [{ target: { kind: 'ClusterRoleBinding' }, patch: JSON.stringify(patch) }] });
+
+  it.each([
+    ['values', true, { ...OPTIONAL_ADMIN, 'a.yaml': release({ values: { admin: false } }) }],
+    ['other values', false, { ...OPTIONAL_ADMIN, 'a.yaml': release({ values: { uid: 8 } }) }],
+    [
+      'a patch that deletes',
+      true,
+      { ...FOLDER, 'a.yaml': patching({ $patch: 'delete', kind: 'Any', metadata: { name: 'any' } }) },
+    ],
+    [
+      'a patch of the role',
+      true,
+      { ...FOLDER, 'a.yaml': patching([{ op: 'replace', path: '/roleRef/name', value: 'view' }]) },
+    ],
+    ['new names', false, { ...FOLDER, 'a.yaml': sync('a', './web', { namePrefix: 'x-', targetNamespace: 'shop' }) }],
+    [
+      'a hook that is skipped',
+      true,
+      {
+        ...FOLDER,
+        'web/admin.yaml': ADMIN.replace('metadata:', 'metadata:\n  annotations: {argocd.argoproj.io/hook: Skip}'),
+        'a.yaml': application('a', { path: 'web' }),
+      },
+    ],
+  ])('says in an audit whether a grant is lost by %s', (_, isLost, files) => {
+    const { stdout } = sccout(['audit', '.'], { cwd: folderWith(files) });
+    expect(stdout).toContain('Judged for OpenShift');
+    expect(stdout.includes('drops or changes grants of ClusterRoleBinding/admin')).toBe(isLost);
+  });
+
+  it.each(['check', 'audit', 'fix'])('has %s say how to get a remote chart judged, if there is no more', (command) => {
+    const cwd = folderWith({ 'a.yaml': application('a', { repoURL: 'https://charts.example', chart: 'web' }) });
+    expect(sccout([command, '.'], { cwd })).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/could not judge a.yaml.*remote repository; pass --allow-network or --pull/),
+    });
+  });
+
   it('is judged the same with the configuration that init writes', () => {
     const cwd = folderWith({ ...CHART, 'a.yaml': application('a', { path: 'chart', helm: NO_UID }) });
     sccout(['init'], { cwd });

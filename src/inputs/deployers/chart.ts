@@ -131,7 +131,7 @@ function asOfDeployer(result: SourceResult, deployer: string): SourceResult {
           file: deployer,
           title: `the ${each.file === '--set' ? 'parameters' : 'release name'} of a deployer cannot be used`,
         };
-      return each.help === GIVE_VALUES ? { ...each, help: 'give the value in its deployer' } : each;
+      return each.help === GIVE_VALUES ? { ...each, help: `give the value in its deployer, in ${deployer}` } : each;
     });
   if (!('install' in result)) return problems.length > 0 ? { problems } : REMOTE_DEPENDENCY;
   const entries = remote.map(({ file, line }) => ({ file, line, ...REMOTE_DEPENDENCY, holds: 'rights' as const }));

@@ -10,6 +10,7 @@ import { loadFolderSource } from './folder.js';
 import { merged } from './merged.js';
 import { overlaying } from './overlay.js';
 import type { LoadedSource, SourceOptions, SourceResult } from './source.js';
+import { withheldRights } from './withheld-rights.js';
 
 export interface Outcome {
   /** Unset if no source could be loaded. */
@@ -21,14 +22,12 @@ export interface Outcome {
   whys: Why[];
 }
 
-async function loadSource(
+async function patched(
+  result: LoadedSource,
   source: ChartSource | FolderSource,
   options: SourceOptions,
-  pulled: Pulled,
 ): Promise<SourceResult> {
   const isChart = source.type === 'chart';
-  const result = await (isChart ? loadChartSource(source, options, pulled) : loadFolderSource(source, options));
-  if (!('install' in result)) return result;
   const overlays: Overlay[] = (isChart ? source.postRenderers : source.overlay && [source.overlay]) ?? [];
   const steps = overlays
     .filter(({ fields }) => Object.keys(fields).length > 0)
@@ -46,6 +45,27 @@ async function loadSource(
   const { postBuild } = source;
   const unjudged = [...(install.unjudged ?? []), ...postBuild(install.manifests).unjudged];
   return { install: (await derived({ ...install, unjudged }, async (all) => postBuild(all).manifests)) as Install };
+}
+
+async function loadSource(
+  source: ChartSource | FolderSource,
+  deployed: DeployedInstall,
+  options: SourceOptions,
+  pulled: Pulled,
+): Promise<SourceResult> {
+  const isChart = source.type === 'chart';
+  const loaded = await (isChart ? loadChartSource(source, options, pulled) : loadFolderSource(source, options));
+  if (!('install' in loaded)) return loaded;
+  const result = await patched(loaded, source, options);
+  if (!options.forRights || !('install' in result) || (isChart && !('path' in source.chart))) return result;
+  const asWritten =
+    isChart && (source.values.length > 0 || source.skipsCrds)
+      ? await loadChartSource({ ...source, values: [], replacesDefaults: false, skipsCrds: false }, options, pulled)
+      : loaded;
+  if (!('install' in asWritten)) return result;
+  const { manifests, assumptions = [] } = result.install;
+  const withheld = withheldRights(deployed, asWritten.install, manifests);
+  return { ...result, install: { ...result.install, assumptions: [...assumptions, ...withheld] } };
 }
 
 /** The Namespace that the deployer creates, unless the sources hold it. */
@@ -68,7 +88,7 @@ export async function loadDeployed(
     const result =
       source.type === 'unknown'
         ? source
-        : await loadSource(source, { ...options, take: (path) => own.push(path) }, pulled);
+        : await loadSource(source, deployed, { ...options, take: (path) => own.push(path) }, pulled);
     // An audit still reads by itself what could not be loaded as it is deployed.
     if ('install' in result || !options.forRights) for (const path of own) options.take(path);
     results.push(result);

@@ -34,12 +34,14 @@ function phasesOf(object: KubeObject): string[] {
   return events.length > 0 ? events.flatMap((event) => TYPE_OF_EVENT.get(event) ?? []) : ['Sync'];
 }
 
+export const isSynced = (object: KubeObject): boolean => phasesOf(object).length > 0;
+
 export const isOfArgo = ({ deployed }: Install): boolean => deployed?.deployer.object.kind === 'Application';
 
 /** The objects that an install's deployer creates. Of several sources' objects of one name, Argo CD takes the last. */
 export function syncedOf(install: Install, given: Manifest[], namespace: string): Manifest[] {
   if (!isOfArgo(install)) return given;
-  const synced = given.filter(({ object }) => phasesOf(object).length > 0);
+  const synced = given.filter(({ object }) => isSynced(object));
   if (install.deployed!.sources.length === 1) return synced;
   const keyOf = ({ object }: Manifest): unknown =>
     identityOf({ ...object, metadata: { ...object.metadata, namespace: object.metadata.namespace || namespace } });
