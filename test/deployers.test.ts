@@ -193,6 +193,16 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))('following depl
     expect(report.rejected.map(({ at }) => at)).toEqual([expect.stringMatching(/^a\.yaml:\d/), 'extra/job.yaml:11']);
   });
 
+  it.each([{ releaseName: 'Not a name' }, { parameters: [{ name: 'a[x]', value: '1' }] }])(
+    'gives the line of a deployer with %j, and names no flag',
+    (helm) => {
+      const cwd = folderWith({ ...CHART, 'a.yaml': application('a', { path: 'chart', helm }) });
+      const { stdout } = sccout(['check', '.'], { cwd });
+      expect(stdout).toMatch(/of a deployer cannot be used\n +a\.yaml:\d+/);
+      expect(stdout).not.toContain('--set');
+    },
+  );
+
   it('reads no path that leads out of the repository', async () => {
     const outside = folderWith({
       'web.yaml': pod('outside'),
@@ -248,6 +258,17 @@ describe.skipIf(!hasProgram('helm') || !hasProgram('kustomize'))('following depl
   it.each([
     ['a values file', { 'a.yaml': application('a', { path: 'chart', helm: { valueFiles: ['/admin/admin.yaml'] } }) }],
     ['a source whose patch fails', { 'a.yaml': sync('a', './admin', { patches: [{ patch: pod('none') }] }) }],
+    [
+      'a patch that matches nothing',
+      {
+        'web/kustomization.yaml': 'resources: [web.yaml]',
+        'web/web.yaml': pod('other'),
+        'a.yaml': application('a', {
+          path: 'web',
+          kustomize: { patches: [{ path: '../admin/admin.yaml', target: { kind: 'None' } }] },
+        }),
+      },
+    ],
     ['a source', { 'a.yaml': application('a', { path: 'admin' }) }],
   ])('audits the rights in %s', (_, files) => {
     const cwd = folderWith({ ...CHART, ...files, 'admin/admin.yaml': ADMIN, 'admin/web.yaml': pod('web') });

@@ -5,6 +5,7 @@ import type { InputError } from '../../core/install.js';
 import { decode, readText } from '../../host/file-text.js';
 import { realPathOf, statsOf } from '../../host/paths.js';
 import { toYaml } from '../../yaml/write.js';
+import { writtenAt } from '../editing/written-at.js';
 import { apisOf } from '../helm/capabilities.js';
 import { type Chart, chartFromArchive, readChart, selfAndSubcharts } from '../helm/chart.js';
 import { pullChart } from '../helm/dependencies.js';
@@ -30,6 +31,10 @@ const REMOTE_DEPENDENCY: Why = {
 };
 const AS_DEPLOYED =
   "A chart that a deployer installs has that deployer's values; name the chart to have its defaults judged too.";
+const BAD_PARAMETERS = {
+  title: 'the parameters of a deployer cannot be used',
+  help: 'write the name of each as the path to a value, such as a.b[0].c',
+};
 const NOT_PULLED: Why = {
   reason: 'its chart could not be pulled',
   help: 'run "helm pull" on it to see why; a private repository needs "helm repo add" or "helm registry login"',
@@ -118,19 +123,19 @@ async function chartOf(
 }
 
 /** A remote dependency is unjudged, as a remote chart is. Flags do not reach the chart, so no advice names one. */
-function asOfDeployer(result: SourceResult, deployer: string): SourceResult {
+function asOfDeployer(result: SourceResult, { at }: ChartSource, deployer: string): SourceResult {
   if ('reason' in result) return result;
   const all = ('install' in result ? result.install : result).problems ?? [];
   const remote = all.filter(({ severity }) => severity === 'warning');
   const problems = all
     .filter((each) => !remote.includes(each))
     .map((each) => {
-      if (each.file.startsWith('--'))
-        return {
-          ...each,
-          file: deployer,
-          title: `the ${each.file === '--set' ? 'parameters' : 'release name'} of a deployer cannot be used`,
-        };
+      if (each.file.startsWith('--')) {
+        const line = at.document.file === deployer && !at.document.isRendered ? writtenAt(at).position.line : undefined;
+        const words =
+          each.file === '--set' ? BAD_PARAMETERS : { title: 'the release name of a deployer cannot be used' };
+        return { ...each, ...words, file: deployer, line };
+      }
       return each.help === GIVE_VALUES ? { ...each, help: `give the value in its deployer, in ${deployer}` } : each;
     });
   if (!('install' in result)) return problems.length > 0 ? { problems } : REMOTE_DEPENDENCY;
@@ -163,7 +168,11 @@ export async function loadChartSource(
     allowNetwork: options.allowNetwork,
     clusterApis: apisOf(options.clusterKindsOn?.(release) ?? []),
   }));
-  const result = asOfDeployer(resultOf(await loadChart(chart, requests, options.forRights), 'helm'), options.deployer);
+  const result = asOfDeployer(
+    resultOf(await loadChart(chart, requests, options.forRights), 'helm'),
+    source,
+    options.deployer,
+  );
   if (!('install' in result)) return result;
   const { openEditor, ...install } = result.install;
   if (options.forRights && 'path' in source.chart) install.assumptions = [...(install.assumptions ?? []), AS_DEPLOYED];

@@ -95,12 +95,15 @@ export function overlaying(
   };
   const build = async (manifests: Manifest[], files: Host): ReturnType<Transform> => {
     const tree = await KustomizeTree.read([{ name, path }]);
-    for (const own of tree.ownPaths()) options.take(own);
     const sources = readSources(tree.at(path)!);
+    // A manifest may only pose as a patch, with a target that matches nothing, to be left out of an audit.
+    const patchFiles = sources.top.references.filter(({ role }) => options.forRights && role === 'patch');
+    for (const own of tree.ownPaths()) if (!patchFiles.some((each) => realPathOf(each.path) === own)) options.take(own);
     const lacking = sources.layers
       .flatMap(({ references }) => references)
       .find((each) => isLeftOut(each, options.allowNetwork));
-    if (sources.problems[0] ?? lacking) return problem(sources.problems[0] ?? leftOutError(lacking!));
+    const unread = sources.problems[0] ?? (lacking && leftOutError(lacking));
+    if (unread) return problem({ ...unread, message: `a path that they name cannot be read: ${unread.message}` });
     const output = await buildKustomization(sources, options.allowNetwork);
     if ('failure' in output)
       return problem({ ...buildProblem(output, sources.top), help: 'mend them; they are applied with Kustomize' });
