@@ -10,15 +10,23 @@ async function collectGarbage(): Promise<void> {
 }
 
 /**
- * Gives a function to call between installs. Left to itself, V8 lets the installs that are done pile up to four times
- * what is alive, which for a whole catalogue is most of a gigabyte.
+ * Left to itself, V8 lets the installs that are done pile up to four times what is alive, which for a whole catalogue is
+ * most of a gigabyte.
  */
-export function garbageLimiter(): () => Promise<void> {
-  let alive: number | undefined;
-  return async () => {
-    alive = Math.min(alive ?? Infinity, heapBytes());
-    if (heapBytes() - alive < Math.max(MOST_GROWTH_BYTES, alive / 2)) return;
+export class GarbageLimit {
+  #alive = heapBytes();
+  #wasReached = false;
+
+  /** To be called between installs. */
+  async keep(): Promise<void> {
+    this.#alive = Math.min(this.#alive, heapBytes());
+    if (heapBytes() - this.#alive < Math.max(MOST_GROWTH_BYTES, this.#alive / 2)) return;
     await collectGarbage();
-    alive = heapBytes();
-  };
+    [this.#alive, this.#wasReached] = [heapBytes(), true];
+  }
+
+  /** A large run needs the room for its report. */
+  async finish(): Promise<void> {
+    if (this.#wasReached) await collectGarbage();
+  }
 }

@@ -3,7 +3,7 @@ import { type FoundFile, type Loaded, problemsAmong } from '../../core/input.js'
 import { type InputError, type Install, installOf } from '../../core/install.js';
 import { fileOfManifest, type Manifest } from '../../core/manifest.js';
 import type { UnjudgedDraft } from '../../core/unjudged.js';
-import { garbageLimiter } from '../../host/garbage.js';
+import { GarbageLimit } from '../../host/garbage.js';
 import { nameOfPath } from '../../host/paths.js';
 import { FolderGrouping } from '../bundle/grouping.js';
 import { contentOf } from '../discovery/content.js';
@@ -138,12 +138,12 @@ async function* loadFiles(given: LoadRun): AsyncGenerator<Loaded> {
     }
   }
 
-  const limitGarbage = garbageLimiter();
+  const garbage = new GarbageLimit();
   async function* loadAll(some: readonly Folder[], into: Run): AsyncGenerator<Loaded> {
     for (const folder of some) {
       if (folder.laidOut) {
         yield* loadLayout(folder, folder.laidOut, into);
-        await limitGarbage();
+        await garbage.keep();
       } else yield* loadLoose(loadFolder(folder, parseEach(folder.files, into), into));
     }
   }
@@ -167,6 +167,7 @@ async function* loadFiles(given: LoadRun): AsyncGenerator<Loaded> {
       yield found;
     } else yield* loadRights({ name: found.name, files: [] }, found.files, found.isFolder, run);
   }
+  await garbage.finish();
   for (const loaded of settled(paths.length === 1 ? nameOfPath(paths[0]!) : 'manifests', run.loose, run))
     yield 'install' in loaded ? { install: { ...loaded.install, problems: looseProblems, unjudgedNearby } } : loaded;
 }
