@@ -61,6 +61,10 @@ export interface Drafts {
   with(file: string, before: string | undefined, after: string): Drafts;
 }
 
+export function withChanges(drafts: Drafts, changes: readonly FileChange[]): Drafts {
+  return changes.reduce((all, { file, before, after }) => all.with(file, before, after), drafts);
+}
+
 /** What `fix` gives an install to open its editor with. */
 export interface EditSession {
   /** What earlier installs of the run have changed. */

@@ -39,6 +39,11 @@ export function placeOf({ origin, moved }: Omit<Manifest, 'object'>, path: Field
   return { document: base.document, path: [...base.path, ...path.slice(move?.path.length ?? 0)] };
 }
 
+/** Lets the findings of other installs point into a rendered object, which only its own install can trace. */
+export function keepTrace({ origin: { document } }: Manifest, trace: SourceDocument['trace']): void {
+  if (document.isRendered) document.trace ??= trace;
+}
+
 export const fileOfManifest = ({ origin }: Manifest): string => origin.document.file;
 
 /** A file, and the place in it where that is known. It has the shape of a report's `Position`. */

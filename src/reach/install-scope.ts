@@ -5,6 +5,7 @@ import { nameOf } from '../k8s/object.js';
 import { accountUsername, type Binding, isBinding } from '../k8s/rbac.js';
 import { isScc } from '../k8s/scc.js';
 import { targetNamespaces } from '../simulate/olm/install-modes.js';
+import { GLOBAL_OPERATORS } from '../simulate/olm/subscription.js';
 import type { JudgedWorkload, Simulation } from '../simulate/simulation.js';
 import { type Principal, principalKey, principalNamed } from './principals.js';
 import { STAND_IN_ACCOUNT } from './unbound.js';
@@ -27,7 +28,7 @@ export class InstallScope {
   readonly running: ReadonlyMap<string, JudgedWorkload[]>;
   readonly #principals = new Map<string, Principal>();
   /** The namespaces in which OLM installs with its own rights. */
-  readonly withOperatorGroup = new Set(['openshift-operators']);
+  readonly withOperatorGroup = new Set([GLOBAL_OPERATORS]);
   readonly #withAccounts = new Set<string | undefined>();
   #bindings: Map<string, Binding[]> | undefined;
   readonly #boundIn = new Map<string, Set<string>>();

@@ -3,13 +3,11 @@ import { listed } from '../../core/phrases.js';
 import { valueAt } from '../../k8s/field-path.js';
 import { isRecord, type KubeObject } from '../../k8s/object.js';
 import type { InstallMode } from '../../simulate/olm/install-modes.js';
-import { isOlmKind } from '../../simulate/olm/subscription.js';
+import { GLOBAL_OPERATORS, isOlmKind } from '../../simulate/olm/subscription.js';
 import type { Settings } from '../../simulate/settings.js';
 import { isScalar, scalarAt } from '../parsing/rendered.js';
 import { listAt } from './contents.js';
 
-/** OpenShift creates an OperatorGroup here, which watches all namespaces. */
-const GLOBAL_NAMESPACE = 'openshift-operators';
 const GLOBAL_GROUP = 'global-operators';
 
 export interface Scope {
@@ -29,7 +27,7 @@ const EVERY_MODE = 'so every mode that its bundle supports was judged';
 /** What the OperatorGroup of a namespace has its operators watch. */
 export function scopeIn(namespace: string, objects: readonly KubeObject[]): Scope {
   const groups = objects.filter((each) => isOlmKind(each, 'OperatorGroup') && each.metadata.namespace === namespace);
-  const stock = namespace === GLOBAL_NAMESPACE ? [GLOBAL_GROUP] : [];
+  const stock = namespace === GLOBAL_OPERATORS ? [GLOBAL_GROUP] : [];
   const groupNames = unique([...stock, ...groups.map(({ metadata }) => metadata.name ?? '')]);
   if (groupNames.length === 0)
     return {

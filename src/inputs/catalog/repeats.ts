@@ -1,3 +1,4 @@
+import { detached } from '../../core/detached.js';
 import type { Install } from '../../core/install.js';
 import { valueAt } from '../../k8s/field-path.js';
 import { nameOf } from '../../k8s/object.js';
@@ -29,8 +30,7 @@ export class Repeats {
   remember(install: Install): boolean {
     const csv = install.type === 'bundle' && install.manifests.find(({ object }) => isCsv(object));
     if (!csv) return true;
-    // A name cut from a file's text would keep all of that text in memory.
-    const [name, written] = structuredClone([nameOf(csv.object), valueAt(install.bundleMetadata?.value, PACKAGE)]);
+    const [name, written] = detached([nameOf(csv.object), valueAt(install.bundleMetadata?.value, PACKAGE)]);
     this.names.add(String(name));
     if (!install.packageName) this.packages.add(typeof written === 'string' ? written : String(name).split('.')[0]!);
     return this.#digests.size < this.#digests.add(digestOfBundle(install)).size;

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { ensure, groupBy, unique } from '../../core/collections.js';
 import type { FoundFile, RenderOptions } from '../../core/input.js';
 import type { Install } from '../../core/install.js';
-import type { Manifest } from '../../core/manifest.js';
+import { keepTrace, type Manifest } from '../../core/manifest.js';
 import { mapInParallel } from '../../host/parallel.js';
 import { objectKey } from '../../k8s/object.js';
 import { contentOf } from '../discovery/content.js';
@@ -134,9 +134,9 @@ export async function entryPointsOf(
 
 /** The findings of another install may point into these objects, which only their own install can trace. */
 export function traceable({ manifests, trace }: Install): Manifest[] {
-  for (const { object, origin } of manifests)
-    if (origin.document.isRendered && (isDeployer(object) || ['ConfigMap', 'Secret'].includes(object.kind)))
-      origin.document.trace ??= trace;
+  for (const manifest of manifests)
+    if (isDeployer(manifest.object) || ['ConfigMap', 'Secret'].includes(manifest.object.kind))
+      keepTrace(manifest, trace);
   return manifests;
 }
 

@@ -1,21 +1,18 @@
 // A chart may render a Secret's value into any object, and Kustomize reads its objects from a temporary file.
 import type { ValuesLayer } from '../../core/deployed.js';
 import { isRecord } from '../../k8s/object.js';
+import { leavesOf } from '../parsing/rendered.js';
 
 /** Patches find their targets and list items by these. */
 const IDENTIFYING = new Set(['apiVersion', 'kind', 'name', 'namespace', 'labels', 'image', 'mountPath', 'protocol']);
-
-function leavesOf(value: unknown): string[] {
-  if (typeof value === 'object') return Object.values(value ?? {}).flatMap(leavesOf);
-  return typeof value === 'string' || typeof value === 'number' ? [String(value)] : [];
-}
 
 export function secretsOf(layers: readonly ValuesLayer[]): string[] {
   return layers
     .flatMap((layer) =>
       layer.type !== 'file' && layer.isSecret ? (layer.type === 'set' ? layer.value : layer.values) : [],
     )
-    .flatMap(leavesOf)
+    .flatMap((values) => [...leavesOf(values)])
+    .flatMap(({ value }) => (typeof value === 'boolean' ? [] : String(value)))
     .filter((secret) => secret.trim() !== '');
 }
 

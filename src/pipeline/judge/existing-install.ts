@@ -1,11 +1,12 @@
 // What an install that the cluster already has has left there.
 import { affectsAdmission, isDefinition } from '../../admission/state/cluster-state.js';
 import type { InputError, Install } from '../../core/install.js';
-import { type Manifest, type Place, placeOf } from '../../core/manifest.js';
+import { keepTrace, type Manifest, type Place, placeOf } from '../../core/manifest.js';
 import type { UnjudgedDraft } from '../../core/unjudged.js';
 import { writtenAt } from '../../inputs/editing/written-at.js';
 import { refOf, titleOf } from '../../k8s/object.js';
 import { expandInstall, isSccOfAnyVersion } from '../../simulate/expand.js';
+import { GLOBAL_OPERATORS } from '../../simulate/olm/subscription.js';
 import { DEFAULT_NAMESPACE, type Settings } from '../../simulate/settings.js';
 import { simulate } from '../../simulate/simulate.js';
 import type { Simulation } from '../../simulate/simulation.js';
@@ -19,8 +20,6 @@ export interface Installed {
   /** What may give rights, and does not count. */
   unjudged: UnjudgedDraft[];
 }
-
-const GLOBAL_OPERATORS = 'openshift-operators';
 
 /** Where the console puts a bundle: in its suggested namespace, or else with the other operators that serve all. */
 function asInConsole(install: Install, settings: Settings): Settings {
@@ -72,7 +71,7 @@ export async function installed(install: Install, given: Settings, hasOwnNamespa
     install.type === 'bundle' && !hasOwnNamespace ? asInConsole(install, given) : asDeployed(install, given);
   const expanded = expandInstall(install, settings);
   const simulation = simulate(expanded, { release: settings.releases.at(-1)!, mode: expanded.bundle?.modes[0] }, []);
-  for (const { origin } of install.manifests) if (origin.document.isRendered) origin.document.trace ??= install.trace;
+  for (const manifest of install.manifests) keepTrace(manifest, install.trace);
   const dropped = new Set(expanded.bundle ? unstored(simulation) : []);
   const hidden = unjudgedObjects(simulation).map(({ manifest: { object, origin }, holds, reason, help }) => {
     const { file, line, isRendered } = origin.document;

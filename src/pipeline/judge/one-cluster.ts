@@ -2,7 +2,7 @@
 import { addTo } from '../../core/collections.js';
 import type { Loaded, Remark } from '../../core/input.js';
 import { type Install, installOf } from '../../core/install.js';
-import { fileOfManifest, type Manifest } from '../../core/manifest.js';
+import { fileOfManifest, keepTrace, type Manifest } from '../../core/manifest.js';
 import { expandInstall } from '../../simulate/expand.js';
 import type { Settings } from '../../simulate/settings.js';
 import { simulate } from '../../simulate/simulate.js';
@@ -34,7 +34,7 @@ function join(install: Install, given: Settings, offers: Offers, forRights: bool
   for (const manifest of manifests) {
     const keys = new Set(offersOf(manifest.object));
     // The findings of others may point into it.
-    if (keys.size > 0 && manifest.origin.document.isRendered) manifest.origin.document.trace ??= install.trace;
+    if (keys.size > 0) keepTrace(manifest, install.trace);
     // Any one operator may create a role, so one is enough.
     for (const key of keys)
       if (key !== ANY_OPERATOR || !offers.has(key)) addTo(offers, key, { manifest, from: install });

@@ -2,6 +2,7 @@ import type { Package } from '../../core/catalog.js';
 import { asksForBundle } from '../../core/indirect-kinds.js';
 import type { Remark } from '../../core/input.js';
 import type { Install } from '../../core/install.js';
+import { keepTrace } from '../../core/manifest.js';
 import type { Resolver } from '../../inputs/catalog/subscription.js';
 import type { Settings } from '../../simulate/settings.js';
 import { judge, type Judgement } from './judgement.js';
@@ -34,8 +35,7 @@ export async function* judgeWithSubscriptions(
     const { followSubscriptions } = await import('./subscribed.js');
     const newest = judgement.distinctSimulations.at(-1)!;
     // A bundle's findings may point into these. The judged install's trace asks the documents, so it would call itself.
-    for (const { origin } of newest.manifests)
-      if (origin.document.isRendered) origin.document.trace ??= loaded.install.trace;
+    for (const manifest of newest.manifests) keepTrace(manifest, loaded.install.trace);
     const { followed, bundles, remarks } = await followSubscriptions(newest, settings, resolver);
     yield { install, judgement: judge(install, { ...own, followed }) };
     yield* remarks;

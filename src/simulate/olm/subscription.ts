@@ -2,6 +2,9 @@ import { type Manifest, placeOf } from '../../core/manifest.js';
 import { type FieldPath, valueAt } from '../../k8s/field-path.js';
 import { groupOf, isRecord, type KubeObject } from '../../k8s/object.js';
 
+/** OpenShift creates an OperatorGroup here, which watches all namespaces. */
+export const GLOBAL_OPERATORS = 'openshift-operators';
+
 export const isOlmKind = (object: KubeObject, kind: string): boolean =>
   object.kind === kind && groupOf(object.apiVersion) === 'operators.coreos.com';
 

@@ -2,6 +2,7 @@ import type { UnknownSource } from '../../../core/deployed.js';
 import { type Manifest, type Place, placeOf } from '../../../core/manifest.js';
 import { type FieldPath, valueAt } from '../../../k8s/field-path.js';
 import { isRecord } from '../../../k8s/object.js';
+import { isScalar } from '../../parsing/rendered.js';
 
 /** A value of any shape, and where each part of it is written. */
 export class Written {
@@ -35,8 +36,7 @@ export class Written {
 
   /** Empty for anything but a scalar. */
   get text(): string {
-    const { value } = this;
-    return typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean' ? String(value) : '';
+    return isScalar(this.value) ? String(this.value) : '';
   }
 
   get items(): Written[] {

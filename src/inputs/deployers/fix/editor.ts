@@ -1,7 +1,14 @@
 // Fixes a deployed install. Each source's own editor says what must change; a chart's changes go to its deployer.
 import { groupBy } from '../../../core/collections.js';
 import type { Edit } from '../../../core/edit.js';
-import { decliningEditor, type Drafts, type EditFailure, type Editor, type EditSession } from '../../../core/editor.js';
+import {
+  decliningEditor,
+  type Drafts,
+  type EditFailure,
+  type Editor,
+  type EditSession,
+  withChanges,
+} from '../../../core/editor.js';
 import type { Install } from '../../../core/install.js';
 import type { Manifest, Place } from '../../../core/manifest.js';
 import { withDrafts } from '../../../host/draft-files.js';
@@ -57,9 +64,10 @@ function installFrom({ original, route }: Job, outcome: Outcome, { drafted, aske
 async function stateWith(job: Job, charts: State['charts'], files: Drafts): Promise<State | EditFailure> {
   const { route, session, first } = job;
   const templates = [...charts.values()].flatMap(({ changes }) => changes.filter(({ file }) => !isScratch(file)));
-  const drafts = templates
-    .filter(({ file, after }) => session.drafts.textOf(file) !== after)
-    .reduce((all, { file, before, after }) => all.with(file, before, after), files);
+  const drafts = withChanges(
+    files,
+    templates.filter(({ file, after }) => session.drafts.textOf(file) !== after),
+  );
   const all = [...charts].map(([part, { changes }]): ChartChanges => {
     const { index, helm } = first.parts![part]!;
     return { index, chart: helm!.chart, ...scratchedIn(changes) };
@@ -134,7 +142,7 @@ async function withEdits(job: Job, state: State, edits: readonly Edit[]): Promis
   const editor = await (await install.openEditor?.({ ...job.session, drafts: state.files }))?.with(edits);
   if (!editor) return { editFailure: install.readOnly ?? 'fix cannot edit this source' };
   if ('editFailure' in editor) return editor;
-  const files = editor.changes.reduce((all, { file, before, after }) => all.with(file, before, after), state.files);
+  const files = withChanges(state.files, editor.changes);
   const next = await stateWith(job, state.charts, files);
   return 'editFailure' in next ? next : editorOf(job, next);
 }

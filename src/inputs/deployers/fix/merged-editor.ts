@@ -1,5 +1,5 @@
 import { groupBy } from '../../../core/collections.js';
-import type { Editor, EditSession } from '../../../core/editor.js';
+import { type Editor, type EditSession, withChanges } from '../../../core/editor.js';
 import type { Install } from '../../../core/install.js';
 import { placeOfEdit } from '../../editing/file-editor.js';
 import { allManifestsOf, merged } from '../merged.js';
@@ -22,10 +22,7 @@ export async function mergedEditor(whole: Install, parts: readonly Install[], se
       const editor = byPart.size === 1 ? editors[[...byPart.keys()][0]!] : undefined;
       const next = (await editor?.with(edits)) ?? { editFailure: 'it takes changes in several sources at once' };
       if ('editFailure' in next) return next;
-      const drafts = next.changes.reduce(
-        (all, { file, before, after }) => all.with(file, before, after),
-        session.drafts,
-      );
+      const drafts = withChanges(session.drafts, next.changes);
       return mergedEditor(whole, parts, { ...session, drafts });
     },
   };
