@@ -65,4 +65,4 @@ writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf([library, commandLine,
 
 // A first run leaves the bytecode, for users who cannot write to the installed package.
 for (const command of ['check', 'audit'])
-  execFileSync(process.execPath, ['dist/cli.js', command, 'scripts/warm-up.yaml', '--no-config', '--fail-on', 'never']);
+  execFileSync(process.execPath, ['dist/cli.js', command, 'scripts/warm-up', '--no-config', '--fail-on', 'never']);

@@ -15,8 +15,8 @@ export interface BundleFiles {
   dependencies?: BundleFiles['properties'];
   /** Set if some file of `manifests/` was not read, so that what seems to be missing may be there. */
   hasUnread: boolean;
-  /** The size of the ConfigMap that OLM unpacks it into. Unset if that is far below the limit. */
-  unpackedBytes?: (isCompressed: boolean) => number;
+  /** The size of the ConfigMap that OLM unpacks it into. It gives nothing if that is far below the limit. */
+  unpackedBytes?: (isCompressed: boolean) => number | undefined;
 }
 
 export const MAX_UNPACKED_BYTES = 2 ** 20;

@@ -81,7 +81,9 @@ export function decode(bytes: Uint8Array): string {
 }
 
 export function textOf(file: string, bytes: Uint8Array, maxBytes = MAX_FILE_BYTES): string | InputError {
-  return bytes.length > maxBytes ? tooLarge(file, maxBytes) : checkText(file, decode(bytes), maxBytes);
+  if (bytes.length > maxBytes) return tooLarge(file, maxBytes);
+  // Bytes are searched far faster than text beyond Latin-1. UTF-16 has zero bytes, and yet may be text.
+  return bytes.includes(0) ? checkText(file, decode(bytes)) : decode(bytes);
 }
 
 /** Reads until the writer is done. */

@@ -125,9 +125,10 @@ export interface ContainerEntry {
 
 /** Init, regular and ephemeral containers: the order in which the API server reports on them. */
 export function containersOf(spec: PodSpec): ContainerEntry[] {
-  return CONTAINER_LISTS.flatMap((list) =>
-    (spec[list] ?? []).map((container, index) => ({ container, list, index, path: ['spec', list, index] })),
-  );
+  const entries: ContainerEntry[] = [];
+  for (const list of CONTAINER_LISTS)
+    spec[list]?.forEach((container, index) => entries.push({ container, list, index, path: ['spec', list, index] }));
+  return entries;
 }
 
 export function isPod(object: KubeObject): object is Pod {

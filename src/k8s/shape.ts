@@ -98,6 +98,18 @@ function zeroOf(shape: Shape): unknown {
   return SCALARS[shape].zero;
 }
 
+function shapeAt(shape: Exclude<Shape, string | { list: Shape }>, key: string): Shape | undefined {
+  return 'map' in shape ? shape.map : shape.fields.get(key);
+}
+
+export interface SchemaViolations {
+  wrongTypes: WrongType[];
+  /** The fields that their struct does not list. */
+  unlisted: FieldPath[];
+}
+
+type Path = (string | number)[];
+
 /** A copy without null fields of a value whose type nothing checks. Client libraries hand timestamps over as dates. */
 function copyUnchecked(value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return value;
@@ -116,66 +128,62 @@ function isKept(key: string, value: unknown): boolean {
   return value !== null && value !== undefined && key !== '__proto__';
 }
 
-/** A deep copy without null fields, as the API server would hold it, and the fields that it would refuse. */
-export function conform(root: unknown, rootShape: Shape | undefined): { value: unknown; wrongTypes: WrongType[] } {
-  const wrongTypes: WrongType[] = [];
-  const path: (string | number)[] = [];
-
-  function child(step: string | number, value: unknown, shape: Shape | undefined): unknown {
-    if (shape === undefined) return copyUnchecked(value);
-
-    path.push(step);
-    const copied = copy(value, shape);
+function copy(value: unknown, shape: Shape | undefined, path: Path, wrongTypes: WrongType[]): unknown {
+  if (shape === undefined) return copyUnchecked(value);
+  if (!fits(value, shape)) {
+    wrongTypes.push(wrongTypeAt(path, value, shape));
+    return zeroOf(shape);
+  }
+  if (typeof shape === 'string') return value;
+  if ('list' in shape) {
+    const items: unknown[] = [];
+    for (const item of value as unknown[]) {
+      path.push(items.length);
+      items.push(copy(item ?? zeroOf(shape.list), shape.list, path, wrongTypes));
+      path.pop();
+    }
+    return items;
+  }
+  const fields: Record<string, unknown> = {};
+  for (const key in value as object) {
+    const entry = (value as Record<string, unknown>)[key];
+    if (!isKept(key, entry)) continue;
+    path.push(key);
+    fields[key] = copy(entry, shapeAt(shape, key), path, wrongTypes);
     path.pop();
-    return copied;
   }
-
-  function copy(value: unknown, shape: Shape): unknown {
-    if (!fits(value, shape)) {
-      wrongTypes.push(wrongTypeAt(path, value, shape));
-      return zeroOf(shape);
-    }
-    if (typeof shape === 'string') return value;
-    if ('list' in shape)
-      return (value as unknown[]).map((entry, index) => child(index, entry ?? zeroOf(shape.list), shape.list));
-    const result: Record<string, unknown> = {};
-    for (const key in value as object) {
-      const entry = (value as Record<string, unknown>)[key];
-      if (isKept(key, entry)) result[key] = child(key, entry, 'map' in shape ? shape.map : shape.fields.get(key));
-    }
-    return result;
-  }
-
-  return { value: rootShape ? copy(root, rootShape) : copyUnchecked(root), wrongTypes };
+  return fields;
 }
 
-export interface SchemaViolations {
-  wrongTypes: WrongType[];
-  /** The fields that their struct does not list. */
-  unlisted: FieldPath[];
+/** A deep copy without null fields, as the API server would hold it, and the fields that it would refuse. */
+export function conform(root: unknown, shape: Shape | undefined): { value: unknown; wrongTypes: WrongType[] } {
+  const wrongTypes: WrongType[] = [];
+  return { value: copy(root, shape, [], wrongTypes), wrongTypes };
+}
+
+function visit(value: unknown, shape: Shape | undefined, path: Path, violations: SchemaViolations): void {
+  if (value === null || value === undefined) return;
+  if (shape === undefined) violations.unlisted.push(path.slice());
+  else if (!fits(value, shape)) violations.wrongTypes.push(wrongTypeAt(path, value, shape));
+  else if (typeof shape === 'string') return;
+  else if ('list' in shape) {
+    for (let index = 0; index < (value as unknown[]).length; index++) {
+      path.push(index);
+      visit((value as unknown[])[index], shape.list, path, violations);
+      path.pop();
+    }
+  } else {
+    for (const key in value) {
+      path.push(key);
+      visit((value as Record<string, unknown>)[key], shapeAt(shape, key), path, violations);
+      path.pop();
+    }
+  }
 }
 
 /** Where a value departs from its shape. Unlike `conform`, it copies nothing. */
-export function schemaViolationsOf(root: unknown, rootShape: Shape): SchemaViolations {
+export function schemaViolationsOf(root: object, shape: Shape): SchemaViolations {
   const violations: SchemaViolations = { wrongTypes: [], unlisted: [] };
-  const path: (string | number)[] = [];
-
-  function child(step: string | number, value: unknown, shape: Shape | undefined): void {
-    if (value === null || value === undefined || (typeof shape === 'string' && fits(value, shape))) return;
-    path.push(step);
-    if (shape) visit(value, shape);
-    else violations.unlisted.push([...path]);
-    path.pop();
-  }
-
-  function visit(value: unknown, shape: Shape): void {
-    if (typeof shape === 'string' || !fits(value, shape)) violations.wrongTypes.push(wrongTypeAt(path, value, shape));
-    else if ('list' in shape) (value as unknown[]).forEach((entry, index) => child(index, entry, shape.list));
-    else
-      for (const key in value as object)
-        child(key, (value as Record<string, unknown>)[key], 'map' in shape ? shape.map : shape.fields.get(key));
-  }
-
-  visit(root, rootShape);
+  visit(root, shape, [], violations);
   return violations;
 }

@@ -89,6 +89,7 @@ export const WORKLOAD_KINDS = POD_KINDS.filter((row) => row.addOn === undefined)
 export const ADD_ON_KINDS = POD_KINDS.filter((row) => row.addOn !== undefined);
 
 const BY_KIND = new Map(WORKLOAD_KINDS.map((entry) => [entry.kind, entry]));
+const ADD_ON_NAMES = new Set(ADD_ON_KINDS.map(({ kind }) => kind));
 
 /** `configured` are the kinds that the user added. */
 export function addOnKindOf(
@@ -96,7 +97,7 @@ export function addOnKindOf(
   configured: readonly AddOnKind[] = [],
 ): AddOnKind | undefined {
   const matches = (row: AddOnKind): boolean => row.kind === kind && row.groups.includes(groupOf(apiVersion));
-  return ADD_ON_KINDS.find(matches) ?? configured.find(matches);
+  return (ADD_ON_NAMES.has(kind) ? ADD_ON_KINDS.find(matches) : undefined) ?? configured.find(matches);
 }
 
 /** Whether its containers are steps, which get their inputs and their account from a run. */

@@ -15,6 +15,7 @@ const WORKFLOW_COMMAND = /^([^\S\r\n]*:):(?=\p{L})|##\[/gmu;
 
 /** Text that is safe in the log of a GitHub job. In JSON, the escapes change no value. */
 export function withoutCommands(text: string): string {
+  if (!/::|##\[/.test(text)) return text;
   return text.replace(WORKFLOW_COMMAND, (_, start?: string) => (start ? `${start}\\u003a` : '##\\u005b'));
 }
 

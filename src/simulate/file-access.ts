@@ -4,6 +4,7 @@ import { type FileRights, type Image, type ImageDirectory, isBelow, realPath } f
 import type { Volume, WholeContainer } from '../k8s/pod.js';
 import type { Truth } from '../shell/conditions.js';
 import type { Process } from './processes.js';
+import { cached } from './simulation.js';
 
 export const ACCESS = { read: 4, write: 2, search: 1, create: 3 } as const;
 
@@ -34,12 +35,15 @@ export function mayAccess(process: Process, entry: FileRights, bits: number): Tr
 
 export type Mount = NonNullable<WholeContainer['volumeMounts']>[number] & { path: string; volume?: Volume };
 
-export function mountsOf({ container, image, pod }: Process): Mount[] {
-  return (container.volumeMounts ?? []).map((mount) => ({
-    ...mount,
-    path: realPath(posix.resolve('/', mount.mountPath ?? ''), image.links),
-    volume: pod.spec.volumes?.find(({ name }) => name === mount.name),
-  }));
+export function mountsOf(process: Process): readonly Mount[] {
+  const { container, image, pod } = process;
+  return cached(process, process, 'mounts', () =>
+    (container.volumeMounts ?? []).map((mount) => ({
+      ...mount,
+      path: realPath(posix.resolve('/', mount.mountPath ?? ''), image.links),
+      volume: pod.spec.volumes?.find(({ name }) => name === mount.name),
+    })),
+  );
 }
 
 /** The innermost mount that holds a real path. */

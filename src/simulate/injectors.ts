@@ -154,12 +154,9 @@ export function pendingInjectors({ state }: Simulation, { pod, ref }: JudgedWork
     if (value === undefined) return undefined;
     return on?.test(value) ? true : off?.test(value) ? false : undefined;
   };
+  const asked = INJECTORS.filter(({ switches }) => switches.map(verdictOf).find((verdict) => verdict !== undefined));
+  if (asked.length === 0) return [];
   // The image `auto` only holds the place of a container that Istio fills in.
   const done = containersOf(spec).map(({ container }) => container.image !== 'auto' && injectorOf(container.name));
-  return INJECTORS.filter(
-    (injector) =>
-      injector.switches.map(verdictOf).find((verdict) => verdict !== undefined) &&
-      !(injector.skipsHostNetwork && spec.hostNetwork) &&
-      !done.includes(injector),
-  );
+  return asked.filter((injector) => !(injector.skipsHostNetwork && spec.hostNetwork) && !done.includes(injector));
 }

@@ -109,8 +109,24 @@ test('reads written and damaged documents as the full parser does', () => {
 
 test('reads scalars of several lines as the full parser does', () => {
   let shortCuts = 0;
-  const content = fc.array(fc.constantFrom('a', 'b c', ' ', '\n', '\n  ', '\n  d', '\n   e', '\n#', "''", '#', ': '));
-  const ends = fc.constantFrom(["'", "'"], ['', ''], ['>\n  a', ''], ['>-\n  a', ''], ['|\n  a', '']);
+  const plain = ['a', 'b c', ' ', '\n', '\n  ', '\n  d', '\n   e', '\n#', "''", '#', ': '];
+  const special = [
+    '\\n',
+    '\\\\',
+    '\\ ',
+    '\\\n  ',
+    '\\"',
+    '\\u00e9',
+    '\\x41',
+    '"',
+    '\u00a0',
+    '\u3000',
+    '’',
+    '😀',
+    '\u2028',
+  ];
+  const content = fc.array(fc.oneof({ arbitrary: fc.constantFrom(...plain), weight: 3 }, fc.constantFrom(...special)));
+  const ends = fc.constantFrom(["'", "'"], ['"', '"'], ['', ''], ['>\n  a', ''], ['>-\n  a', ''], ['|\n  a', '']);
   const property = fc.property(ends, content, fc.constantFrom('', '\n', '\nz: 1'), ([open, close], parts, rest) => {
     if (compare(`k: ${open}${parts.join('')}${close}${rest}`)) shortCuts++;
   });

@@ -1,9 +1,11 @@
+import { jsonIn } from '../core/json.js';
 import { plainScalar, type Scalar } from './scalars.js';
 
 const PLAIN_START = /^(?:[\w/$(.=]|-[\w-])/;
 /** Most values: no character of theirs has a meaning, except a colon at the end. */
 const WITHOUT_SPACES = /^[\w/][!-~]*(?<!:)$/;
-const UNUSUAL = /[^\n -~]/;
+/** Tabs, control characters, other line breaks and byte order marks. */
+const UNUSUAL = /[^\n -~\u00a0-\u2027\u202a-\ud7ff\ue000-\ufefe\u{10000}-\u{10ffff}]/u;
 const SIMPLY_QUOTED = /^(?:'[ -&(-~]*'|"[ !#-[\]-~]*")$/;
 const HEADER = /^[|>]-?$/;
 
@@ -35,13 +37,24 @@ export function valueOfBlock(header: string, body: string, column: number): stri
   const literal = unindented.slice(1, end);
   // Lines that are indented further keep the breaks around them.
   const value = header.startsWith('>')
-    ? literal.replace(/^(\S.*)\n(\n*)(?=\S)/gm, (_, line: string, blanks: string) => line + (blanks || ' '))
+    ? literal.replace(/^([^ \n].*)\n(\n*)(?=[^ \n])/gm, (_, line: string, blanks: string) => line + (blanks || ' '))
     : literal;
   return header.endsWith('-') ? value : `${value}\n`;
 }
 
-/** The value of a plain or single-quoted scalar that a tool has folded into several lines. */
+/** Tools write only the escapes that JSON has, and two more where they fold a line. */
+function valueOfDoubleQuoted(text: string): string | undefined {
+  if (!text.endsWith('"') || UNUSUAL.test(text) || /[ \\]\n *\n| \n/.test(text)) return undefined;
+  const unfolded = text.replaceAll(/\\\\|\\\n *|\\ |\n[\n ]*/g, (match) => {
+    if (match.startsWith('\n')) return '\\n'.repeat(match.split('\n').length - 2) || ' ';
+    return match === '\\\\' ? match : match === '\\ ' ? ' ' : '';
+  });
+  return jsonIn(unfolded) as string | undefined;
+}
+
+/** The value of a quoted scalar, or of a plain one that a tool has folded into several lines. */
 export function valueOfLines(text: string): string | undefined {
+  if (text.startsWith('"')) return valueOfDoubleQuoted(text);
   if (!text.startsWith("'")) {
     const lines = text.split(/\n */);
     return lines.length > 1 && lines.every(isPlain) ? lines.join(' ') : undefined;

@@ -18,6 +18,7 @@ const WORDS = new Map<string, Scalar>([
 ]);
 const LONGEST_WORD = 5;
 
+const NINE = 0x39;
 const NUMBER_START = /^[-+.\d]/;
 const PREFIXED_INTEGER = /^([-+]?)(0x[\da-f]+|0o?[0-7]+|0b[01]+)$/i;
 const DECIMAL = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
@@ -42,7 +43,8 @@ function numberOf(text: string): number | undefined {
 export function plainScalar(text: string): Scalar {
   const word = text.length <= LONGEST_WORD ? WORDS.get(text) : undefined;
   if (word !== undefined) return word;
-  return NUMBER_START.test(text) ? (numberOf(text) ?? text) : text;
+  // Signs, the point and digits all sort before letters.
+  return text.charCodeAt(0) <= NINE && NUMBER_START.test(text) ? (numberOf(text) ?? text) : text;
 }
 
 /** The value of a scalar with an explicit tag, or undefined if it does not fit the tag. Unknown tags give text. */

@@ -31,6 +31,8 @@ export interface ReadBundle {
   metadata: readonly { name: string; content: string | InputError }[];
   /** Set if `manifests` is not all that the folder holds. */
   hasUnread?: boolean;
+  /** Set if only its rights are asked for, on which its size has no bearing. */
+  forRights?: boolean;
 }
 
 const MEDIA_TYPE = ['annotations', 'operators.operatorframework.io.bundle.mediatype.v1'];
@@ -136,7 +138,7 @@ export async function bundleOf(read: ReadBundle): Promise<Loaded[] | undefined> 
     properties,
     dependencies,
     hasUnread: isBroken || Boolean(read.hasUnread),
-    unpackedBytes: await unpackedBytesOf(parsed.map(({ text }) => text)),
+    unpackedBytes: read.forRights ? undefined : await unpackedBytesOf(parsed.map(({ text }) => text)),
   };
   const plain = installOf(name, 'bundle', manifests);
   const install: Install = {

@@ -4,7 +4,7 @@ import { mayRead, OUTSIDE_TREE, repositoryOf } from '../../host/checked-tree.js'
 import { readText } from '../../host/file-text.js';
 import { type FolderEntry, host } from '../../host/host.js';
 import { byName, realPathOf, statsOf } from '../../host/paths.js';
-import type { InputKind } from '../discovery/kind.js';
+import type { InputKind, LoadOptions } from '../discovery/kind.js';
 import type { ParsedFile } from '../parsing/classify.js';
 import { bundleOf, type ReadBundle } from './install.js';
 
@@ -36,12 +36,13 @@ async function loadBundle(
   name: string,
   annotations: FoundFile,
   manifests: readonly ParsedFile[],
+  { forRights }: LoadOptions,
 ): Promise<Loaded[] | undefined> {
   const read = new Set(manifests.map(({ file }) => posix.basename(file.name)));
   const hasUnread = entriesOf(join(dirname(annotations.path), '..', 'manifests')).some(
     (entry) => !entry.isDirectory() && !read.has(entry.name),
   );
-  return bundleOf({ name, manifests, metadata: await readMetadata(annotations), hasUnread });
+  return bundleOf({ name, manifests, metadata: await readMetadata(annotations), hasUnread, forRights });
 }
 
 /** An OLM bundle. A ClusterServiceVersion outside this layout makes one too: see grouping.ts. */

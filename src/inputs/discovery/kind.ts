@@ -71,7 +71,12 @@ export interface ManifestLayout {
   /** Why one that lies inside another is passed over. */
   skipReason: SkipReason;
   /** Gives nothing if the files show that it is no such input. They are then loose manifests. */
-  load(name: string, metadata: FoundFile, files: readonly ParsedFile[]): Promise<Loaded[] | undefined>;
+  load(
+    name: string,
+    metadata: FoundFile,
+    files: readonly ParsedFile[],
+    options: LoadOptions,
+  ): Promise<Loaded[] | undefined>;
 }
 
 /** A kind of input: how it is found and read. Its installs locate their own fields, and open their own editors. */

@@ -95,7 +95,7 @@ async function* loadLayout(
   const parsed: ParsedFile[] = [];
   for (const file of folder.files) parsed.push(await run.parse(file));
   const askedFor = parsed.filter(({ file }) => file.reach !== 'implied');
-  yield* (await layout.load(folder.name, metadata, parsed)) ?? loadFolder(folder, askedFor, run);
+  yield* (await layout.load(folder.name, metadata, parsed, run)) ?? loadFolder(folder, askedFor, run);
 }
 
 async function* parseEach(files: readonly FoundFile[], run: Run): AsyncGenerator<ParsedFile> {

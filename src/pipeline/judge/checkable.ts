@@ -14,10 +14,10 @@ function dependsOnRelease(object: KubeObject): boolean {
 }
 
 /** `check` and `fix` also judge objects that hold no pod and no right, such as an Ingress. */
-export function isCheckable({ hasSubstance, expanded, findings }: Judgement): boolean {
+export function isCheckable(judgement: Judgement): boolean {
   return (
-    hasSubstance ||
-    expanded.manifests.some(({ object }) => dependsOnRelease(object)) ||
-    findings.some(({ severity }) => severity === 'error')
+    judgement.hasSubstance ||
+    judgement.expanded.manifests.some(({ object }) => dependsOnRelease(object)) ||
+    judgement.findings.some(({ severity }) => severity === 'error')
   );
 }

@@ -1,6 +1,6 @@
 import { ensure } from '../../core/collections.js';
 
-const BATCH_CHARACTERS = 2 ** 21;
+const BATCH_CHARACTERS = 2 ** 23;
 
 /** These name no file, so the versions of one operator have most of them in common. Nothing changes them afterwards. */
 const SHARED_FIELDS = new Set(['rights', 'excerpt', 'object', 'releases', 'installModes', 'request']);

@@ -1,8 +1,10 @@
+import { groupBy, memoize } from '../../../core/collections.js';
 import type { RuleResult } from '../../../core/finding.js';
 import { type Manifest, placeOf } from '../../../core/manifest.js';
 import { listed } from '../../../core/phrases.js';
 import { refOf, titleOf } from '../../../k8s/object.js';
 import { RBAC_API_VERSION } from '../../../k8s/rbac.js';
+import type { Release } from '../../../releases/release.js';
 import type { Simulation } from '../../../simulate/simulation.js';
 import { isBuiltIn, PLACEHOLDER } from './unserved.js';
 
@@ -13,6 +15,8 @@ import { isBuiltIn, PLACEHOLDER } from './unserved.js';
 const CLOSED_VERSIONS = new Set(['apps/v1', 'batch/v1', RBAC_API_VERSION]);
 /** The kinds of `v1` that bear on verdicts. */
 const CORE_KINDS = new Set(['Pod', 'ReplicationController', 'ServiceAccount', 'Namespace']);
+
+const resourcesByVersion = memoize(({ resources }: Release) => groupBy(resources.values(), (each) => each.apiVersion));
 
 const lettersOf = (kind: string): string =>
   kind
@@ -30,7 +34,7 @@ export function misspeltKind(
   const { apiVersion, kind } = object;
   const isClosed = CLOSED_VERSIONS.has(apiVersion);
   if (state.kinds.find(object) || refused.has(manifest) || PLACEHOLDER.test(kind) || isBuiltIn(object)) return [];
-  const kinds = [...release.resources.values()].flatMap((each) => (each.apiVersion === apiVersion ? each.kind : []));
+  const kinds = (resourcesByVersion(release).get(apiVersion) ?? []).map((each) => each.kind);
   const meant = kinds.find((each) => lettersOf(each) === lettersOf(kind));
   if (!isClosed && (!meant || (onlyJudged && !CORE_KINDS.has(meant)))) return [];
   return [

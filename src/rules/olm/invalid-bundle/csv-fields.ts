@@ -13,10 +13,9 @@ export function* csvFieldFaults(csv: Csv): Generator<CsvFault> {
     const help = 'use only lower-case letters, digits, "-" and "."';
     yield { title: NOT_CREATED, label: `${name} is no valid name`, help, path: ['metadata', 'name'] };
   }
-  const annotationBytes = Buffer.byteLength(
-    Object.entries(csv.metadata.annotations ?? {})
-      .flat()
-      .join(''),
+  const annotationBytes = Object.entries(csv.metadata.annotations ?? {}).reduce(
+    (bytes, [key, value]) => bytes + Buffer.byteLength(key) + Buffer.byteLength(value),
+    0,
   );
   if (annotationBytes > MAX_ANNOTATION_BYTES) {
     const label = `its annotations take ${Math.ceil(annotationBytes / 1024)} KiB, and the server allows 256`;

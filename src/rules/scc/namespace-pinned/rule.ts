@@ -4,6 +4,7 @@ import { removeField } from '../../../core/edit.js';
 import type { RuleResult } from '../../../core/finding.js';
 import { type Place, placeOf } from '../../../core/manifest.js';
 import { listed } from '../../../core/phrases.js';
+import { GROUPS_ANNOTATION, parseIdBlock, UID_RANGE_ANNOTATION } from '../../../k8s/namespace.js';
 import { refOf, titleOf } from '../../../k8s/object.js';
 import { containersOf } from '../../../k8s/pod.js';
 import { isBinding } from '../../../k8s/rbac.js';
@@ -20,6 +21,34 @@ import { distinctViolations, withOverriddenUid } from '../violations.js';
 /** Many workloads may share many grants, and a finding for each need not list them all. */
 const MOST_GRANTS = 10;
 
+/** Whether its pod states an SELinux level, or an ID of its namespace's ranges. No other setting can depend on them. */
+function usesAllocation({ state }: Simulation, { pod, ref }: JudgedWorkload): boolean {
+  const { spec } = pod.object;
+  const { fsGroup, supplementalGroups = [] } = spec.securityContext ?? {};
+  const contexts = [spec, ...containersOf(spec).map(({ container }) => container)].map((each) => each.securityContext);
+  const ids = [fsGroup, ...supplementalGroups, ...contexts.map((each) => each?.runAsUser)];
+  const { annotations = {} } = state.namespace(ref.namespace)?.metadata ?? {};
+  // A list of several blocks is not read, and may hold any ID.
+  const isAllocated = (id: number): boolean =>
+    [UID_RANGE_ANNOTATION, GROUPS_ANNOTATION].some((key) => {
+      const { min = 0, max = Infinity } = parseIdBlock(annotations[key] ?? '') ?? {};
+      return min <= id && id <= max;
+    });
+  return (
+    contexts.some((each) => each?.seLinuxOptions?.level !== undefined) ||
+    ids.some((id) => id !== undefined && isAllocated(id))
+  );
+}
+
+/** OLM moves a bundle's accounts with it, so a pod whose SCC is open to everyone runs anywhere. */
+function runsAnywhere(simulation: Simulation, workload: JudgedWorkload): boolean {
+  const { bundle, settings } = simulation.expanded;
+  const access = workload.answer.trace.scc?.candidates.find(({ name }) => name === workload.scc)?.access;
+  const grant = access?.through === 'rbac' ? access.grant : undefined;
+  const isOpen = grant?.binding.kind === 'ClusterRoleBinding' && grant.subject.name === 'system:authenticated';
+  return isOpen && bundle !== undefined && !settings.operandsIn && !usesAllocation(simulation, workload);
+}
+
 function* tiedToNamespace(simulation: Simulation, running: readonly JudgedWorkload[]): Generator<RuleResult> {
   const { namespace } = simulation.expanded;
   const movable = running.filter(
@@ -28,7 +57,8 @@ function* tiedToNamespace(simulation: Simulation, running: readonly JudgedWorklo
       (account !== 'default' ||
         answer.trace.scc?.candidates.some(({ access }) => access?.identity === 'serviceaccount')),
   );
-  const elsewhere = movable.length > 0 && !movesFreely(simulation) && inOtherNamespace(simulation);
+  const mayBeTied = movable.some((workload) => !runsAnywhere(simulation, workload)) && !movesFreely(simulation);
+  const elsewhere = mayBeTied && inOtherNamespace(simulation);
   if (!elsewhere) return;
   const { there, refused } = elsewhere;
   // What still names this namespace after the move is what is hard-coded.
@@ -77,21 +107,6 @@ function* tiedToNamespace(simulation: Simulation, running: readonly JudgedWorklo
   }
 }
 
-function setsIds({ pod }: JudgedWorkload): boolean {
-  const { spec } = pod.object;
-  const { fsGroup, supplementalGroups, runAsUser, seLinuxOptions } = spec.securityContext ?? {};
-  return [
-    fsGroup,
-    supplementalGroups,
-    runAsUser,
-    seLinuxOptions?.level,
-    ...containersOf(spec).flatMap(({ container: { securityContext: own } }) => [
-      own?.runAsUser,
-      own?.seLinuxOptions?.level,
-    ]),
-  ].some((id) => id !== undefined);
-}
-
 /** What a workload's SCC objects to in it, under another range. */
 function violationsElsewhere({ there, refused }: Elsewhere, workload: JudgedWorkload): SccViolation[] {
   const other = refused.get(workload);
@@ -105,7 +120,9 @@ function* tiedToRange(simulation: Simulation, running: readonly JudgedWorkload[]
   const assumed = new Set(
     simulation.namespaces.filter(({ source }) => source === 'assumed').map(({ object }) => object.metadata.name),
   );
-  const fixed = running.filter((workload) => assumed.has(workload.ref.namespace) && setsIds(workload));
+  const fixed = running.filter(
+    (workload) => assumed.has(workload.ref.namespace) && usesAllocation(simulation, workload),
+  );
   if (fixed.length === 0) return;
   const elsewhere = withOtherUidRange(simulation);
   for (const workload of fixed) {
