@@ -1,6 +1,7 @@
 import type { FieldPath } from './field-path.js';
 import { isRecord } from './object.js';
 
+const isString = (value: unknown): boolean => typeof value === 'string';
 const isInt32 = (value: unknown): boolean => typeof value === 'number' && (value | 0) === value;
 
 const SCALARS = {
@@ -136,6 +137,8 @@ function copy(value: unknown, shape: Shape | undefined, path: Path, wrongTypes: 
   }
   if (typeof shape === 'string') return value;
   if ('list' in shape) {
+    // The lists of policy rules are most of what is decoded.
+    if (shape.list === 'string' && (value as unknown[]).every(isString)) return (value as unknown[]).slice();
     const items: unknown[] = [];
     for (const item of value as unknown[]) {
       path.push(items.length);

@@ -7,7 +7,7 @@ import type { Truth } from '../shell/conditions.js';
 import { follow } from '../shell/follow.js';
 import type { Invocation } from '../shell/state.js';
 import { UNKNOWN } from '../shell/words.js';
-import { ACCESS, directoryAbove, isInImage, mayAccess, mountAt, placesOfProgram } from './file-access.js';
+import { ACCESS, directoryAbove, isInImage, mayAccess, mountAt, mountsOf, placesOfProgram } from './file-access.js';
 import type { Process } from './processes.js';
 import { cached } from './simulation.js';
 
@@ -124,6 +124,7 @@ function followStart(process: Process): Invocation[] {
       gid: uid === undefined ? undefined : groups[0],
       fileTest: (operator, path) => fileTest(process, operator, path),
       fileNamed(name, cwd, searchPath) {
+        if (!process.hasImage && !mountsOf(process).some(({ volume }) => volume?.['configMap'])) return undefined;
         const path = placesOfProgram(image, name, cwd, searchPath).find(
           (each) => mountAt(process, each) ?? image.files.get(each),
         );

@@ -33,9 +33,11 @@ function mayOpenValue(body: string, offset: number): boolean {
 
 /** In an open string every later quote is escaped, so only the last unescaped one can have opened it. */
 function mayEndInString(body: string): boolean {
-  let double = body.lastIndexOf('"');
+  // A search from the end is slow, and many schemas have no quote.
+  const lastOf = (quote: string): number => (body.includes(quote) ? body.lastIndexOf(quote) : -1);
+  let double = lastOf('"');
   while (double > 0 && body[double - 1] === '\\') double = body.lastIndexOf('"', double - 1);
-  let single = body.lastIndexOf("'");
+  let single = lastOf("'");
   while (single > 1 && body[single - 1] === "'") single = body.lastIndexOf("'", single - 2);
   return mayOpenValue(body, double) || mayOpenValue(body, single);
 }

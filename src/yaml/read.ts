@@ -23,7 +23,8 @@ function occursMoreThan(limit: number, pattern: RegExp, text: string): boolean {
 /** Estimates from punctuation whether a file is too large, since parsing it would already use the memory. */
 function sizeError(text: string): ErrorText | undefined {
   if (occursMoreThan(MAX_VALUES, VALUE_START, text)) return ERROR_TEXTS.values;
-  return occursMoreThan(MAX_DOCUMENTS, SEPARATOR, text) ? ERROR_TEXTS.documents : undefined;
+  const mayHaveTooMany = text.length > MAX_DOCUMENTS * '\n---'.length;
+  return mayHaveTooMany && occursMoreThan(MAX_DOCUMENTS, SEPARATOR, text) ? ERROR_TEXTS.documents : undefined;
 }
 
 export { MAX_ALIAS_EXPANSION, MAX_NESTING } from './limits.js';

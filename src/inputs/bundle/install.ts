@@ -54,6 +54,7 @@ async function classify(parsed: ParsedFile): Promise<ClassifiedFile> {
 
 /** Kubernetes' decoder takes whatever stands before a separator for a document, even comments alone. */
 function startsEmpty(text: string): boolean {
+  if (/^\w/.test(text)) return false;
   const content = /^[ \t]*[^\s#].{0,2}/m.exec(text.replace(/^\uFEFF?(?:---.*)?/, ''))?.[0];
   return text !== '' && (content === undefined || content === '---');
 }

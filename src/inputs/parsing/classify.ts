@@ -78,6 +78,8 @@ function isGarbled({ value, source }: ReadDocument): boolean {
 
 async function accept(parsed: ParsedFile, reportsUntyped: boolean): Promise<ClassifiedFile> {
   const { file, manifests, untyped, malformed, others } = parsed;
+  const isClean = parsed.problems.length + untyped.length + malformed.length + others.length === 0;
+  if (isClean && manifests.length > 0) return { name: file.name, manifests, problems: [], unjudged: [] };
   const garbled = others.filter(isGarbled);
   const isMeant = ({ place }: UnlocatedError): boolean =>
     reportsUntyped ||

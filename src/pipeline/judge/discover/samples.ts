@@ -71,19 +71,21 @@ export const samplesFinder: Finder = {
   async find(judgement, project) {
     const kinds = await reconciledKinds(judgement, project);
     if (kinds.length === 0) return undefined;
-    const { install, manifests } = judgement.expanded;
+    const { install } = judgement.expanded;
     const shipped = await project.once(ShippedObjects.of);
     const offered = await offeredBy(judgement, project);
     const isExample = (manifest: Manifest): boolean => EXAMPLE.test(nameWithin(project, fileOfManifest(manifest)));
     const nearestFirst = (a: Manifest, b: Manifest): number =>
       distanceTo(judgement, fileOfManifest(a)) - distanceTo(judgement, fileOfManifest(b));
+    const manifests = judgement.expanded.manifests.filter(({ object }) => kinds.some(({ kind }) => kind === object.kind));
+    const hasCode = await project.once(hasOperatorCode);
     const byKind: { samples: Manifest[]; uses: number }[] = [];
     for (const kind of kinds) {
       // Without a name it is a patch, or the configuration file of a program.
       const isSample = ({ object }: Manifest): boolean => isOfKind(object, kind) && nameOf(object) !== '';
       const written = plainestFirst((await shipped.written(kind.kind)).filter(isSample));
       const rendered: Manifest[] = [];
-      const charts = (await project.once(hasOperatorCode)) ? shipped.chartsWith(kind.kind) : [];
+      const charts = hasCode ? shipped.chartsWith(kind.kind) : [];
       for (const chart of charts.filter(({ name }) => name !== install.name))
         if (!EXAMPLE.test(`${nameWithin(project, chart.name)}/`))
           rendered.push(...(await renderedBy(chart, judgement)));
