@@ -94,3 +94,14 @@ export function parseWithoutSchemas(text: string, budget: AliasBudget): { value:
   const placed = schemaHolders(parsed.value).filter((holder) => holder[SCHEMA_KEY] === PLACEHOLDER);
   return placed.length === kept.length - 1 ? parsed : undefined;
 }
+
+/** The same YAML, with `{}` for each schema that can be cut out safely. */
+export function withEmptySchemas(text: string): string {
+  if (!text.includes(SCHEMA_KEY)) return text;
+  const emptied = (document: string): string =>
+    parseWithoutSchemas(document, { left: 0 }) ? textBetweenSchemas(document)!.join(`${SCHEMA_KEY}: {}`) : document;
+  return text
+    .split(/((?<![^\n])---[^\n]*\n)/)
+    .map(emptied)
+    .join('');
+}

@@ -10,6 +10,7 @@ import type { Files } from '../../host/programs.js';
 import type { Outcome } from '../../host/spawn.js';
 import { type FieldPath, valueAt } from '../../k8s/field-path.js';
 import { isRecord } from '../../k8s/object.js';
+import { withEmptySchemas } from '../../yaml/crd-schemas.js';
 import { readDocuments } from '../../yaml/read.js';
 import { toYamlStream } from '../../yaml/write.js';
 import { scalarAt } from '../parsing/rendered.js';
@@ -112,6 +113,7 @@ export class Stage {
   readonly problems: InputError[] = [];
 
   readonly #files: Files = new Map();
+  readonly #withoutSchemas: Files = new Map();
   readonly #folders = new Map<Kustomization, string>();
   readonly #contents = new Map<SourceFile, string | Buffer>();
   readonly #allowNetwork: boolean;
@@ -127,9 +129,14 @@ export class Stage {
     return this.#addLayer(sources.top, { sources, edits, remotes: [] });
   }
 
-  build(folder: string, ...flags: string[]): Promise<Outcome> {
+  /** The schemas of CRDs take most of a build's time, and no rule reads them. A patch may need them, though. */
+  async build(folder: string, ...flags: string[]): Promise<Outcome> {
     const all = [...flags, ...(this.#hasCharts ? ['--enable-helm'] : [])];
-    return runKustomize(this.#files, folder, all, this.#downloads ? 'download' : 'offline');
+    const run = (files: Files): Promise<Outcome> =>
+      runKustomize(files, folder, all, this.#downloads ? 'download' : 'offline');
+    if (this.#withoutSchemas.size === 0) return run(this.#files);
+    const outcome = await run(new Map([...this.#files, ...this.#withoutSchemas]));
+    return 'failure' in outcome && outcome.failure === 'error' ? run(this.#files) : outcome;
   }
 
   async #addLayer(layer: Kustomization, scope: Scope): Promise<string> {
@@ -304,6 +311,8 @@ export class Stage {
     const name = `file-${this.#files.size}`;
     const path = posix.join(folder, name);
     this.#files.set(path, content);
+    const emptied = reference?.role === 'resource' && typeof content === 'string' ? withEmptySchemas(content) : content;
+    if (emptied.length < content.length) this.#withoutSchemas.set(path, emptied);
     const origin =
       reference?.found === 'file' ? nameFrom(layer, reference.path) : posix.join(layer.name, layer.fileName);
     if (remotes.length === 0) this.origins.set(path, origin);
