@@ -22,6 +22,8 @@ export interface RenderOptions {
   /** Also renders what only grants rights, and what only an upgrade creates. */
   forRights?: boolean;
   allowNetwork: boolean;
+  /** Set if nothing will read the schemas of the CRDs that come out. */
+  withoutSchemas?: boolean;
   /** The kinds that the cluster is known to serve. */
   clusterKindsOn?: (release: string) => { apiVersion: string; kind: string }[];
 }

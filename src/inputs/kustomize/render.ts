@@ -22,18 +22,19 @@ export interface Rendered {
 
 interface Options extends Taking {
   allowNetwork: boolean;
+  withoutSchemas?: boolean;
   /** Whether it is no fault that the build goes without this entry. */
   excuses?: (layer: Kustomization, reference: Reference) => boolean;
 }
 
-async function render(sources: Sources, { allowNetwork, excuses }: Options): Promise<Rendered> {
+async function render(sources: Sources, { allowNetwork, excuses, withoutSchemas }: Options): Promise<Rendered> {
   if (sources.problems.length > 0) return { unread: sources.problems };
   const unread: InputError[] = [];
   for (const layer of sources.layers)
     for (const reference of layer.references)
       if (isLeftOut(reference, allowNetwork) && !excuses?.(layer, reference))
         unread.push(await leftOutProblem(layer, reference));
-  const output = await buildKustomization(sources, allowNetwork);
+  const output = await buildKustomization(sources, allowNetwork, { withoutSchemas });
   if ('failure' in output) {
     const lacksProgram = output.failure === 'missing';
     const missing = { file: sources.top.name, message: 'there is no kustomize on PATH', help: 'install it' };

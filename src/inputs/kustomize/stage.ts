@@ -52,6 +52,8 @@ function tolerateMissingObjects(value: Record<string, unknown>, suffix: number, 
 
 /** Changes to the sources that last for one build. */
 export interface SourceEdits {
+  /** Empties the schemas of CRDs, which take most of a build's time. If that fails, as a patch may need them, it is undone. */
+  withoutSchemas?: boolean;
   /** The new text of a resource or patch, if it has one. */
   file?: (file: SourceFile) => string | undefined;
   /** The new text of a patch that stands in a kustomization, at this field. */
@@ -129,7 +131,6 @@ export class Stage {
     return this.#addLayer(sources.top, { sources, edits, remotes: [] });
   }
 
-  /** The schemas of CRDs take most of a build's time, and no rule reads them. A patch may need them, though. */
   async build(folder: string, ...flags: string[]): Promise<Outcome> {
     const all = [...flags, ...(this.#hasCharts ? ['--enable-helm'] : [])];
     const run = (files: Files): Promise<Outcome> =>
@@ -307,12 +308,14 @@ export class Stage {
     );
   }
 
-  #addFile(content: string | Buffer, { folder, layer, remotes }: Home, reference?: Reference): string {
+  #addFile(content: string | Buffer, { folder, layer, remotes, edits }: Home, reference?: Reference): string {
     const name = `file-${this.#files.size}`;
     const path = posix.join(folder, name);
     this.#files.set(path, content);
-    const emptied = reference?.role === 'resource' && typeof content === 'string' ? withEmptySchemas(content) : content;
-    if (emptied.length < content.length) this.#withoutSchemas.set(path, emptied);
+    if (edits.withoutSchemas && reference?.role === 'resource' && typeof content === 'string') {
+      const emptied = withEmptySchemas(content);
+      if (emptied.length < content.length) this.#withoutSchemas.set(path, emptied);
+    }
     const origin =
       reference?.found === 'file' ? nameFrom(layer, reference.path) : posix.join(layer.name, layer.fileName);
     if (remotes.length === 0) this.origins.set(path, origin);

@@ -138,6 +138,7 @@ export async function traceKustomization(
   const files = new Set(places.map(({ document }) => document.file));
   const holders = new Map<SourceDocument, Place>();
   const marked = await buildKustomization(sources, allowNetwork, {
+    withoutSchemas: true,
     file: ({ name, role, documents: own }) =>
       role === 'patch' || (role === 'resource' && files.has(name)) ? marks.mark(own, role === 'patch') : undefined,
     inlinePatch: (layer, path, text) => {

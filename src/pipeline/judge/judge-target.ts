@@ -6,6 +6,7 @@ import type { LoadOptions } from '../../inputs/discovery/kind.js';
 import type { Project } from '../../inputs/discovery/project.js';
 import type { loadImages } from '../../inputs/image/images.js';
 import { findInputs, loadInstalls, mayHoldSeveral } from '../../inputs/load.js';
+import { WATCHES_FILE } from '../../inputs/operands/watches.js';
 import type { Settings } from '../../simulate/settings.js';
 import { globsOf } from '../options/existing-paths.js';
 import { renderOptionsOf, type RunOptions } from '../options/options.js';
@@ -83,6 +84,8 @@ export async function* judgeTarget(target: Target, settings: Settings, run: Run)
   // Where the project reaches further than the paths, the rest of it is the business of other installs.
   const whole = projectPathsOf(target) === target.paths ? project : undefined;
   const trusted = [...(found?.given.exclude ?? []), ...globsOf(target.options.with)];
+  // `diff` compares the schemas of CRDs, and an Ansible operator gets their defaults.
+  const readsSchemas = forRights || Boolean(project?.named(WATCHES_FILE).length);
   const loading: LoadOptions = {
     operandPaths: whole && (await operandPathsIn(whole, target.options)),
     paths: [...target.paths],
@@ -95,7 +98,7 @@ export async function* judgeTarget(target: Target, settings: Settings, run: Run)
     pull: target.options.pull,
     choice: target.options,
     onProgress,
-    render: renderOptionsOf(target.options, settings),
+    render: { ...renderOptionsOf(target.options, settings), withoutSchemas: !readsSchemas },
   };
   const walked = findInputs(loading);
   if (settings.source) settings.sharesSource = target.options.source === run.sharedSource || mayHoldSeveral(walked);

@@ -9,7 +9,6 @@ import { refKey } from '../../k8s/object.js';
 import { addOnAssumptions } from '../../simulate/add-ons/judge.js';
 import { type ExpandedInstall, expandInstall, isJudged } from '../../simulate/expand.js';
 import { unresolvedIn } from '../../simulate/go/denials.js';
-import { undecidedPodsIn } from '../../simulate/go/pods.js';
 import { programsOf, sourceAssumptions } from '../../simulate/go/programs.js';
 import { alikeModesOf, inAlikeMode, modesAreAlike } from '../../simulate/olm/modes-alike.js';
 import { PROJECT_ADMIN } from '../../simulate/people.js';
@@ -40,6 +39,7 @@ export interface Judgement {
   /** Operands that could not be read. */
   problems: InputError[];
   assumptions: string[];
+  /** The requests of the Go source that were not judged. */
   unresolved: Unresolved[];
   /** The parameters that the install takes. */
   parameters: string[];
@@ -175,7 +175,7 @@ export function judge(install: Install, settings: Settings): Judgement {
     summary: summaryOf(newest),
     problems: expanded.operandProblems,
     assumptions: [...assumptionsOf(newest), ...imageAssumptions(newest), ...sourceAssumptions(newest)],
-    unresolved: [...unresolvedIn(newest), ...undecidedPodsIn(newest)],
+    unresolved: unresolvedIn(newest),
     parameters: expanded.parameters,
     hasSubstance:
       newest.workloads.length > 0 ||

@@ -3,6 +3,7 @@ import type { Place } from '../../core/manifest.js';
 import type { Finding, InstallSummary, Report, WorkloadVerdict } from '../../core/report.js';
 import type { UnjudgedDraft } from '../../core/unjudged.js';
 import { isAuditRule } from '../../rules/all.js';
+import { undecidedPodsIn } from '../../simulate/go/pods.js';
 import { imageNamesIn } from '../../simulate/processes.js';
 import { isCheckable } from '../judge/checkable.js';
 import type { JudgedInstall } from '../judge/judged-installs.js';
@@ -107,12 +108,14 @@ export async function resultOf<T>(
   const places = [...drafts.filter((_, index) => !known[index]!.unshownAs).flatMap(placesOf), ...(more?.places ?? [])];
   const sourceOf = drafts.length + places.length > 0 ? await sourcesOf(places, install) : inItsFile;
   const findings = await locateFindings(drafts, install, sourceOf, releases, judgement, saved.mended);
+  // Working out the pods that Go source builds is slow, and an audit does not judge them.
+  const undecidedPods = target.options.forRights ? [] : undecidedPodsIn(judgement.distinctSimulations.at(-1)!);
   const result = detached({
     summary: judgement.summary,
     workloads,
     unjudged: await unjudgedIn(judged, findings),
     assumptions: [...judgement.assumptions, ...saved.assumptions],
-    unresolved: judgement.unresolved.map(({ at, reason }) => ({ ...at, message: reason })),
+    unresolved: [...judgement.unresolved, ...undecidedPods].map(({ at, reason }) => ({ ...at, message: reason })),
     parameters: judgement.parameters,
     images: judgement.distinctSimulations.flatMap(imageNamesIn),
     pulled: judgement.expanded.settings.images?.flatMap(({ image, isPulled }) => (isPulled ? image.file : [])) ?? [],

@@ -16,14 +16,17 @@ import type { Finder } from './finder.js';
 export const separateSccsFinder: Finder = {
   async find({ distinctSimulations }, project: Project) {
     const simulation = distinctSimulations.at(-1)!;
-    const { manifests, workloads, state } = simulation;
-    const built = refusedPodsIn(simulation).map(({ workload }) => workload);
-    const operands = [...workloads.filter(({ isOperand }) => isOperand), ...built];
+    const { expanded, manifests, workloads, state } = simulation;
+    const written = workloads.filter(({ isOperand }) => isOperand);
+    if (!expanded.settings.source && written.every(({ answer }) => answer.allowed)) return undefined;
+    const shipped = await (await project.once(ShippedObjects.of)).written(SCC_KIND);
+    // Without one, an audit is spared the working out of the pods that Go source builds.
+    if (shipped.length === 0) return undefined;
+    const operands = [...written, ...refusedPodsIn(simulation).map(({ workload }) => workload)];
     if (operands.every(({ answer }) => answer.allowed)) return undefined;
     const named = manifests
       .flatMap(({ object }) => (isRole(object) ? (object.rules ?? []) : []))
       .flatMap(({ resources, resourceNames = [] }) => (resources?.includes(SCC_RESOURCE) ? resourceNames : []));
-    const shipped = await (await project.once(ShippedObjects.of)).written(SCC_KIND);
     const fitting = shipped.flatMap((manifest): Manifest[] => {
       const { object, wrongTypes } = decode(manifest.object);
       if (wrongTypes.length > 0 || !isScc(object) || state.sccs.get(nameOf(object))) return [];
@@ -39,7 +42,7 @@ export const separateSccsFinder: Finder = {
       fitting.toSorted((a, b) => fileOfManifest(a).length - fileOfManifest(b).length),
       ({ object }) => nameOf(object),
     );
-    const existing = [...(simulation.expanded.settings.existing ?? []), ...prerequisites];
+    const existing = [...(expanded.settings.existing ?? []), ...prerequisites];
     const used = prerequisites.map((each) => `the SCC of ${fileOfManifest(each)} (which an admin must apply)`);
     return used.length > 0 ? { used, settings: { existing } } : undefined;
   },
