@@ -16,13 +16,19 @@ export interface SccUser {
   rules: HeldRule[];
 }
 
-const sifted = new WeakMap<readonly WrittenRule[], WrittenRule[]>();
+/** By the role or, since those of an aggregated role change, by its rules. */
+const sifted = new WeakMap<Role | readonly WrittenRule[], WrittenRule[]>();
+
+function sift(role: Role, rules: readonly WrittenRule[]): WrittenRule[] {
+  return ensure(sifted, role.aggregationRule ? rules : role, () =>
+    rules.filter(({ rule }) => coversAction(rule, USE_SCC)),
+  );
+}
 
 /** The rules of a role that allow the use of some SCC. Most roles have none. */
 export function sccRulesOf(rbac: RbacStore, role: Role | undefined): readonly WrittenRule[] {
   if (!role) return [];
-  const rules = rbac.rulesOf(role);
-  return ensure(sifted, rules, () => rules.filter(({ rule }) => coversAction(rule, USE_SCC)));
+  return sifted.get(role) ?? sift(role, rbac.rulesOf(role));
 }
 
 function sccRulesThrough(rbac: RbacStore, memberships: readonly Membership[]): HeldRule[] {

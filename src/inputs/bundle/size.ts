@@ -32,7 +32,9 @@ function isFarBelow(texts: readonly string[]): boolean {
 /** OLM gzips each file by itself, and stores that as base64. */
 async function compressedBytesOf(texts: readonly string[]): Promise<number> {
   const gzip = (await import('node:util')).promisify((await import('node:zlib')).gzip);
-  return sum((await Promise.all(texts.map((text) => gzip(text)))).map(({ length }) => inBase64(length)));
+  return sum(
+    (await Promise.all(texts.map((text) => gzip(text, { chunkSize: 2 ** 17 })))).map(({ length }) => inBase64(length)),
+  );
 }
 
 export async function unpackedBytesOf(texts: readonly string[]): Promise<BundleFiles['unpackedBytes']> {

@@ -43,6 +43,10 @@ export class ShippedObjects {
     return shipped;
   }
 
+  has(kind: string): boolean {
+    return this.#files.has(kind) || this.#charts.has(kind);
+  }
+
   /** The objects of a kind that stand in plain files. */
   async written(kind: string): Promise<Manifest[]> {
     const manifests: Manifest[] = [];

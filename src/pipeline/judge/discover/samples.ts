@@ -77,7 +77,9 @@ export const samplesFinder: Finder = {
     const isExample = (manifest: Manifest): boolean => EXAMPLE.test(nameWithin(project, fileOfManifest(manifest)));
     const nearestFirst = (a: Manifest, b: Manifest): number =>
       distanceTo(judgement, fileOfManifest(a)) - distanceTo(judgement, fileOfManifest(b));
-    const manifests = judgement.expanded.manifests.filter(({ object }) => kinds.some(({ kind }) => kind === object.kind));
+    const kindNames = new Set(kinds.map(({ kind }) => kind));
+    const manifests = judgement.expanded.manifests.filter(({ object }) => kindNames.has(object.kind));
+    if (offered.length + manifests.length === 0 && !kinds.some(({ kind }) => shipped.has(kind))) return undefined;
     const hasCode = await project.once(hasOperatorCode);
     const byKind: { samples: Manifest[]; uses: number }[] = [];
     for (const kind of kinds) {

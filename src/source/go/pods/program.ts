@@ -1,6 +1,6 @@
 import { ensure } from '../../../core/collections.js';
 import type { Declaration, Package, Packages, Unit } from '../packages.js';
-import { child, type Syntax, textOf } from '../syntax.js';
+import { child, perNode, type Syntax, textOf } from '../syntax.js';
 import type { Type } from './terms.js';
 import { Types } from './types.js';
 
@@ -9,12 +9,23 @@ const HANDLER = /^(Reconcile\(.*Request\b|ReconcileKind\(|Handle\(.*(runtime\.Ob
 const ASSIGNED =
   /(?<![\w.])((?:\w+\.)*\w+)(?:\[[^\]\n]*\])?(?:, *\w+)* *[-+|]?=(?!=)|(?:Var\w?|Unmarshal|Decode)\((?:[^()\n]*, *)?&([\w.]+)/g;
 
+/** The variables that a function may change, each with the path of its package. */
+const assignedIn = perNode((unit: Unit, node) => {
+  const names = new Set<string>();
+  if (!/^(function|method)_/.test(node.type)) return names;
+  for (const [, assigned, filled] of textOf(unit, node).matchAll(ASSIGNED)) {
+    const [first = '', second] = (assigned ?? filled ?? '').split('.');
+    const imported = unit.imports.get(first);
+    names.add(imported ? `${imported}.${second}` : `${unit.package.path}.${first}`);
+  }
+  return names;
+});
+
 /** What holds of a binary's source whichever resource it is run on. */
 export class BinaryFacts {
   readonly types: Types;
   readonly linked: readonly Package[];
   readonly #methods: (Declaration & { name: string })[];
-  readonly #assigned = new Map<Unit, Set<string>>();
   readonly #defaulters = new Map<Syntax | undefined, Declaration[]>();
 
   constructor(packages: Packages, linked: readonly Package[]) {
@@ -59,24 +70,13 @@ export class BinaryFacts {
     });
   }
 
-  #assignedIn(unit: Unit): Set<string> {
-    return ensure(this.#assigned, unit, () => {
-      const names = new Set<string>();
-      for (const node of unit.root.children.filter(({ type }) => /^(function|method)_/.test(type)))
-        for (const [, assigned, filled] of textOf(unit, node).matchAll(ASSIGNED)) {
-          const [first = '', second] = (assigned ?? filled ?? '').split('.');
-          const imported = unit.imports.get(first);
-          names.add(imported ? `${imported}.${second}` : `${unit.package.path}.${first}`);
-        }
-      return names;
-    });
-  }
-
   /** Whether some function assigns to a package's variable or a part of it, or hands it to a flag or a decoder. */
   mayChange(pack: Package, name: string): boolean {
     const users = /^[A-Z]/.test(name) ? this.linked.filter(({ imports }) => imports.has(pack.path)) : [];
+    const changes = (unit: Unit, node: Syntax): boolean =>
+      textOf(unit, node).includes(name) && assignedIn(unit, node).has(`${pack.path}.${name}`);
     return [pack, ...users].some(({ units }) =>
-      units.some((unit) => unit.text.includes(name) && this.#assignedIn(unit).has(`${pack.path}.${name}`)),
+      units.some((unit) => unit.text.includes(name) && unit.root.children.some((node) => changes(unit, node))),
     );
   }
 }
