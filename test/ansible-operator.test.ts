@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import type { Report } from '../src/core/report.js';
 import { folderWith, sccout } from './support/files.js';
+import { hasProgram } from './support/programs.js';
 
 const INSTALL = `apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -111,6 +112,14 @@ it.each([
   });
   expect(places).toEqual([`scc/rejected ${TEMPLATE}:16`]);
   expect(JSON.stringify(findings)).toContain(`runAsUser: ${uid}`);
+});
+
+it.skipIf(!hasProgram('kustomize'))('takes the defaults of a CRD that a kustomization builds', () => {
+  const files = {
+    'deploy/kustomization.yaml': 'resources: [operator.yaml]',
+    [TEMPLATE]: deployment(asUser('schema_user')),
+  };
+  expect(JSON.stringify(check(files).findings)).toContain('runAsUser: 77');
 });
 
 it('judges inline definitions and plain files, through a playbook, includes and loops', () => {

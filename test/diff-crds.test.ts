@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { diff } from '../src/index.js';
 import { folderWith, sccout } from './support/files.js';
 import { csv, deployment, podSpec, yamlOf } from './support/manifests.js';
+import { hasProgram } from './support/programs.js';
 
 const NAME = 'cakes.shop.example.com';
 const object = (properties: object, more = {}) => ({ type: 'object', properties, ...more });
@@ -36,6 +37,16 @@ async function linesIn(folder: string, options = {}) {
   const { changes } = await diff({ old: join(folder, 'old'), new: join(folder, 'new'), ...options });
   return changes.map(({ type, message, releases }) => `${type} ${message}${releases ? ` [${releases.join()}]` : ''}`);
 }
+
+test.skipIf(!hasProgram('kustomize'))('compares the schemas that kustomizations build', async () => {
+  const folder = folderWith({
+    'old/kustomization.yaml': 'resources: [all.yaml]',
+    'old/all.yaml': yamlOf(csv(), withSize(TEXT)),
+    'new/kustomization.yaml': 'resources: [all.yaml]',
+    'new/all.yaml': yamlOf(csv(), withSize(NUMBER)),
+  });
+  expect(await linesIn(folder)).toEqual([expect.stringContaining('has type integer, and had string')]);
+});
 
 // Each row has the old field, the new one, and what v0 and v1 make of the change.
 test.each([

@@ -312,14 +312,11 @@ describe('diff', () => {
     expect(await between({}, template(GRANT))).toMatchObject({ complete: false, unjudged: [{ changed: true }] });
   });
 
-  test('still names what is unjudged and the same on both sides', async () => {
+  test('names once what is unjudged and the same on both sides', async () => {
     const { complete, unjudged } = await between(template(GRANT), template(GRANT));
     expect([complete, unjudged.map(({ file, changed }) => [file, changed])]).toEqual([
       true,
-      [
-        ['old/grant.yaml', undefined],
-        ['new/grant.yaml', undefined],
-      ],
+      [['new/grant.yaml', undefined]],
     ]);
   });
 

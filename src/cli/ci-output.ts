@@ -1,5 +1,5 @@
 import { relative, resolve } from 'node:path';
-import { isWithin, repositoryOf } from '../host/checked-tree.js';
+import { contains, repositoryOf } from '../host/checked-tree.js';
 import { realPathOf, realPathOfNew, selfAndAncestors, statsOf, withForwardSlashes } from '../host/paths.js';
 import type { CiReport, RepositoryPath } from '../report/ci/annotations.js';
 import { type CiFormat, renderForCi } from '../report/formats.js';
@@ -20,7 +20,7 @@ export function locate(file: string): RepositoryPath | undefined {
   if (isFolder && !isWhole) return undefined;
   const real = realPathOf(found);
   const roots = [checkoutOf('.'), checkoutOf(real), ...ROOT_VARIABLES.map((name) => process.env[name]), '.'];
-  const root = roots.flatMap((each) => (each ? realPathOf(resolve(each)) : [])).find((each) => isWithin(each, real));
+  const root = roots.flatMap((each) => (each ? realPathOf(resolve(each)) : [])).find((each) => contains(each, real));
   if (root === undefined) return undefined;
   const path = withForwardSlashes(relative(root, real)) || '.';
   return { path, type: isFolder ? 'folder' : isWhole ? 'file' : 'archive' };

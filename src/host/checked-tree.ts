@@ -19,13 +19,13 @@ export const OUTSIDE_TREE = {
 /** An overlay usually reaches as far as `../..`. */
 const USUAL_REACH = 2;
 
-export function isWithin(folder: string, path: string): boolean {
+export function contains(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return !isAbsolute(way) && way.split(sep)[0] !== '..';
 }
 
 /** These hold the user's own files, even if a repository of dotfiles starts there. */
-const isShared = (folder: string): boolean => [homedir(), tmpdir()].some((own) => isWithin(folder, realPathOf(own)));
+const isShared = (folder: string): boolean => [homedir(), tmpdir()].some((own) => contains(folder, realPathOf(own)));
 
 /** The git repository of a project that holds this absolute path. */
 export function repositoryOf(path: string): string | undefined {
@@ -39,12 +39,12 @@ export function checkedTreeOf(folder: string): CheckedTree {
   const repository = repositoryOf(folder);
   if (repository) return { root: repository, isRepository: true };
   const roots = [realPathOf(process.cwd()), ...above.slice(0, USUAL_REACH + 1).reverse()];
-  return { root: roots.find((root) => isWithin(root, folder) && !isShared(root)) ?? folder, isRepository: false };
+  return { root: roots.find((root) => contains(root, folder) && !isShared(root)) ?? folder, isRepository: false };
 }
 
 /** Takes a real path. `.git` is the user's own: CI systems keep a token there. */
 export function mayRead({ root }: Pick<CheckedTree, 'root'>, path: string): boolean {
-  return isWithin(root, path) && !relative(root, path).toLowerCase().split(sep).includes('.git');
+  return contains(root, path) && !relative(root, path).toLowerCase().split(sep).includes('.git');
 }
 
 /** Whether another chart or kustomization may be included. Without a repository, any may be the project's own. */

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import type { InputError } from '../core/install.js';
 import { counted } from '../core/phrases.js';
 import { UsageError } from '../core/usage-error.js';
-import { isWithin } from './checked-tree.js';
+import { contains } from './checked-tree.js';
 import { MAX_FILE_BYTES } from './file-text.js';
 import { host } from './host.js';
 import { undoneIfInterrupted } from './interruption.js';
@@ -63,7 +63,7 @@ export function withFiles<T>(files: Files, use: (root: string) => Promise<T>): P
     try {
       root = realPathOf(mkdtempSync(join(tmpdir(), 'sccout-render-')));
       for (const [name, content] of files) {
-        if (!isWithin(root, join(root, name))) throw Object.assign(new Error(name), { code: 'ERR_INVALID_ARG_VALUE' });
+        if (!contains(root, join(root, name))) throw Object.assign(new Error(name), { code: 'ERR_INVALID_ARG_VALUE' });
         mkdirSync(dirname(join(root, name)), { recursive: true });
         writeFileSync(join(root, name), content);
       }

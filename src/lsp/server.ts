@@ -18,7 +18,7 @@ import {
 } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import manifest from '../../package.json' with { type: 'json' };
-import { isWithin } from '../host/checked-tree.js';
+import { contains } from '../host/checked-tree.js';
 import { selfAndAncestors, statsOf } from '../host/paths.js';
 import { printable } from '../report/terminal.js';
 import { CheckerProcess } from './checker-process.js';
@@ -126,7 +126,7 @@ class Server implements WorkspaceEvents {
   }
 
   #uriOf(path: string): string {
-    const [spelling, folder] = [...this.#folders].find(([, { root }]) => isWithin(root, path)) ?? [];
+    const [spelling, folder] = [...this.#folders].find(([, { root }]) => contains(root, path)) ?? [];
     return this.#open.at(path)?.uri ?? pathToFileURL(folder ? join(spelling!, relative(folder.root, path)) : path).href;
   }
 

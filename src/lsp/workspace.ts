@@ -1,6 +1,6 @@
 import { join, relative, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isWithin } from '../host/checked-tree.js';
+import { contains } from '../host/checked-tree.js';
 import { CheckerProcess } from './checker-process.js';
 import type { Answers, Checked, Findings, FromChecker, OpenFile, Question } from './messages.js';
 
@@ -45,7 +45,7 @@ export class Workspace {
   }
 
   holds(path: string): boolean {
-    return isWithin(join(this.root, this.#path), path);
+    return contains(join(this.root, this.#path), path);
   }
 
   #check(): void {

@@ -23,9 +23,6 @@ const canonical = (path: string): string =>
     .replace(/(?<=.)\/$/, '')
     .replace(/^\/var(?=\/run(?:\/|$))/, '');
 
-export const isWithin = (path: string, directory: string): boolean =>
-  directory === '/' || `${path}/`.startsWith(`${directory}/`);
-
 export const isForWindowsNodes = (spec: PodSpec): boolean =>
   isWindows(spec) || valueAt(spec, ['nodeSelector', 'kubernetes.io/os']) === 'windows';
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { parseWithoutSchemas } from './crd-schemas.js';
+import { parseWithoutSchemas, withEmptySchemas } from './crd-schemas.js';
 import { readDocuments } from './read.js';
 
 function crd(body: string, rest = '    served: true\n'): string {
@@ -81,4 +81,12 @@ it('keeps line numbers true after a schema', () => {
   const { documents, problems } = readDocuments('crd.yaml', `${crd(BODY, '    served: a: b\n')}---\na: 1\n`);
   expect(problems).toMatchObject([{ line: 15, column: 14 }]);
   expect(documents[0]!.source.line).toBe(17);
+});
+
+it('empties the schemas in a stream, and leaves all else as it is', () => {
+  const whole = crd('        type: object\n');
+  const emptied = whole.replace(':\n        type: object', ': {}');
+  const inString = `kind: ConfigMap\ndata:\n  crd: |\n${whole.replace(/^(?=.)/gm, '    ')}`;
+  const stream = (definition: string) => ['', definition, inString, definition].join('--- # next\n');
+  expect(withEmptySchemas(stream(whole))).toBe(stream(emptied));
 });

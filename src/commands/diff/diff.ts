@@ -1,4 +1,4 @@
-import { relative } from 'node:path';
+import { posix, relative } from 'node:path';
 import { uniqueBy } from '../../core/collections.js';
 import { type Change, CHANGE_TYPES, type DiffReport } from '../../core/diff.js';
 import type { Report } from '../../core/report.js';
@@ -67,6 +67,10 @@ function unjudgedOf({ report, digests }: Version, other: Version): DiffReport['u
   });
 }
 
+/** Equal for the entries of both versions that are about the same thing. */
+const subjectOf = ({ file, object, reason }: Unjudged): string =>
+  JSON.stringify([posix.basename(file), object, reason]);
+
 /** Installs at the same path are versions of each other; so are the last two that are left. */
 function pairsOf({ installs: old }: Version, { installs: now }: Version): [JudgedInstall?, JudgedInstall?][] {
   const gone = [...old].flatMap(([key, judged]) => (now.has(key) ? [] : judged));
@@ -125,7 +129,10 @@ async function compared(old: Version, now: Version): Promise<Comparison> {
     if ((!before && isUnjudgedIn(old, after)) || (!after && isUnjudgedIn(now, before))) continue;
     changes.push(await changesBetween(before, after));
   }
-  const unjudged = [...unjudgedOf(old, now), ...unjudgedOf(now, old)];
+  const current = unjudgedOf(now, old);
+  const stillThere = new Set(current.map(subjectOf));
+  const former = unjudgedOf(old, now).filter((each) => each.changed || each.rule || !stillThere.has(subjectOf(each)));
+  const unjudged = [...former, ...current];
   return {
     complete: old.report.complete && now.report.complete && !unjudged.some(({ changed }) => changed),
     changes: changes.flat(),

@@ -5,7 +5,7 @@ import type { CatalogFile, Entry, Store } from '../../core/catalog.js';
 import { unique } from '../../core/collections.js';
 import type { FoundFile } from '../../core/input.js';
 import type { Skipped } from '../../core/install.js';
-import { isWithin, mayRead } from '../../host/checked-tree.js';
+import { contains, mayRead } from '../../host/checked-tree.js';
 import { decode } from '../../host/file-text.js';
 import { host } from '../../host/host.js';
 import { nameOfPath, realPathOf, statsOf, withForwardSlashes } from '../../host/paths.js';
@@ -60,7 +60,7 @@ class DiskCatalogs {
   }
 
   #rootOf(path: string): string {
-    return this.#roots.find((root) => isWithin(root, path)) ?? dirname(path);
+    return this.#roots.find((root) => contains(root, path)) ?? dirname(path);
   }
 
   async *#open(paths: readonly string[]): ReturnType<Store['open']> {
@@ -154,7 +154,7 @@ class DiskCatalogs {
       folder.files = folder.files.filter((file) => {
         if (isReferred.has(file.path)) return file.reach === 'named';
         const ignorer = this.#ignoredBy(file);
-        if (!ignorer || !homes.some((home) => isWithin(ignorer, home))) return true;
+        if (!ignorer || !homes.some((home) => contains(ignorer, home))) return true;
         walked.skipped.push({ path: file.name, reason: 'index-ignored' });
         return false;
       });

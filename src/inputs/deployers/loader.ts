@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { DeployedInstall } from '../../core/deployed.js';
 import type { RenderOptions } from '../../core/input.js';
 import { fileOfManifest } from '../../core/manifest.js';
-import { isWithin } from '../../host/checked-tree.js';
+import { contains } from '../../host/checked-tree.js';
 import { nameOfPath, realPathOf } from '../../host/paths.js';
 import type { LoadRun } from '../discovery/kind.js';
 import { excludeTest } from '../discovery/skip-rules.js';
@@ -54,7 +54,7 @@ export class Loader {
       repository,
       allowNetwork: this.#render.allowNetwork,
       all: this.#routes,
-      isWholeRepository: this.#run.paths.some((path) => isWithin(realPathOf(resolve(path)), repository.root)),
+      isWholeRepository: this.#run.paths.some((path) => contains(realPathOf(resolve(path)), repository.root)),
       plan: async (manifest, around) => (await planOf({ ...pending, manifest, beside: around })).installs,
       load: (asked) => this.load(asked, pending),
     };

@@ -1,6 +1,6 @@
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { unique } from '../../core/collections.js';
-import { checkedTreeOf, isWithin, mayRead } from '../../host/checked-tree.js';
+import { checkedTreeOf, contains, mayRead } from '../../host/checked-tree.js';
 import { decode } from '../../host/file-text.js';
 import { host } from '../../host/host.js';
 import { nameOfPath, realPathOf, realPathOfNew, selfAndAncestors, statsOf } from '../../host/paths.js';
@@ -48,9 +48,9 @@ function remotesOf(root: string): string[] {
 export function rootsAround(file: string, given: readonly string[]): string[] {
   const path = realPathOf(resolve(file));
   const folder = statsOf(path)?.isDirectory() ? path : dirname(path);
-  const named = given.map((each) => realPathOf(resolve(each))).filter((each) => isWithin(each, folder));
+  const named = given.map((each) => realPathOf(resolve(each))).filter((each) => contains(each, folder));
   const { root, isRepository } = checkedTreeOf(folder);
-  const between = selfAndAncestors(folder).filter((each) => isWithin(root, each));
+  const between = selfAndAncestors(folder).filter((each) => contains(root, each));
   if (isRepository)
     return unique([root, ...[...named, realPathOf(process.cwd())].filter((each) => between.includes(each))]);
   // What lies beside a folder that was given is read only if the working directory holds both.

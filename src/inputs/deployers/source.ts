@@ -1,7 +1,7 @@
 import type { ChartSource } from '../../core/deployed.js';
 import type { RenderOptions } from '../../core/input.js';
 import type { InputError, Install } from '../../core/install.js';
-import { isWithin } from '../../host/checked-tree.js';
+import { contains } from '../../host/checked-tree.js';
 import { selfAndAncestors, statsOf } from '../../host/paths.js';
 import type { Chart } from '../helm/chart.js';
 import type { RenderResult } from '../parsing/rendered.js';
@@ -43,7 +43,7 @@ export function whyUnread(path: string, { repository, isExcluded }: SourceOption
       reason: `${repository.nameOf(path)} is not in this checkout`,
       help: 'correct the path, or check out the revision that it names',
     };
-  const way = selfAndAncestors(path).filter((each) => each !== repository.root && isWithin(repository.root, each));
+  const way = selfAndAncestors(path).filter((each) => each !== repository.root && contains(repository.root, each));
   return way.some((each) => isExcluded(each, each !== path || stats.isDirectory()))
     ? { reason: 'its source is excluded', help: 'exclude the deployer too, or neither' }
     : undefined;

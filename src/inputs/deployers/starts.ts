@@ -1,7 +1,7 @@
 // Says in which order following starts at the entry points, and which loose files are used up by it.
 import { groupBy } from '../../core/collections.js';
 import { heldByObject } from '../../core/contents.js';
-import { isWithin } from '../../host/checked-tree.js';
+import { contains } from '../../host/checked-tree.js';
 import { realPathOf } from '../../host/paths.js';
 import { groupOf, isRecord, type KubeObject } from '../../k8s/object.js';
 import type { EntryPoint } from './entry-points.js';
@@ -21,7 +21,7 @@ export async function inTurns(
   const targets = new Map<EntryPoint, string[]>();
   for (const entry of entries) targets.set(entry, pathsOf(await plansOf(entry)));
   const installersOf = (entry: EntryPoint): number =>
-    entries.filter((other) => other !== entry && targets.get(other)!.some((path) => isWithin(path, entry.path))).length;
+    entries.filter((other) => other !== entry && targets.get(other)!.some((path) => contains(path, entry.path))).length;
   return [...groupBy(entries, installersOf)].sort(([a], [b]) => a - b).map(([, turn]) => turn);
 }
 

@@ -2,7 +2,7 @@ import { basename, dirname, join, posix, resolve } from 'node:path';
 import { ensure } from '../../core/collections.js';
 import type { FoundFile } from '../../core/input.js';
 import type { InputError, Skipped, SkipReason } from '../../core/install.js';
-import { isWithin, mayRead, OUTSIDE_TREE, repositoryOf } from '../../host/checked-tree.js';
+import { contains, mayRead, OUTSIDE_TREE, repositoryOf } from '../../host/checked-tree.js';
 import { diskProblem } from '../../host/file-text.js';
 import { type FileStats, type FolderEntry, host } from '../../host/host.js';
 import { byName, nameOfPath, realPathOf, selfAndAncestors, STDIN_NAME, STDIN_PATH } from '../../host/paths.js';
@@ -247,7 +247,7 @@ class Walk {
   #leadsOut({ path }: Entry, target: string): boolean {
     const root = path === target ? undefined : repositoryOf(dirname(path));
     if (!root || mayRead({ root }, target)) return false;
-    return ![...this.#named].some((named) => !isWithin(named, root) && mayRead({ root: named }, target));
+    return ![...this.#named].some((named) => !contains(named, root) && mayRead({ root: named }, target));
   }
 
   #visit(entry: Entry, realPath: string, type: FolderEntry | FileStats, folder: Folder, scope: Scope): void {

@@ -1,6 +1,6 @@
 // A fresh checkout lacks the files that its build writes, and its kustomizations list them all the same.
 import { dirname, join, relative } from 'node:path';
-import { checkedTreeOf, isWithin } from '../../host/checked-tree.js';
+import { checkedTreeOf, contains } from '../../host/checked-tree.js';
 import { host } from '../../host/host.js';
 import { selfAndAncestors, withForwardSlashes } from '../../host/paths.js';
 import { isCandidateFile, isIgnored, withRulesOf } from '../discovery/skip-rules.js';
@@ -15,7 +15,7 @@ export const GENERATED = {
 function isIgnoredByGit(folder: string, path: string): boolean {
   const { root } = checkedTreeOf(folder);
   return selfAndAncestors(dirname(path))
-    .filter((each) => isWithin(root, each))
+    .filter((each) => contains(root, each))
     .some((each) => isIgnored(withRulesOf(each, []), withForwardSlashes(relative(each, path)), false));
 }
 

@@ -46,7 +46,34 @@ it.skipIf(!hasProgram('kubectl'))('makes do with kubectl', async () => {
   expect((await checkHere()).verdicts).toEqual(['app app restricted-v2']);
 });
 
+const CRD = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: pots.example.com}
+spec:
+  versions:
+  - name: v1
+    schema:
+      openAPIV3Schema:
+        properties:
+          spec: {type: object}
+`;
+
 describe.skipIf(!hasProgram('kustomize'))('kustomizations', () => {
+  it.each([
+    ['spec', [], ['app/app.yaml:11']],
+    ['status', ['app'], []],
+  ])("builds one with a patch of a CRD's schema as Kustomize does: %s", async (field, failed, refused) => {
+    const patch = [{ op: 'remove', path: `/spec/versions/0/schema/openAPIV3Schema/properties/${field}` }];
+    const patches = [{ target: { kind: 'CustomResourceDefinition' }, patch: JSON.stringify(patch) }];
+    enterFolderWith({
+      'app/kustomization.yaml': JSON.stringify({ resources: ['app.yaml', 'crd.yaml'], patches }),
+      'app/app.yaml': deploymentText('app', 'hostPID: true'),
+      'app/crd.yaml': CRD,
+    });
+    const { problems, rejected } = await checkHere();
+    expect([problems.map(({ at }) => at.split('/')[0]), rejected.map(({ at }) => at)]).toEqual([failed, refused]);
+  });
+
   it.each([[{ [BASE_CSV]: STUB }], [{}]])("judges a kubebuilder project's operator once", async (csv) => {
     enterFolderWith({ ...KUBEBUILDER, ...csv });
     const { verdicts, findings, passedOver, complete } = await checkHere();

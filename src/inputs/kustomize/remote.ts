@@ -1,7 +1,7 @@
 // Kustomize would hand a URL's `ref` to git as an option, and obey whatever the fetched kustomization says.
 import { devNull } from 'node:os';
 import { join } from 'node:path';
-import { isWithin } from '../../host/checked-tree.js';
+import { contains } from '../../host/checked-tree.js';
 import { realPathOf } from '../../host/paths.js';
 import { runProgram, withFiles } from '../../host/programs.js';
 import { readSources, type Sources } from './sources.js';
@@ -55,7 +55,7 @@ export function withRemoteBase<T>(
       if ('failure' in (await runProgram('git', args, { cwd, access: 'as-user' }))) return undefined;
     }
     const path = realPathOf(join(cwd, folder));
-    const top = isWithin(cwd, path) ? (await KustomizeTree.read([{ name: path, path }])).at(path) : undefined;
+    const top = contains(cwd, path) ? (await KustomizeTree.read([{ name: path, path }])).at(path) : undefined;
     return top && use(readSources(top));
   });
 }

@@ -3,7 +3,7 @@
 import { basename, posix } from 'node:path';
 import { ensure } from '../../core/collections.js';
 import type { InputError } from '../../core/install.js';
-import { isWithin } from '../../host/checked-tree.js';
+import { contains } from '../../host/checked-tree.js';
 import { decode } from '../../host/file-text.js';
 import { realPathOf } from '../../host/paths.js';
 import type { Files } from '../../host/programs.js';
@@ -216,7 +216,7 @@ export class Stage {
     const included = home.layer.includes.find(({ folder }) => folder === realPathOf(path));
     if (!included) throw new Refusal(leftOutError(reference));
     // Kustomize takes a folder above the kustomization for a cycle, which the copy's folders would not show.
-    if (isWithin(included.folder, home.layer.folder)) return '.';
+    if (contains(included.folder, home.layer.folder)) return '.';
     return `../../${await this.#addLayer(included, home)}`;
   }
 

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Remark } from '../../core/input.js';
-import { isWithin } from '../../host/checked-tree.js';
+import { contains } from '../../host/checked-tree.js';
 import { host, withHost } from '../../host/host.js';
 import { overlapping } from '../../host/parallel.js';
 import { adoptRenders, keptRenders } from '../../host/renders.js';
@@ -118,7 +118,7 @@ export class Session {
       !view.outdated.has(path) &&
       !view.located.some((each) => each.path === path) &&
       !view.installs.some(({ around }) => around.has(path));
-    const isInput = isRead || (last === undefined && YAML_OR_JSON.test(path) && isWithin('.', path));
+    const isInput = isRead || (last === undefined && YAML_OR_JSON.test(path) && contains('.', path));
     if (own.some(({ kept }) => !kept) || (judged !== last && isInput && !isFollowed)) this.#outdate(path);
     for (const held of own) if (held.canFollow && held.differsFrom(drafts)) held.work ??= this.#follow(held, path);
     if (own.every(({ work, isRendered }) => !work || isRendered)) this.#publish();

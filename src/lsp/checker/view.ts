@@ -3,7 +3,7 @@ import type { Range } from 'vscode-languageserver';
 import { addTo, ensure, memoize } from '../../core/collections.js';
 import { heldByText } from '../../core/contents.js';
 import type { Skipped } from '../../core/install.js';
-import { isWithin } from '../../host/checked-tree.js';
+import { contains } from '../../host/checked-tree.js';
 import { KUSTOMIZATION_FILES } from '../../inputs/kustomize/names.js';
 import { CONFIG_NAMES } from '../../pipeline/config/names.js';
 import { unreadable } from '../../pipeline/results/findings.js';
@@ -67,7 +67,7 @@ export class View {
   whyPassedOver({ path, text }: OpenFile): string | undefined {
     if (this.outdated.has(path) || !YAML_OR_JSON.test(path)) return undefined;
     if (this.installs.some(({ files, around }) => files.has(path) || around.has(path))) return undefined;
-    const skipped = this.skipped.find((each) => isWithin(pathOfSkipped(each), path));
+    const skipped = this.skipped.find((each) => contains(pathOfSkipped(each), path));
     if (!skipped || !/^\W*kind\W*:/m.test(text) || !heldByText(text)) return undefined;
     return `"sccout check ." passes over ${skipped.path} (${SKIP_WORDS[skipped.reason]})`;
   }

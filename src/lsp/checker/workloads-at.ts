@@ -1,7 +1,7 @@
 // Finds the verdicts that belong to a place in a file.
 import { dirname } from 'node:path';
 import { groupBy, unique } from '../../core/collections.js';
-import { isWithin } from '../../host/checked-tree.js';
+import { contains } from '../../host/checked-tree.js';
 import { refKey } from '../../k8s/object.js';
 import type { Row } from '../../pipeline/judge/judgement.js';
 import { locate } from '../../yaml/locate.js';
@@ -35,7 +35,7 @@ function mayPatch({ kept, files, isRendered }: HeldInstall, path: string): boole
   const install = kept?.checked.install;
   if (!install || !isRendered || install.renderings) return false;
   return (
-    isWithin(realPathOfName(install.name), path) || [...files.keys()].some((own) => dirname(own) === dirname(path))
+    contains(realPathOfName(install.name), path) || [...files.keys()].some((own) => dirname(own) === dirname(path))
   );
 }
 

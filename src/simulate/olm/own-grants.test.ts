@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { event } from '../../../test/support/audit-events.js';
 import { folderWith, sccout } from '../../../test/support/files.js';
 import { operator, sourceFindings } from '../../../test/support/go.js';
-import { checkObjects, csv, installOf, useRule, yamlOf } from '../../../test/support/manifests.js';
+import { binding, checkObjects, csv, installOf, useRule, yamlOf } from '../../../test/support/manifests.js';
 import { isAllowed } from '../../admission/rbac/authorize.js';
 import { audit, diff, generateRbac } from '../../index.js';
 import { accountUser } from '../../k8s/rbac.js';
@@ -46,6 +46,17 @@ describe('what v0 adds by itself', () => {
     ['neither', csv(), {}, [false, false, false, true, false]],
     ['a webhook under v1', serving(), { olm: 'v1' }, [false, false, false, false, false]],
   ])('for %s', (_, object, settings, expected) => expect(answers(object, QUESTIONS, settings)).toEqual(expected));
+
+  test('the default roles get each kind that the CSV owns, and can-i cites its entry', () => {
+    const owned = ['pots', 'cups'].map((plural) => ({ name: `${plural}.example.com` }));
+    const input = yamlOf(csv({ customresourcedefinitions: { owned } }), binding('view', { roleKind: 'ClusterRole' }));
+    const canI = (verb: string, resource: string) => sccout(['can-i', verb, resource, '-'], { input });
+    for (const { name } of owned) {
+      const line = input.split('\n').findIndex((text) => text.includes(name)) + 1;
+      expect(canI('list', name)).toMatchObject({ status: 0, stdout: expect.stringContaining(`<stdin>:${line}`) });
+    }
+    expect(canI('delete', 'pots.example.com').status).toBe(1);
+  });
 
   test('can-i cites the webhook', () => {
     const input = yamlOf(serving());

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { ensure, groupBy } from '../../../core/collections.js';
 import type { Drafts } from '../../../core/editor.js';
 import { fileOfManifest, type Manifest } from '../../../core/manifest.js';
-import { isWithin } from '../../../host/checked-tree.js';
+import { contains } from '../../../host/checked-tree.js';
 import { withDrafts } from '../../../host/draft-files.js';
 import { realPathOf, realPathOfNew, statsOf } from '../../../host/paths.js';
 import { isRecord, objectKey } from '../../../k8s/object.js';
@@ -78,8 +78,8 @@ export class Drafted {
     const real = realPathOfNew(resolve(path));
     const changes = this.drafts.changes.filter(({ file, after }) => earlier?.drafts.textOf(file) !== after);
     return (
-      changes.some(({ file }) => isWithin(real, realPathOfNew(resolve(file)))) ||
-      (changes.length > 0 && this.#readers.some(({ folder }) => isWithin(real, folder)))
+      changes.some(({ file }) => contains(real, realPathOfNew(resolve(file)))) ||
+      (changes.length > 0 && this.#readers.some(({ folder }) => contains(real, folder)))
     );
   }
 

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { EditFailure, EditSession } from '../../../core/editor.js';
 import { sameValue } from '../../../core/equal.js';
 import type { Install } from '../../../core/install.js';
-import { isWithin } from '../../../host/checked-tree.js';
+import { contains } from '../../../host/checked-tree.js';
 import { realPathOf } from '../../../host/paths.js';
 import { unaskedFailure } from '../../kustomize/fix/other-overlays.js';
 import { type Kustomization, layersOf } from '../../kustomize/tree.js';
@@ -25,7 +25,7 @@ export function foldersOf(holder: Route['holder']): string[] {
 export function unfollowed(readers: readonly Kustomization[], { all }: Route): EditFailure | undefined {
   const roots = all.flatMap((route) => [...foldersOf(route), ...foldersOf(route.holder)]);
   const isFollowed = ({ folder }: Kustomization): boolean =>
-    roots.some((root) => root === folder || (isWithin(root, folder) && !hasKustomization(root)));
+    roots.some((root) => root === folder || (contains(root, folder) && !hasKustomization(root)));
   const known = new Set(readers.filter(isFollowed).flatMap((each) => layersOf(each)));
   const other = readers.find((each) => !known.has(each));
   return other && unaskedFailure(other);

@@ -1,5 +1,5 @@
 import { posix, relative, resolve, sep } from 'node:path';
-import { isWithin, repositoryOf } from '../../../host/checked-tree.js';
+import { contains, repositoryOf } from '../../../host/checked-tree.js';
 import { realPathOf } from '../../../host/paths.js';
 import { valueAt } from '../../../k8s/field-path.js';
 import type { Sources } from '../sources.js';
@@ -47,5 +47,5 @@ export function isOwnFile({ top }: Sources, file: string): boolean {
     .split(sep)
     .some((step) => ['vendor', 'node_modules', 'third_party'].includes(step));
   if (isVendored || repositoryOf(path) !== repository) return false;
-  return [repository ?? process.cwd(), resolve(top.folder, '../..')].some((root) => isWithin(root, path));
+  return [repository ?? process.cwd(), resolve(top.folder, '../..')].some((root) => contains(root, path));
 }

@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
-import type { Image } from '../../../core/image.js';
+import { type Image, isBelow } from '../../../core/image.js';
 import { imageFor } from '../../../simulate/processes.js';
 import { valueAt } from '../../../k8s/field-path.js';
 import type { Container, WholeContainer } from '../../../k8s/pod.js';
 import type { JudgedWorkload, Simulation } from '../../../simulate/simulation.js';
-import { isWithin } from '../../host-mounts.js';
 
 export interface RootImage {
   /** Matches `repository:tag`, without Docker Hub's host and `library/`. */
@@ -126,7 +125,7 @@ export function rootImageOf(
     .flat()
     .join(' ');
   const isMounted = (path: string): boolean =>
-    volumeMounts.some(({ mountPath }) => isWithin(path, posix.resolve('/', String(mountPath)))) ||
+    volumeMounts.some(({ mountPath }) => isBelow(path, posix.resolve('/', String(mountPath)))) ||
     Boolean(built?.base && isChangedIn(built, path));
   return (line === '' || known.commands?.test(line)) && !known.unlessMounted?.some(isMounted) ? known : undefined;
 }

@@ -108,6 +108,17 @@ test('a bundle needs exactly one CSV', async () => {
   expect((await auditBundle(files)).unjudged).toMatchObject([{ object: { name: 'app.v2' }, holds: 'rights' }]);
 });
 
+test('the size counts many small files too', async () => {
+  const files = Array.from({ length: 30 }, (_, index) => {
+    const data = createHash('shake256', { outputLength: 30_000 }).update(String(index)).digest('base64');
+    return [
+      `manifests/${index}.yaml`,
+      { ...object('ConfigMap', 'v1', { data: { data } }), metadata: { name: `n${index}` } },
+    ];
+  });
+  expect(await found(Object.fromEntries(files))).toEqual([expect.stringMatching(/^error .* gzip/)]);
+});
+
 test('the size counts compressed from 4.9', async () => {
   const holding = (data: string) => ({ 'manifests/x.yaml': object('ConfigMap', 'v1', { data: { data } }) });
   const repeated = holding('x'.repeat(1_100_000));

@@ -1,8 +1,9 @@
 import { unique } from '../../../core/collections.js';
 import { type RuleResult, SEVERITIES, type Severity } from '../../../core/finding.js';
+import { isBelow } from '../../../core/image.js';
 import { titleOf } from '../../../k8s/object.js';
 import type { JudgedWorkload } from '../../../simulate/simulation.js';
-import { type HostMount, hostMountsOf, isWithin } from '../../host-mounts.js';
+import { type HostMount, hostMountsOf } from '../../host-mounts.js';
 import type { Rule } from '../../rule.js';
 import { podPlace } from '../../workload-words.js';
 import { runtimeSocketLogs } from './logs.js';
@@ -20,12 +21,12 @@ function severityOf({ path, type }: HostMount, isSocket: boolean, all: readonly 
   if (mounts(/^\/(?:run\/crio|var\/lib\/containers)(?:\/|$)/)) return undefined;
   if (!isSocket) {
     // Log shippers mount Docker's directory only because the links in /var/log may lead there.
-    if (!isWithin(path, '/var/lib/docker/containers')) return 'note';
+    if (!isBelow(path, '/var/lib/docker/containers')) return 'note';
     return mounts(/^\/(?:var(?:\/log(?:\/pods)?)?)?$/) ? undefined : 'warning';
   }
   const sockets = all.map((each) => otherRuntimeAt(each.path)).filter((row) => row?.isSocket);
   const isProbe = unique(sockets.map((row) => row?.runtime)).length > 1;
-  return isProbe || all.some((each) => isWithin(CRIO_SOCKET, each.path)) ? 'note' : 'warning';
+  return isProbe || all.some((each) => isBelow(CRIO_SOCKET, each.path)) ? 'note' : 'warning';
 }
 
 function resultsFor(workload: JudgedWorkload): RuleResult[] {

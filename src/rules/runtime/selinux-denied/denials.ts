@@ -1,8 +1,9 @@
 import { groupBy } from '../../../core/collections.js';
+import { isBelow } from '../../../core/image.js';
 import { valueAt } from '../../../k8s/field-path.js';
 import { type Container, type PodSpec, type Volume, type WholeContainer } from '../../../k8s/pod.js';
 import { type JudgedWorkload, perSimulation, type Simulation } from '../../../simulate/simulation.js';
-import { type HostMount, hostMountsOf, isWithin } from '../../host-mounts.js';
+import { type HostMount, hostMountsOf } from '../../host-mounts.js';
 import { otherRuntimeAt } from '../../platform/runtime-socket/paths.js';
 import { hostLabelOf } from './labels.js';
 
@@ -87,7 +88,7 @@ export function denialsIn(simulation: Simulation, { ref }: JudgedWorkload, spec:
     const domain = domainOf(spec, mount.container);
     // Any other type is its author's choice, and may come from a policy of their own.
     const denial = [CONFINED, LOG_READER].includes(domain) && !otherRuntimeAt(mount.path) && denialOf(mount, domain);
-    if (!denial || relabelledPaths(simulation).some((path) => isWithin(mount.path, path))) return [];
+    if (!denial || relabelledPaths(simulation).some((path) => isBelow(mount.path, path))) return [];
     const isClaim = !mount.volumeField.includes('hostPath');
     return { ...mount, domain, label: hostLabelOf(mount.path).label, ...(isClaim ? { what: 'claim' } : denial) };
   });

@@ -45,6 +45,14 @@ test('sees a UID copied from one namespace', async () => {
 });
 
 test.each([
+  [{ fsGroup: 1000650000 }, 'fsGroup: 1000650000'],
+  [{ runAsUser: 1000659999 }, 'runAsUser: 1000659999'],
+])("sees an ID at an end of the range in a bundle's pod: %j", async (securityContext, at) => {
+  const { findings } = await checkObjects([csv({ pod: { securityContext } })]);
+  expect(findings).toMatchObject([{ rule: 'scc/namespace-pinned', at }]);
+});
+
+test.each([
   ['the grant follows the namespace', [account(), stockGrant('anyuid'), deployment(spec)]],
   [
     'everything states its namespace',
