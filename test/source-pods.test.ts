@@ -297,3 +297,11 @@ test('a grant to its account in another namespace leaves a pod undecided', () =>
   expect(summaryFor('oven')).toEqual(['unresolved']);
   expect(summaryFor('mixer')).toEqual(HOST_NETWORK);
 });
+
+test('an undecided pod is named by check, and is no matter for an audit', () => {
+  const cwd = project('if r.big { pod.HostNetwork = true }');
+  const unresolvedBy = (command: string) =>
+    JSON.parse(sccout([command, '.', '--source', '.', '--format', 'json'], { cwd }).stdout).unresolved ?? [];
+  expect(unresolvedBy('check')).toMatchObject([{ message: expect.stringContaining('on some paths') }]);
+  expect(unresolvedBy('audit')).toEqual([]);
+});

@@ -230,12 +230,11 @@ export function podBuilderOf(
     .flat()
     .filter(({ node }) => isLive(node));
   const known = new Map<string, BuiltPods>();
+  const builtOn = (samples: readonly KubeObject[]): BuiltPods =>
+    ensure(known, JSON.stringify(samples), () => podsOf(facts, entries, samples, isLive));
   return (samples) => {
-    const firsts = uniqueBy(samples, ({ apiVersion, kind }) => `${apiVersion} ${kind}`);
-    return ensure(known, JSON.stringify(firsts), () => {
-      const built = podsOf(facts, entries, firsts, isLive);
-      // A sample that is still the scaffold's leads nowhere.
-      return built.pods.length === 0 && firsts.length > 0 ? podsOf(facts, entries, [], isLive) : built;
-    });
+    const built = builtOn(uniqueBy(samples, ({ apiVersion, kind }) => `${apiVersion} ${kind}`));
+    // A sample that is still the scaffold's leads nowhere.
+    return built.pods.length === 0 ? builtOn([]) : built;
   };
 }
