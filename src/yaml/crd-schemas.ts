@@ -85,7 +85,11 @@ function textBetweenSchemas(text: string): string[] | undefined {
  */
 export function parseWithoutSchemas(text: string, budget: AliasBudget): { value: unknown } | undefined {
   const kept = textBetweenSchemas(text);
-  if (!kept || kept.slice(1).some(closesEarlierBracket)) return undefined;
+  return kept && parseBetweenSchemas(kept, budget);
+}
+
+function parseBetweenSchemas(kept: readonly string[], budget: AliasBudget): { value: unknown } | undefined {
+  if (kept.slice(1).some(closesEarlierBracket)) return undefined;
   // An alias may refer to an anchor in a schema.
   if (kept.some((part) => ALIAS.test(part) || part.includes(PLACEHOLDER))) return undefined;
   const parsed = parseYaml(kept.join(`${SCHEMA_KEY}: ${PLACEHOLDER}`), budget).result;
@@ -98,8 +102,10 @@ export function parseWithoutSchemas(text: string, budget: AliasBudget): { value:
 /** The same YAML, with `{}` for each schema that can be cut out safely. */
 export function withEmptySchemas(text: string): string {
   if (!text.includes(SCHEMA_KEY)) return text;
-  const emptied = (document: string): string =>
-    parseWithoutSchemas(document, { left: 0 }) ? textBetweenSchemas(document)!.join(`${SCHEMA_KEY}: {}`) : document;
+  const emptied = (document: string): string => {
+    const kept = textBetweenSchemas(document);
+    return kept && parseBetweenSchemas(kept, { left: 0 }) ? kept.join(`${SCHEMA_KEY}: {}`) : document;
+  };
   return text
     .split(/((?<![^\n])---[^\n]*\n)/)
     .map(emptied)

@@ -16,19 +16,13 @@ export interface SccUser {
   rules: HeldRule[];
 }
 
-/** By the role or, since those of an aggregated role change, by its rules. */
-const sifted = new WeakMap<Role | readonly WrittenRule[], WrittenRule[]>();
-
-function sift(role: Role, rules: readonly WrittenRule[]): WrittenRule[] {
-  return ensure(sifted, role.aggregationRule ? rules : role, () =>
-    rules.filter(({ rule }) => coversAction(rule, USE_SCC)),
-  );
-}
+const sifted = new WeakMap<readonly WrittenRule[], WrittenRule[]>();
 
 /** The rules of a role that allow the use of some SCC. Most roles have none. */
 export function sccRulesOf(rbac: RbacStore, role: Role | undefined): readonly WrittenRule[] {
   if (!role) return [];
-  return sifted.get(role) ?? sift(role, rbac.rulesOf(role));
+  const rules = rbac.rulesOf(role);
+  return ensure(sifted, rules, () => rules.filter(({ rule }) => coversAction(rule, USE_SCC)));
 }
 
 function sccRulesThrough(rbac: RbacStore, memberships: readonly Membership[]): HeldRule[] {

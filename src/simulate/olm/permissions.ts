@@ -82,6 +82,7 @@ function rolesForOwnedKinds(csv: Manifest<Csv>): Manifest[] {
       const own: PolicyRule[] = [{ verbs, apiGroups: [group.join('.')], resources: [resource] }];
       if (role === 'view' && field === 'customresourcedefinitions') own.push({ ...GET_CRD, resourceNames: [name] });
       for (const [at, rule] of own.entries()) {
+        // The CSV has no such field, so the line that is cited is that of the kind's entry.
         moved.push({ path: ['rules', rules.length], to: placeOf(csv, ['spec', field, 'owned', index, 'rules', at]) });
         rules.push(rule);
       }

@@ -17,7 +17,7 @@ export const STAYS_PENDING = 'the CSV stays Pending';
 export function entriesAt(root: unknown, path: FieldPath): { entry: Record<string, unknown>; path: FieldPath }[] {
   const list = valueAt(root, path);
   return Array.isArray(list)
-    ? list.map((entry, at) => isRecord(entry) && { entry, path: [...path, at] }).filter((each) => each !== false)
+    ? list.flatMap((entry, at) => (isRecord(entry) ? { entry, path: [...path, at] } : []))
     : [];
 }
 
