@@ -5,6 +5,7 @@ import { delimiter, join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { RENDER_SLOTS } from '../src/host/parallel.js';
 import { CLI, folderWith, sccout } from './support/files.js';
+import { install, operator } from './support/go.js';
 import { chartFiles, deploymentText, hasProgram, pathOfProgram } from './support/programs.js';
 
 const PROGRAMS = ['helm', 'kustomize'];
@@ -107,6 +108,21 @@ apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: a\n  namespace: ${names
     });
     expect(run(cwd, 'check', 'a', '--verbose').stdout).toContain('a/app.yaml:12');
     expect(JSON.parse(run(cwd, 'check', 'a', '--format', 'json').stdout).suppressed).toMatchObject([{ line: 12 }]);
+  });
+
+  it('traces the role of a note on Go source only where that is printed', () => {
+    const source = operator('r.Delete(ctx, &corev1.Secret{})');
+    const cwd = folderWith({ ...source, ...kustomization('a', install(['get pods'])) });
+    const { run } = watching();
+    const runAs = (level: string, ...flags: string[]) => {
+      writeFileSync(join(cwd, 'sccout.yaml'), `version: 1\nrules: {rbac/missing-permission: ${level}}\n`);
+      const { stdout, renders } = run(cwd, 'check', 'a', '--source', '.', ...flags);
+      expect(stdout).toMatch(/cannot delete secrets[^]*cmd\/reconcile\.go:\d+/);
+      return [renders, /also a\/app\.yaml:\d+/.test(stdout)];
+    };
+    expect(runAs('note')).toEqual([1, false]);
+    expect(runAs('note', '--verbose')).toEqual([2, true]);
+    expect(runAs('warning')).toEqual([2, true]);
   });
 
   it('does not trace the findings of a rule that is off', () => {

@@ -42,7 +42,7 @@ export interface ReportedFinding {
   finding: Finding;
   /** Set if an annotation suppresses it. */
   reason?: string;
-  /** Set if it was not traced. */
+  /** Set if it was not traced, or only in part. */
   unshownAs?: Unshown;
 }
 
@@ -95,17 +95,21 @@ export async function resultOf<T>(
   const fingerprintOf = fingerprinter({ install: judgement.summary, variant: target.variant, stableName });
   const saved = await savedFixesFor(drafts, judged);
   const known = drafts.map((draft) => {
-    const { rule, severity, rights, object, place } = draft;
+    const { rule, severity, rights, object, heldBy, place } = draft;
     const fingerprint = fingerprintOf(draft);
     // An audit is for the admin, so the author of what is audited has no say in it.
     const reason = isAuditRule(rule) ? undefined : annotations.reasonFor(draft);
-    const untraced = { rule, severity, rights, object, fingerprint, install: name, file: place.document.file };
+    const untraced = { rule, severity, rights, object, heldBy, fingerprint, install: name, file: place.document.file };
     const isHidden = isAuditRule(rule) && examined.isOnlyRanked === true;
-    const unshownAs =
-      place.document.isRendered && whyUnshown?.(untraced, { isAnnotated: reason !== undefined, isHidden });
+    const isRendered = placesOf(draft).some(({ document }) => document.isRendered);
+    const unshownAs = isRendered ? whyUnshown?.(untraced, { isAnnotated: reason !== undefined, isHidden }) : undefined;
     return { fingerprint, reason, unshownAs };
   });
-  const places = [...drafts.filter((_, index) => !known[index]!.unshownAs).flatMap(placesOf), ...(more?.places ?? [])];
+  const shown = drafts.flatMap((draft, index) => {
+    const { unshownAs } = known[index]!;
+    return unshownAs === 'brief' ? draft.place : unshownAs ? [] : placesOf(draft);
+  });
+  const places = [...shown, ...(more?.places ?? [])];
   const sourceOf = drafts.length + places.length > 0 ? await sourcesOf(places, install) : inItsFile;
   const findings = await locateFindings(drafts, install, sourceOf, releases, judgement, saved.mended);
   // Working out the pods that Go source builds is slow, and an audit does not judge them.

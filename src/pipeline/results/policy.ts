@@ -15,6 +15,8 @@ export interface Policy {
   baseline?: Baseline;
   /** The suppressed findings that are not printed. */
   onlyCounted?: readonly SuppressedFinding['suppressedBy'][];
+  /** Set if a note is printed as one line, without its related places. */
+  hasBriefNotes?: boolean;
 }
 
 function onlyCountedIn({ isBrief, forRights, paths = [], with: existing = [] }: RunOptions): Policy['onlyCounted'] {
@@ -38,6 +40,7 @@ export async function policyOf(options: RunOptions): Promise<Policy> {
     root: rootOf(options),
     baseline: baseline === undefined ? undefined : await readBaseline(baseline),
     onlyCounted: onlyCountedIn(options),
+    hasBriefNotes: options.isBrief && !options.forRights,
   };
 }
 

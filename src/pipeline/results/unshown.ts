@@ -6,9 +6,13 @@ import { isKnown } from './baseline.js';
 import type { Policy } from './policy.js';
 
 /** What is known of a finding before it is traced, which may move it to another file. */
-type Untraced = Pick<Finding, 'rule' | 'severity' | 'fingerprint' | 'rights' | 'object' | 'install' | 'file'>;
+type Untraced = Pick<
+  Finding,
+  'rule' | 'severity' | 'fingerprint' | 'rights' | 'object' | 'install' | 'file' | 'heldBy'
+>;
 
-export type Unshown = SuppressedFinding['suppressedBy'] | 'off' | 'hidden';
+/** A `brief` finding shows its own place, but no related ones. */
+export type Unshown = SuppressedFinding['suppressedBy'] | 'off' | 'hidden' | 'brief';
 
 export type WhyUnshown = (finding: Untraced, known: { isAnnotated: boolean; isHidden: boolean }) => Unshown | undefined;
 
@@ -17,7 +21,7 @@ export type WhyUnshown = (finding: Untraced, known: { isAnnotated: boolean; isHi
  * gives a finding another fingerprint.
  */
 export function unshownUnder(policy: Policy, aliases: ReadonlyMap<string, InstallAliases>): WhyUnshown {
-  const { levels, ignore, root, baseline, onlyCounted = [] } = policy;
+  const { levels, ignore, root, baseline, onlyCounted = [], hasBriefNotes } = policy;
   const entries = ignore.map(({ file, ...entry }) => ({ file, matches: ignoreTest(entry, root, aliases) }));
   return (finding, { isAnnotated, isHidden }) => {
     const severity = levels.get(finding.rule) ?? finding.severity;
@@ -29,6 +33,8 @@ export function unshownUnder(policy: Policy, aliases: ReadonlyMap<string, Instal
     if (isHidden) return 'hidden';
     const isOld = baseline && isKnown(baseline, { ...finding, severity });
     const by = isAnnotated ? 'annotation' : matching.length > 0 ? 'ignore' : isOld && 'baseline';
-    return onlyCounted.find((each) => each === by);
+    // The line of a finding that may be settled elsewhere has its advice, which names the values of all its places.
+    const isBrief = hasBriefNotes && severity === 'note' && !finding.heldBy;
+    return onlyCounted.find((each) => each === by) ?? (isBrief ? 'brief' : undefined);
   };
 }
