@@ -56,28 +56,42 @@ function isSeries(versions: readonly Version[]): boolean {
   return distinct > 2 || (distinct === 2 && versions.every(({ numbers }) => numbers.length > 2));
 }
 
-/** Takes all but the newest of each series out of what was found. */
-export function withoutOldVersions(walked: WalkResult, paths: readonly string[]): WalkResult {
+/** A file, or an input such as a chart, whose name may have a version in it. */
+interface Candidate {
+  name: string;
+  isInput?: boolean;
+}
+
+/** Those that belong to a series, each with the file or folder whose name has its version. */
+export function sortByAge(
+  candidates: readonly Candidate[],
+  paths: readonly string[],
+): Record<'old' | 'newest', Map<string, string>> {
   const roots = paths.map(nameOfPath).sort((a, b) => (a === '.' ? 1 : b === '.' ? -1 : b.length - a.length));
   const series = new Map<string, (Version & { name: string })[]>();
-  const add = (name: string, isInput: boolean): void => {
+  for (const { name, isInput } of candidates) {
     const version = versionOf(name, roots);
-    if (!version) return;
+    if (!version) continue;
     // A version's folder may hold several charts or bundles, and the last one not all of them.
     const key = version.series + (isInput ? name.slice(version.entry.length) : '');
     ensure(series, key, () => []).push({ ...version, name });
-  };
-  for (const { name, reach } of walked.inputs) if (reach !== 'named') add(name, true);
-  for (const { name, files, laidOut } of walked.folders) {
-    if (!laidOut) for (const file of files) add(file.name, false);
-    else if (files.every(({ reach }) => reach === 'walked')) add(name, true);
   }
-
   const [old, newest] = [new Map<string, string>(), new Map<string, string>()];
   for (const versions of [...series.values()].filter(isSeries)) {
     const last = versions.reduce((a, b) => (compareVersions(a, b) < 0 ? b : a));
     for (const each of versions) (compareVersions(each, last) < 0 ? old : newest).set(each.name, each.entry);
   }
+  return { old, newest };
+}
+
+/** Takes all but the newest of each series out of what was found. */
+export function withoutOldVersions(walked: WalkResult, paths: readonly string[]): WalkResult {
+  const inputs = walked.inputs.flatMap(({ name, reach }) => (reach === 'named' ? [] : { name, isInput: true }));
+  const inFolders = walked.folders.flatMap(({ name, files, laidOut }): Candidate[] => {
+    if (!laidOut) return files;
+    return files.every(({ reach }) => reach === 'walked') ? [{ name, isInput: true }] : [];
+  });
+  const { old, newest } = sortByAge([...inputs, ...inFolders], paths);
   if (old.size === 0) return walked;
 
   const isKept = ({ name }: { name: string }): boolean => !old.has(name);

@@ -5,11 +5,14 @@ import type { Manifest } from '../../core/manifest.js';
 import { readText } from '../../host/file-text.js';
 import { selfAndAncestors } from '../../host/paths.js';
 import { CSV_FILE, type Project } from '../discovery/project.js';
+import { sortByAge } from '../discovery/versions.js';
 import { CHART_FILE } from '../helm/names.js';
 import { parseFile } from '../parsing/classify.js';
 import { hasTemplateSyntax, unfilledField } from '../parsing/templates.js';
 
 const KIND = /^kind: *["']?(\w+)/gm;
+/** A version in the name of one of these is that of the operand, and each of them is on offer. */
+const SAMPLES = /sample|example/i;
 
 /** The YAML files of a project, by the kinds that they hold. A file is parsed only when one of its kinds is asked for. */
 export class ShippedObjects {
@@ -17,7 +20,7 @@ export class ShippedObjects {
   readonly #charts = new Map<string, FoundFile[]>();
   readonly #parsed = new Map<FoundFile, Promise<Manifest[]>>();
 
-  /** A bundle's files are left out: they are read as an install, and there may be thousands. */
+  /** Old versions are left out, and so are a bundle's files: they are read as an install, and there may be thousands. */
   static async of(this: void, project: Project): Promise<ShippedObjects> {
     const shipped = new ShippedObjects();
     const bundles = new Set(project.named(CSV_FILE).map(({ path }) => dirname(path)));
@@ -29,8 +32,13 @@ export class ShippedObjects {
           { name: name.slice(0, -CHART_FILE.length - 1) || '.', path: dirname(path), reach },
         ]),
     );
-    for (const file of project.named(/(?<!^annotations)\.ya?ml$/i)) {
-      if (bundles.has(dirname(file.path))) continue;
+    const files = project.named(/(?<!^annotations)\.ya?ml$/i).filter(({ path }) => !bundles.has(dirname(path)));
+    const roots = project.roots.map(({ name }) => name);
+    const { old } = sortByAge(
+      files.filter(({ name }) => !SAMPLES.test(nameWithin(project, name))),
+      roots,
+    );
+    for (const file of files.filter(({ name }) => !old.has(name))) {
       const text = await readText(file.name, file.path);
       if (typeof text !== 'string') continue;
       const templates = selfAndAncestors(file.path).find(
