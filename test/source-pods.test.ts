@@ -45,10 +45,17 @@ interface Project {
   /** The spec of the sample; null for none. */
   spec?: object | null;
   manifests?: string;
+  /** What else `main` does with its `mgr`. */
+  setUp?: string;
+  /** Methods of the resource. */
+  methods?: string;
 }
 
 /** An operator that runs `code` on the `pod` and `main` container of a StatefulSet, and then creates that. */
-function project(code: string, { more = '', spec = {}, manifests = install(RIGHTS) }: Project = {}) {
+function project(
+  code: string,
+  { more = '', spec = {}, manifests = install(RIGHTS), setUp, methods = '' }: Project = {},
+) {
   const body = `r.Get(ctx, request.NamespacedName, bakery)
 	set := &appsv1.StatefulSet{}
 	set.Spec.Template.Spec = corev1.PodSpec{Containers: []corev1.Container{{Name: "main"}}}
@@ -58,8 +65,8 @@ function project(code: string, { more = '', spec = {}, manifests = install(RIGHT
 	r.Create(ctx, set)`;
   const sample = `apiVersion: shop.example.com/v1alpha1\nkind: Bakery\nmetadata: { name: corner }\nspec: ${JSON.stringify(spec)}\n`;
   return folderWith({
-    ...operator(body, { more }),
-    'api/v1alpha1/types.go': TYPES,
+    ...operator(body, { more, setUp }),
+    'api/v1alpha1/types.go': TYPES + methods,
     'deploy/app.yaml': `${manifests}---\n${JSON.stringify(CRD)}\n`,
     ...(spec && { 'config/samples/bakery.yaml': sample }),
   });
@@ -304,4 +311,66 @@ test('an undecided pod is named by check, and is no matter for an audit', () => 
     JSON.parse(sccout([command, '.', '--source', '.', '--format', 'json'], { cwd }).stdout).unresolved ?? [];
   expect(unresolvedBy('check')).toMatchObject([{ message: expect.stringContaining('on some paths') }]);
   expect(unresolvedBy('audit')).toEqual([]);
+});
+
+describe('a builder that the controller shares with other code', () => {
+  const BUILDER = `func oven(isShared bool) *corev1.Pod {
+	return &corev1.Pod{Spec: corev1.PodSpec{HostIPC: isShared, Containers: []corev1.Container{{Name: "oven"}}}}
+}
+func sharedOven() *corev1.Pod { return oven(true) }`;
+  const second = (code: string) => ({
+    more: `${BUILDER}
+type Second struct{ client.Client }
+func (r *Second) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	${code}
+	return ctrl.Result{}, nil
+}`,
+    setUp: 'ctrl.NewControllerManagedBy(mgr).Complete(&Second{Client: mgr.GetClient()})',
+  });
+  const inMain = (setUp: string) => ({ more: BUILDER, setUp });
+
+  test.each([
+    ['a second controller', second('r.Create(ctx, sharedOven())')],
+    ['another module', second('kit.EnsureObject(ctx, sharedOven())')],
+    ['start-up', inMain('mgr.GetClient().Create(ctx, sharedOven())')],
+    ['a callback', inMain('mgr.Add(func() { mgr.GetClient().Create(ctx, sharedOven()) })')],
+  ])('is judged again where %s writes the pod', (_, options) => {
+    expect(check('r.Create(ctx, oven(false))', options).summary).toEqual(['error scc/rejected hostIPC']);
+  });
+
+  test.each([
+    ['a closure', 'r.Create(ctx, oven(false))', 'func() { mgr.GetClient().Create(ctx, sharedOven()) }'],
+    ['a function', '', 'bake'],
+  ])('is judged again where a controller writes the pod through %s that it was given', (_, own, bake) => {
+    const { more } = second(`${own}\nr.bake()`);
+    const options = {
+      more: `${more.replace('client.Client }', 'client.Client; bake func() }')}\nfunc bake() { kit.Ensure(sharedOven()) }`,
+      setUp: `ctrl.NewControllerManagedBy(mgr).Complete(&Second{Client: mgr.GetClient(), bake: ${bake}})`,
+    };
+    expect(check('r.Create(ctx, oven(false))', options).summary).toEqual(['error scc/rejected hostIPC']);
+  });
+
+  test('is not judged again where its pod is only looked at', () => {
+    expect(check('r.Create(ctx, oven(false))', second('log.Info(sharedOven().Name)')).summary).toEqual([]);
+  });
+
+  test('is named as such if its pod is built, and nothing is seen to write it', () => {
+    const cwd = project('', second('kit.Keep(sharedOven())'));
+    const { unresolved } = JSON.parse(sccout(['check', '.', '--source', '.', '--format', 'json'], { cwd }).stdout);
+    expect(unresolved).toMatchObject([{ message: 'where this pod is written is not known' }]);
+  });
+});
+
+test('each read of a resource has its defaults, and nothing that the code did to an earlier one', () => {
+  const methods = `func (b *Bakery) Default() {
+	b.Spec.SecurityContext = &corev1.PodSecurityContext{}
+	b.Spec.HostNetwork = true
+}`;
+  const code = `bakery.Spec.HostNetwork = false
+	bakery.Spec.SecurityContext.RunAsUser = ptr.To[int64](999)
+	fresh := &shop.Bakery{}
+	r.Get(ctx, request.NamespacedName, fresh)`;
+  expect(check(`${code}\npod.HostNetwork = fresh.Spec.HostNetwork`, { methods }).summary).toEqual(HOST_NETWORK);
+  expect(check(`${code}\npod.SecurityContext = fresh.Spec.SecurityContext`, { methods }).summary).toEqual([]);
+  expect(check(`${code}\npod.SecurityContext = bakery.Spec.SecurityContext`, { methods }).summary).toEqual(FIXED_UID);
 });

@@ -78,7 +78,7 @@ export function analyse(
       unregistered: unregisteredTypes(run, linked),
       protobufClients: distinct(run.protobufClients),
       fixedIds: fixedIdsOf(run),
-      podsFor: podBuilderOf(packages, linked, (node) => interpreter.wasCalled(node)),
+      podsFor: podBuilderOf(packages, linked, (node) => interpreter.wasCalled(node), interpreter.podWriters),
       unresolved: distinct([...interpreter.heap.budget.unresolved, ...run.unresolved]),
     },
     kinds: linked.flatMap(({ path, types }) =>

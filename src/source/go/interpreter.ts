@@ -5,6 +5,7 @@ import { evaluate, evaluateAll } from './expressions.js';
 import type { Heap } from './heap.js';
 import { calledAs } from './members.js';
 import { type Declaration, initialiserOf, type Package, type Unit } from './packages.js';
+import { mayWritePod, PodWriters } from './pods/writers.js';
 import { answerTo, probeBy } from './probes.js';
 import { execute } from './statements.js';
 import { capturedKey, exactKey, shapeKey } from './summaries.js';
@@ -46,6 +47,7 @@ interface Summary {
   results: Value[];
   /** The first ID of a thing that the call made. */
   since: number;
+  mayWritePod?: boolean;
 }
 
 /** Past this many calls of one function, calls with arguments of the same types share one summary. */
@@ -69,6 +71,7 @@ const scopeOf = (unit: Unit, parent?: Scope): Scope => ({
  */
 export class Interpreter {
   readonly heap: Heap;
+  readonly podWriters = new PodWriters();
   library!: Library;
   /** What the spec of a resource must ask for, if this point is to be reached. It holds to the end of the branch. */
   optIn: string | undefined;
@@ -96,6 +99,10 @@ export class Interpreter {
 
   wasCalled(node: Syntax): boolean {
     return this.#calls.has(node);
+  }
+
+  notePodWriter(): void {
+    this.podWriters.add(this.#active.map(({ callee }) => callee));
   }
 
   /** What follows belongs to another subcommand, and must be seen again. */
@@ -197,6 +204,7 @@ export class Interpreter {
       for (const [index, value] of values.entries()) yielded[index] = union(yielded[index] ?? [], value);
       return [this.heap.unknown()];
     }
+    if (mayWritePod(callee.name, values)) this.notePodWriter();
     const results = this.library.call(callee, values, callSite);
     const probe = probeBy(callee, values);
     if (probe) for (const active of this.#active.slice(-PROBE_REACH)) active.probe ??= probe;
@@ -243,10 +251,16 @@ export class Interpreter {
     const takesFunction = !isSpent && values.some((value) => value.some((atom) => atom.is === 'function'));
     if (takesFunction) return this.#run(callee, values, isSpread);
     const known = summaries.get(key);
+    if (known?.mayWritePod) this.notePodWriter();
     if (known) return this.#renewed(known);
     const since = this.heap.nextId;
+    const { count } = this.podWriters;
     const results = this.#run(callee, values, isSpread, isSpent);
-    summaries.set(key, { since, results: this.#renewed({ since, results }) });
+    summaries.set(key, {
+      since,
+      results: this.#renewed({ since, results }),
+      mayWritePod: this.podWriters.count > count,
+    });
     return results;
   }
 

@@ -74,7 +74,9 @@ function forEachKind(
       use(type, object);
     });
   }
-  if (!isResolved && objects?.length !== 0) run.giveUp(callSite, `the kind of the object of this ${name} is not known`);
+  if (isResolved || objects?.length === 0) return;
+  run.giveUp(callSite, `the kind of the object of this ${name} is not known`);
+  run.interpreter.notePodWriter();
 }
 
 function read(call: Call, run: Run, client: Client, verb: string, objects: Value | undefined): void {

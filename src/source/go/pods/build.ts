@@ -4,7 +4,7 @@ import type { GoPosition } from '../../../core/go.js';
 import type { KubeObject } from '../../../k8s/object.js';
 import { WORKLOAD_KINDS } from '../../../k8s/workload.js';
 import { isVersioned } from '../api-types.js';
-import type { Declaration, Package, Packages } from '../packages.js';
+import type { Declaration, Package, Packages, Unit } from '../packages.js';
 import { positionOf, type Syntax } from '../syntax.js';
 import { callFunction } from './calls.js';
 import { Evaluator, type Observer, TooLong } from './evaluator.js';
@@ -13,6 +13,7 @@ import { isUidInherited, PodReader, type Setting } from './pod.js';
 import { BinaryFacts } from './program.js';
 import { type Activation, type Func, optionsOf, stringOf, type Term, type Type } from './terms.js';
 import { unseenSettings } from './unseen.js';
+import type { PodWriters } from './writers.js';
 
 const MOST_STEPS_OF_ENTRY = 3_000_000;
 const MOST_STEPS = 12_000_000;
@@ -150,9 +151,9 @@ class Build implements Observer {
     this.result.pods.push(pod);
   }
 
-  /** Runs a function that a framework calls, and then the callbacks that it handed on. */
-  enter(entry: Declaration): void {
-    if (this.called.has(entry.node)) return;
+  /** Runs a function that a framework calls, and then the callbacks that it handed on. True if they wrote a pod. */
+  enter(entry: Declaration): boolean {
+    if (this.called.has(entry.node)) return false;
     const evaluator = (this.#evaluator = new Evaluator(
       this.#facts,
       this,
@@ -178,27 +179,22 @@ class Build implements Observer {
     }
     this.#stepsLeft -= evaluator.memory.steps;
     for (const node of evaluator.called.keys()) this.called.add(node);
+    return this.result.pods.length > pods;
   }
 }
 
-function podsOf(
-  facts: BinaryFacts,
-  entries: readonly Declaration[],
-  samples: readonly KubeObject[],
-  isLive: (node: Syntax) => boolean,
-): BuiltPods {
-  const build = new Build(facts, samples);
-  for (const entry of entries) build.enter(entry);
-  const { pods, unresolved } = build.result;
+function resultOf(build: Build, units: readonly Unit[], isLive: (node: Syntax) => boolean): BuiltPods {
   const specs = new Map([...build.specs.values()].map((spec) => [`${spec.unit.name}:${spec.node.start}`, spec]));
-  const units = facts.linked.flatMap((pack) => pack.units);
-  for (const unit of units)
-    for (const { index, 0: text } of unit.text.matchAll(POD_SPEC)) {
+  const unwritten = units.flatMap((unit) =>
+    [...unit.text.matchAll(POD_SPEC)].flatMap(({ index, 0: text }) => {
       const start = index + text.length - 1;
       const spec = specs.get(`${unit.name}:${start}`);
       const reason = spec ? 'where this pod is written is not known' : 'no sample resource is seen to lead to this pod';
-      if (!spec?.isWritten) unresolved.push({ at: positionOf(unit, { ...unit.root, start }), reason });
-    }
+      return spec?.isWritten ? [] : { at: positionOf(unit, { ...unit.root, start }), reason };
+    }),
+  );
+  const unresolved = [...build.result.unresolved, ...unwritten];
+  const unseen = unseenSettings(units, build.seen(), isLive);
   const followed = build.followed
     .map(({ unit, node }) => ({
       file: unit.name,
@@ -206,12 +202,7 @@ function podsOf(
       last: positionOf(unit, { ...node, start: node.end }).line,
     }))
     .filter((lines) => !unresolved.some((each) => isWithin(each.at, lines)));
-  return {
-    pods: uniqueBy(pods, (pod) => JSON.stringify(pod)),
-    unresolved,
-    unseen: unseenSettings(units, build.seen(), isLive),
-    followed,
-  };
+  return { pods: uniqueBy(build.result.pods, (pod) => JSON.stringify(pod)), unresolved, unseen, followed };
 }
 
 /** `isLive` tells the functions that the binary may call from those that it only links. */
@@ -219,6 +210,7 @@ export function podBuilderOf(
   packages: Packages,
   linked: readonly Package[],
   isLive: (node: Syntax) => boolean,
+  writers: PodWriters,
 ): PodBuilder {
   const units = linked.flatMap((pack) => pack.units);
   if (!units.some(({ text }) => MENTIONS_POD.test(text))) {
@@ -229,9 +221,20 @@ export function podBuilderOf(
   const entries = [...facts.handlers(), linked.at(-1)?.functions.get('main') ?? []]
     .flat()
     .filter(({ node }) => isLive(node));
+  const podsOf = (samples: readonly KubeObject[]): BuiltPods => {
+    const build = new Build(facts, samples);
+    const first = writers.among(entries);
+    const yields = first.map((entry) => build.enter(entry));
+    const built = resultOf(build, units, isLive);
+    // The other entry points are run only if a write, a pod or a setting in the source is still to be accounted for.
+    const isWhole = yields.every(Boolean) && built.unresolved.length + built.unseen.length === 0;
+    if (isWhole || first.length === entries.length) return built;
+    for (const entry of entries) build.enter(entry);
+    return resultOf(build, units, isLive);
+  };
   const known = new Map<string, BuiltPods>();
   const builtOn = (samples: readonly KubeObject[]): BuiltPods =>
-    ensure(known, JSON.stringify(samples), () => podsOf(facts, entries, samples, isLive));
+    ensure(known, JSON.stringify(samples), () => podsOf(samples));
   return (samples) => {
     const built = builtOn(uniqueBy(samples, ({ apiVersion, kind }) => `${apiVersion} ${kind}`));
     // A sample that is still the scaffold's leads nowhere.

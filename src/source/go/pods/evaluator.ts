@@ -66,6 +66,8 @@ export class Evaluator {
   isSecondPass = false;
   readonly #globals = new Map<Declaration, Cell>();
   readonly #resources = new Map<unknown, Term>();
+  /** The resources as the server returns them. The code gets only copies, so these never change. */
+  readonly #stored = new Map<unknown, Term>();
   readonly #costs = new Map<Syntax, { calls: number; steps: number; bearsOnPods: boolean }>();
   readonly #active: Syntax[] = [];
   #current: Activation | undefined;
@@ -152,14 +154,23 @@ export class Evaluator {
   /** A new copy of the custom resource of this type, with the defaults of its webhook. */
   resourceOf(type: Type | undefined): Term | undefined {
     if (!type || !this.#facts.isResource(type)) return undefined;
-    const decoded = decodeResource(this, type, this.#observer.sampleOf(type));
-    const written = this.isSecondPass && this.updated.get(this.types.underlying(type)?.node);
+    const key = this.types.underlying(type)?.node;
+    const written = this.isSecondPass && this.updated.get(key);
     if (written)
       return KEPT.reduce(
         (resource, name) => withField(this, resource, name, deepCopy(this, fieldOf(this, written, name))),
-        decoded,
+        this.#decoded(type),
       );
-    const resource = pointerTo(this, decoded);
+    const stored = ensure(this.#stored, key, () => deepCopy(this, this.#defaulted(type)));
+    return withType(deepCopy(this, stored), type);
+  }
+
+  #decoded(type: Type): Term {
+    return decodeResource(this, type, this.#observer.sampleOf(type));
+  }
+
+  #defaulted(type: Type): Term {
+    const resource = pointerTo(this, this.#decoded(type));
     for (const defaulter of this.#facts.defaultersOf(type)) {
       const isOwn = child(defaulter.node, 'parameters')?.children.length === 0;
       callFunction(this, { is: 'func', ...defaulter, receiver: isOwn ? resource : UNKNOWN }, [UNKNOWN, resource]);

@@ -5,6 +5,7 @@ import type { Evaluator } from './evaluator.js';
 import { asStruct, deepCopy, fieldOf, pointerTo, storeThrough, target, withField } from './fields.js';
 import { equals, fromTruth } from './operators.js';
 import { asList, mapOptions, optionsOf, scalar, stringOf, type Term, UNKNOWN, ZERO } from './terms.js';
+import { WRITES } from './writers.js';
 
 /** One call of a function or method of another module. */
 interface Call {
@@ -18,7 +19,6 @@ interface Call {
 type Handler = (evaluator: Evaluator, call: Call) => Term | undefined;
 
 const POINTER_PACKAGE = /\/(ptr|pointer|lo|swag|aws|proto|to)$/;
-const WRITES = /^(Create|Update|Patch|Apply|Reconcile|Ensure|Sync|Upsert)(?!Status|Scale|\w*(Merge|Patch)(?<!OrPatch))/;
 const FILLS =
   /^(Unmarshal|Decode|Merge(?!From)|Convert|FromUnstructured|Into|S?[sS]can|Process|Parse|Load|Set$)|Var\w?$/;
 /** Apart from what `FILLS` names, these leave alone what a pod's admission depends on. */

@@ -27,6 +27,7 @@ export class BinaryFacts {
   readonly linked: readonly Package[];
   readonly #methods: (Declaration & { name: string })[];
   readonly #defaulters = new Map<Syntax | undefined, Declaration[]>();
+  readonly #changed = new Map<string, boolean>();
 
   constructor(packages: Packages, linked: readonly Package[]) {
     this.types = new Types(packages, linked);
@@ -75,8 +76,10 @@ export class BinaryFacts {
     const users = /^[A-Z]/.test(name) ? this.linked.filter(({ imports }) => imports.has(pack.path)) : [];
     const changes = (unit: Unit, node: Syntax): boolean =>
       textOf(unit, node).includes(name) && assignedIn(unit, node).has(`${pack.path}.${name}`);
-    return [pack, ...users].some(({ units }) =>
-      units.some((unit) => unit.text.includes(name) && unit.root.children.some((node) => changes(unit, node))),
+    return ensure(this.#changed, `${pack.path}.${name}`, () =>
+      [pack, ...users].some(({ units }) =>
+        units.some((unit) => unit.text.includes(name) && unit.root.children.some((node) => changes(unit, node))),
+      ),
     );
   }
 }

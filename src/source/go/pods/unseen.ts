@@ -1,4 +1,5 @@
 // Names the settings that need an SCC, and that a run on the samples did not put into a pod.
+import { memoize } from '../../../core/collections.js';
 import { partsOf } from '../../../core/go-conditions.js';
 import type { Unresolved } from '../../../core/go.js';
 import type { Unit } from '../packages.js';
@@ -15,6 +16,8 @@ const SETTING = new RegExp(
   ].join('|'),
   'g',
 );
+
+const settingsIn = memoize(({ text }: Unit) => [...text.matchAll(SETTING)]);
 
 /** The nodes that hold a position, the outermost first. */
 function nodesAt(node: Syntax, index: number): Syntax[] {
@@ -39,7 +42,7 @@ export function unseenSettings(
   isLive: (node: Syntax) => boolean,
 ): Unresolved[] {
   return units.flatMap((unit) =>
-    [...unit.text.matchAll(SETTING)].flatMap((match) => {
+    settingsIn(unit).flatMap((match) => {
       const nodes = nodesAt(unit.root, match.index);
       const [outermost, innermost] = [nodes[0], nodes.at(-1)];
       // A comment is no node.
