@@ -65,7 +65,7 @@ export async function locateFindings(
     const { position, value, also } = sourceOf(draft.place);
     const settings = settingsOf(draft);
     // Whether a deployer can be given the change shows only when `fix` tries.
-    const isUnsure = install.readOnly || (install.deployed && install.renderings);
+    const isUnsure = !install.openEditor || install.readOnly || (install.deployed && install.renderings);
     const advised = isUnsure ? { ...draft, isFixable: false } : draft;
     return {
       rule,
