@@ -1,6 +1,5 @@
-import { compareText, uniqueBy } from '../../core/collections.js';
+import { uniqueBy } from '../../core/collections.js';
 import { type Manifest, type Place, placeOf } from '../../core/manifest.js';
-import type { FieldPath } from '../../k8s/field-path.js';
 import { nameOf } from '../../k8s/object.js';
 import { type PolicyRule, RBAC_API_VERSION, RBAC_GROUP } from '../../k8s/rbac.js';
 import type { Release } from '../../releases/release.js';
@@ -57,10 +56,7 @@ function roleAndBinding(
   ];
 }
 
-/**
- * The roles through which `admin`, `edit` and `view` get the kinds that the CSV owns. OLM makes three for each kind, which
- * would be most of a bundle's objects. Three for all kinds give the same rights.
- */
+/** The roles through which `admin`, `edit` and `view` get the kinds that the CSV owns. */
 function rolesForOwnedKinds(csv: Manifest<Csv>): Manifest[] {
   const { customresourcedefinitions: crds, apiservicedefinitions: services } = csv.object.spec ?? {};
   const owned = [
@@ -71,24 +67,20 @@ function rolesForOwnedKinds(csv: Manifest<Csv>): Manifest[] {
       index,
     })),
   ];
-  const kinds = uniqueBy(owned, ({ name }) => name).sort((a, b) => compareText(a.name, b.name));
-  if (!kinds[0]) return [];
-  const origin = placeOf(csv, ['spec', kinds[0].field, 'owned']);
-  return ROLES_ON_OWNED.map(({ role, verbs, labels }) => {
-    const rules: PolicyRule[] = [];
-    const moved: { path: FieldPath; to: Place }[] = [];
-    for (const { name, field, index } of kinds) {
-      const [resource = '', ...group] = name.split('.');
-      const own: PolicyRule[] = [{ verbs, apiGroups: [group.join('.')], resources: [resource] }];
-      if (role === 'view' && field === 'customresourcedefinitions') own.push({ ...GET_CRD, resourceNames: [name] });
-      for (const [at, rule] of own.entries()) {
-        // The CSV has no such field, so the line that is cited is that of the kind's entry.
-        moved.push({ path: ['rules', rules.length], to: placeOf(csv, ['spec', field, 'owned', index, 'rules', at]) });
-        rules.push(rule);
-      }
-    }
-    const metadata = { name: `${nameOf(csv.object)}-olm-${role}`, labels };
-    return { object: { apiVersion: RBAC_API_VERSION, kind: 'ClusterRole', metadata, rules }, origin, moved };
+  return uniqueBy(owned, ({ name }) => name).flatMap(({ name, field, index }) => {
+    const [resource = '', ...group] = name.split('.');
+    const [apiGroups, resources] = [[group.join('.')], [resource]];
+    const origin = placeOf(csv, ['spec', field, 'owned', index]);
+    const onDefinition = field === 'customresourcedefinitions' ? [{ ...GET_CRD, resourceNames: [name] }] : [];
+    return ROLES_ON_OWNED.map(({ role, verbs, labels }) => ({
+      object: {
+        apiVersion: RBAC_API_VERSION,
+        kind: 'ClusterRole',
+        metadata: { name: `${name}-olm-${role}`, labels },
+        rules: [{ verbs, apiGroups, resources }, ...(role === 'view' ? onDefinition : [])],
+      },
+      origin,
+    }));
   });
 }
 
