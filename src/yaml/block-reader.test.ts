@@ -28,7 +28,7 @@ function compare(text: string): boolean {
 
 test.each([
   'a: 1\nb:\n- c: yes\n  d:\n  - - e\n-   f: 010\ng:\nh: {}',
-  '# note\n\n  a:   # note\n# note\n     text\n  b: \'x\'\n  b: "y" # note\n',
+  '# note\n\n  a:   # note\n# note\n     text\n  b: \'x\'\n  c: "y" # note\n',
   'a: |\n  one\n\n   two\n  \nb: |-\n one\n # two\n',
   'a: one\n  two\n\n  three\nb: "é\\n\n  c"\n',
   'a: |+\n  # one\n\n    two\n\n# note\nb:\n- >-\n two\n- |2\n    three\n',
@@ -45,6 +45,7 @@ test.each([
   'a: .inf',
   'y: 1',
   '__proto__: 1',
+  'a: 1\na: 2',
   'a:\n  - b:\n      -\n  - c',
   'a: b: c',
   'a:\n\tb: 1',

@@ -90,8 +90,9 @@ class BlockReader {
     if (!this.#isAtKey()) throw GIVE_UP;
     const start = this.#at;
     const key = this.#text.slice(start, PLAIN_KEY.lastIndex);
-    // Kubernetes reads a key such as `on` or `1` as another type, and assigning `__proto__` is unsafe.
-    if (key === '__proto__' || plainScalar(key) !== key) throw GIVE_UP;
+    // Kubernetes reads a key such as `on` or `1` as another type, Kustomize refuses a repeated one, and assigning
+    // `__proto__` is unsafe.
+    if (key in map || plainScalar(key) !== key) throw GIVE_UP;
     const from = start + key.length + 1;
     this.#scalar(start, from - 1, key);
 

@@ -1,8 +1,9 @@
 import { isRecord } from '../k8s/object.js';
+import { type EntryParser, readBlocks } from './block-reader.js';
 import { YamlError } from './errors.js';
-import { type AliasBudget, parseYaml } from './parse-yaml.js';
+import { type AliasBudget, parseEntry, parseYaml } from './parse-yaml.js';
 
-const SCHEMA_KEY = 'openAPIV3Schema';
+export const SCHEMA_KEY = 'openAPIV3Schema';
 const PLACEHOLDER = 'schema-left-unparsed';
 const ALIAS = /(?:^|[\s[{,:])\*[^\s\]]/;
 
@@ -99,12 +100,15 @@ function parseBetweenSchemas(kept: readonly string[], budget: AliasBudget): { va
   return placed.length === kept.length - 1 ? parsed : undefined;
 }
 
-/** The same YAML, with `{}` for each schema that can be cut out safely. */
+/** The full parser lets a repeated key pass, so it gets no brackets to read. */
+const parseScalarEntry: EntryParser = (entry) => (/^ *(k:|-)\s*[[{]/.test(entry) ? undefined : parseEntry(entry));
+
+/** The same YAML, with `{}` for each schema that can be cut out safely, and in which no reader could find a fault. */
 export function withEmptySchemas(text: string): string {
-  if (!text.includes(SCHEMA_KEY)) return text;
   const emptied = (document: string): string => {
     const kept = textBetweenSchemas(document);
-    return kept && parseBetweenSchemas(kept, { left: 0 }) ? kept.join(`${SCHEMA_KEY}: {}`) : document;
+    const isSound = kept && parseBetweenSchemas(kept, { left: 0 }) && readBlocks(document, parseScalarEntry);
+    return isSound ? kept.join(`${SCHEMA_KEY}: {}`) : document;
   };
   return text
     .split(/((?<![^\n])---[^\n]*\n)/)

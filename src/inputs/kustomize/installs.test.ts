@@ -48,14 +48,16 @@ it.skipIf(!hasProgram('kubectl'))('makes do with kubectl', async () => {
 
 const CRD = `apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
-metadata: {name: pots.example.com}
+metadata:
+  name: pots.example.com
 spec:
   versions:
   - name: v1
     schema:
       openAPIV3Schema:
         properties:
-          spec: {type: object}
+          spec:
+            type: object
 `;
 
 describe.skipIf(!hasProgram('kustomize'))('kustomizations', () => {
@@ -73,6 +75,18 @@ describe.skipIf(!hasProgram('kustomize'))('kustomizations', () => {
     const { problems, rejected } = await checkHere();
     expect([problems.map(({ at }) => at.split('/')[0]), rejected.map(({ at }) => at)]).toEqual([failed, refused]);
   });
+
+  it.each(['spec: {}', 'status: a: b', 'status:\n            1: a', 'status: {a: b, a: c}'])(
+    'fails where Kustomize fails on a schema: %s',
+    async (line) => {
+      enterFolderWith({
+        'app/kustomization.yaml': 'resources: [app.yaml, crd.yaml]',
+        'app/app.yaml': deploymentText('app'),
+        'app/crd.yaml': `${CRD}          ${line}\n`,
+      });
+      expect((await checkHere()).complete).toBe(false);
+    },
+  );
 
   it.each([[{ [BASE_CSV]: STUB }], [{}]])("judges a kubebuilder project's operator once", async (csv) => {
     enterFolderWith({ ...KUBEBUILDER, ...csv });
