@@ -312,6 +312,12 @@ describe('diff', () => {
     expect(await between({}, template(GRANT))).toMatchObject({ complete: false, unjudged: [{ changed: true }] });
   });
 
+  test('names what is unjudged only in the old version, though another file has its name', async () => {
+    const kept = { 'web/grant.yaml': template(GRANT)['grant.yaml'] };
+    const { unjudged } = await between({ ...kept, 'agent/grant.yaml': kept['web/grant.yaml'] }, kept);
+    expect(unjudged.map(({ file }) => file)).toEqual(['old/agent/grant.yaml', 'new/web/grant.yaml']);
+  });
+
   test('names once what is unjudged and the same on both sides', async () => {
     const { complete, unjudged } = await between(template(GRANT), template(GRANT));
     expect([complete, unjudged.map(({ file, changed }) => [file, changed])]).toEqual([

@@ -1,4 +1,4 @@
-import { posix, relative } from 'node:path';
+import { relative } from 'node:path';
 import { uniqueBy } from '../../core/collections.js';
 import { type Change, CHANGE_TYPES, type DiffReport } from '../../core/diff.js';
 import type { Report } from '../../core/report.js';
@@ -30,6 +30,7 @@ export interface DiffOptions
 }
 
 interface Version {
+  path: string;
   /** By their path below the version's. */
   installs: Map<string, JudgedInstall>;
   report: Pick<Report, 'complete' | 'releases' | 'findings' | 'unjudged' | 'assumptions'>;
@@ -42,7 +43,7 @@ const NOTHING_READ: Version['report'] = { complete: true, releases: [], findings
 /** Without options, it is a version that lacks the install. */
 async function versionOf(options: RunOptions | undefined): Promise<Version> {
   const installs = new Map<string, JudgedInstall>();
-  if (!options) return { installs, report: NOTHING_READ, digests: new Map() };
+  if (!options) return { path: '.', installs, report: NOTHING_READ, digests: new Map() };
   const [path = '.'] = options.paths ?? [];
   const builder = new ReportBuilder(options);
   const visit = (judged: JudgedInstall): void => {
@@ -55,7 +56,7 @@ async function versionOf(options: RunOptions | undefined): Promise<Version> {
   };
   const report = await visitInstalls(options, visit, builder);
   const granting = report.unjudged.filter(({ holds }) => holds === 'rights');
-  return { installs, report, digests: new Map(granting.map((entry) => [entry, builder.digestOf(entry)])) };
+  return { path, installs, report, digests: new Map(granting.map((entry) => [entry, builder.digestOf(entry)])) };
 }
 
 /** What is the same in both versions is no change, although it was not judged. */
@@ -67,9 +68,9 @@ function unjudgedOf({ report, digests }: Version, other: Version): DiffReport['u
   });
 }
 
-/** Equal for the entries of both versions that are about the same thing. */
-const subjectOf = ({ file, object, reason }: Unjudged): string =>
-  JSON.stringify([posix.basename(file), object, reason]);
+/** Equal for the entries of both versions that are about the same object in the same place. */
+const subjectOf = ({ path }: Version, { file, object, reason }: Unjudged): string =>
+  JSON.stringify([relative(nameOfPath(path), file), object, reason]);
 
 /** Installs at the same path are versions of each other; so are the last two that are left. */
 function pairsOf({ installs: old }: Version, { installs: now }: Version): [JudgedInstall?, JudgedInstall?][] {
@@ -130,8 +131,10 @@ async function compared(old: Version, now: Version): Promise<Comparison> {
     changes.push(await changesBetween(before, after));
   }
   const current = unjudgedOf(now, old);
-  const stillThere = new Set(current.map(subjectOf));
-  const former = unjudgedOf(old, now).filter((each) => each.changed || each.rule || !stillThere.has(subjectOf(each)));
+  const stillThere = new Set(current.map((each) => subjectOf(now, each)));
+  const former = unjudgedOf(old, now).filter(
+    (each) => each.changed || each.rule || !stillThere.has(subjectOf(old, each)),
+  );
   const unjudged = [...former, ...current];
   return {
     complete: old.report.complete && now.report.complete && !unjudged.some(({ changed }) => changed),
