@@ -11,7 +11,7 @@ import { parseFile } from '../parsing/classify.js';
 import { hasTemplateSyntax, unfilledField } from '../parsing/templates.js';
 
 const KIND = /^kind: *["']?(\w+)/gm;
-/** A version in the name of one of these is that of the operand, and each of them is on offer. */
+/** Under such a path, files that differ in a version are samples for several versions of the operand, and none is old. */
 const SAMPLES = /sample|example/i;
 
 /** The YAML files of a project, by the kinds that they hold. A file is parsed only when one of its kinds is asked for. */
@@ -20,7 +20,7 @@ export class ShippedObjects {
   readonly #charts = new Map<string, FoundFile[]>();
   readonly #parsed = new Map<FoundFile, Promise<Manifest[]>>();
 
-  /** Old versions are left out, and so are a bundle's files: they are read as an install, and there may be thousands. */
+  /** The manifests of old releases are left out, and so are a bundle's files: they are read as an install, and there may be thousands. */
   static async of(this: void, project: Project): Promise<ShippedObjects> {
     const shipped = new ShippedObjects();
     const bundles = new Set(project.named(CSV_FILE).map(({ path }) => dirname(path)));
@@ -38,7 +38,8 @@ export class ShippedObjects {
       files.filter(({ name }) => !SAMPLES.test(nameWithin(project, name))),
       roots,
     );
-    for (const file of files.filter(({ name }) => !old.has(name))) {
+    // An old version's folder stays, since an install in it may have been asked for, and needs what lies beside it.
+    for (const file of files.filter(({ name }) => old.get(name) !== name)) {
       const text = await readText(file.name, file.path);
       if (typeof text !== 'string') continue;
       const templates = selfAndAncestors(file.path).find(
