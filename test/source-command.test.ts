@@ -61,7 +61,7 @@ test('a workload answers only for its own subcommand', () => {
 test('what is not resolved is counted, listed and keeps the audit from calling a right unused', () => {
   const [lost, rights] = [operator('r.Create(ctx, elsewhere.Object())'), install(['delete pods'])];
   expect(withSource(lost, rights, 'check').stdout).toContain('Not judged: 1 place in the Go source');
-  expect(withSource(lost, rights, 'check', '--verbose').stdout).toContain('cmd/reconcile.go:23: the kind of');
+  expect(withSource(lost, rights, 'check', '--verbose').stdout).toContain('cmd/reconcile.go:24: the kind of');
   const unused = (files) => sourceReport(files, rights, 'audit').findings.filter(({ rule }) => rule === 'audit/unused');
   expect(unused(lost)).toEqual([]);
   expect(unused(operator(''))).toMatchObject([{ subject: 'pods', file: 'app.yaml' }]);

@@ -332,6 +332,12 @@ func (r *Second) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Resu
   test.each([
     ['a second controller', second('r.Create(ctx, sharedOven())')],
     ['another module', second('kit.EnsureObject(ctx, sharedOven())')],
+    [
+      'a map of mixed objects',
+      second(`all := map[string]client.Object{"a": &corev1.ConfigMap{}}
+	maps.Copy(all, map[string]client.Object{"b": sharedOven()})
+	for _, each := range all { r.Create(ctx, each) }`),
+    ],
     ['start-up', inMain('mgr.GetClient().Create(ctx, sharedOven())')],
     ['a callback', inMain('mgr.Add(func() { mgr.GetClient().Create(ctx, sharedOven()) })')],
   ])('is judged again where %s writes the pod', (_, options) => {
@@ -373,4 +379,24 @@ test('each read of a resource has its defaults, and nothing that the code did to
   expect(check(`${code}\npod.HostNetwork = fresh.Spec.HostNetwork`, { methods }).summary).toEqual(HOST_NETWORK);
   expect(check(`${code}\npod.SecurityContext = fresh.Spec.SecurityContext`, { methods }).summary).toEqual([]);
   expect(check(`${code}\npod.SecurityContext = bakery.Spec.SecurityContext`, { methods }).summary).toEqual(FIXED_UID);
+});
+
+test('two kinds that are declared with one struct each have their own sample', () => {
+  const code =
+    'twin := &shop.ClusterBakery{}\nr.Get(ctx, request.NamespacedName, twin)\npod.HostNetwork = twin.Spec.HostNetwork';
+  expect(check(code, { methods: 'type ClusterBakery Bakery', spec: { hostNetwork: true } }).summary).toEqual([]);
+});
+
+test('a helper that reads a resource with defaults is followed however often it is called', () => {
+  const fields = Array.from({ length: 300 }, (_, index) => [`key${index}`, 'value']);
+  const options = {
+    methods: 'func (b *Bakery) Default() { b.Spec.HostNetwork = true }',
+    spec: { securityContext: Object.fromEntries(fields) },
+    more: `func (r *Reconciler) wants() bool {
+	fresh := &shop.Bakery{}
+	r.Get(ctx, key, fresh)
+	return fresh.Spec.HostNetwork
+}`,
+  };
+  expect(check(`${'r.wants()\n'.repeat(30)}pod.HostNetwork = r.wants()`, options).summary).toEqual(HOST_NETWORK);
 });

@@ -1,6 +1,7 @@
 import { folderWith, sccout } from './files.js';
 
 const IMPORTS = `import (
+	"maps"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"

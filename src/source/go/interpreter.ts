@@ -5,7 +5,7 @@ import { evaluate, evaluateAll } from './expressions.js';
 import type { Heap } from './heap.js';
 import { calledAs } from './members.js';
 import { type Declaration, initialiserOf, type Package, type Unit } from './packages.js';
-import { mayWritePod, PodWriters } from './pods/writers.js';
+import { mayWritePod, type PodEvent, PodWriters } from './pods/writers.js';
 import { answerTo, probeBy } from './probes.js';
 import { execute } from './statements.js';
 import { capturedKey, exactKey, shapeKey } from './summaries.js';
@@ -47,7 +47,7 @@ interface Summary {
   results: Value[];
   /** The first ID of a thing that the call made. */
   since: number;
-  mayWritePod?: boolean;
+  podEvents: PodEvent[];
 }
 
 /** Past this many calls of one function, calls with arguments of the same types share one summary. */
@@ -101,8 +101,11 @@ export class Interpreter {
     return this.#calls.has(node);
   }
 
-  notePodWriter(): void {
-    this.podWriters.add(this.#active.map(({ callee }) => callee));
+  notePod(event: PodEvent): void {
+    this.podWriters.add(
+      event,
+      this.#active.map(({ callee }) => callee),
+    );
   }
 
   /** What follows belongs to another subcommand, and must be seen again. */
@@ -204,7 +207,7 @@ export class Interpreter {
       for (const [index, value] of values.entries()) yielded[index] = union(yielded[index] ?? [], value);
       return [this.heap.unknown()];
     }
-    if (mayWritePod(callee.name, values)) this.notePodWriter();
+    if (mayWritePod(callee.name, values)) this.notePod('written');
     const results = this.library.call(callee, values, callSite);
     const probe = probeBy(callee, values);
     if (probe) for (const active of this.#active.slice(-PROBE_REACH)) active.probe ??= probe;
@@ -251,15 +254,16 @@ export class Interpreter {
     const takesFunction = !isSpent && values.some((value) => value.some((atom) => atom.is === 'function'));
     if (takesFunction) return this.#run(callee, values, isSpread);
     const known = summaries.get(key);
-    if (known?.mayWritePod) this.notePodWriter();
+    for (const event of known?.podEvents ?? []) this.notePod(event);
     if (known) return this.#renewed(known);
     const since = this.heap.nextId;
-    const { count } = this.podWriters;
+    const { events } = this.podWriters;
+    const earlier = events.length;
     const results = this.#run(callee, values, isSpread, isSpent);
     summaries.set(key, {
       since,
       results: this.#renewed({ since, results }),
-      mayWritePod: this.podWriters.count > count,
+      podEvents: unique(events.slice(earlier)),
     });
     return results;
   }
@@ -286,7 +290,7 @@ export class Interpreter {
   }
 
   /** Each caller of a builder gets an object of its own, to read into or to give an owner. */
-  #renewed({ since, results }: Summary): Value[] {
+  #renewed({ since, results }: Omit<Summary, 'podEvents'>): Value[] {
     const isBuilt = ({ id, callSite, type }: AbstractObject): boolean =>
       id >= since && callSite !== undefined && isVersioned(type?.package ?? '');
     return results.map((value) =>

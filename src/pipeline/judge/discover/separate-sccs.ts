@@ -20,7 +20,7 @@ export const separateSccsFinder: Finder = {
     const written = workloads.filter(({ isOperand }) => isOperand);
     if (!expanded.settings.source && written.every(({ answer }) => answer.allowed)) return undefined;
     const shipped = await (await project.once(ShippedObjects.of)).written(SCC_KIND);
-    // Without one, an audit is spared the working out of the pods that Go source builds.
+    // This comes first, since working out the pods that Go source builds is slow, and an audit needs them only here.
     if (shipped.length === 0) return undefined;
     const operands = [...written, ...refusedPodsIn(simulation).map(({ workload }) => workload)];
     if (operands.every(({ answer }) => answer.allowed)) return undefined;

@@ -76,7 +76,7 @@ function forEachKind(
   }
   if (isResolved || objects?.length === 0) return;
   run.giveUp(callSite, `the kind of the object of this ${name} is not known`);
-  run.interpreter.notePodWriter();
+  run.interpreter.notePod('written');
 }
 
 function read(call: Call, run: Run, client: Client, verb: string, objects: Value | undefined): void {

@@ -6,8 +6,9 @@ import type { Handler } from './record.js';
 const POINTER_PACKAGE = /\/(ptr|pointer|lo|swag|aws|proto|to)$/;
 const ACCESSOR = /^[GS]et(OwnerReferences|Kind|APIVersion|UID)$/;
 
-/** Functions of other modules that only pass a value on, copy it or set a field. */
-export const handleHelpers: Handler = ({ package: path = '', name, receiver, values, callSite }, { interpreter }) => {
+/** Functions of other modules that only pass a value on or copy it. */
+export const handleHelpers: Handler = ({ package: path, name, values }, { interpreter }) => {
+  if (path === undefined) return undefined;
   const { heap } = interpreter;
   const first = values[0] ?? [];
   if (POINTER_PACKAGE.test(path) && /^(To|ToPtr|Of|Bool|String|Int(32|64)?)(Ptr)?$/.test(name)) return first;
@@ -26,9 +27,14 @@ export const handleHelpers: Handler = ({ package: path = '', name, receiver, val
         fields: new Map([[ITEMS, unionOf(values.map((list) => itemsOf(interpreter, list)))]]),
       }),
     ];
+  return undefined;
+};
+
+/** The methods that copy an object, or get or set one of its fields. */
+export const handleAccessors: Handler = ({ name, receiver, values, callSite }, { interpreter: { heap } }) => {
+  const first = values[0] ?? [];
   if (name === 'ToUnstructured') return thingsIn(first).map((object) => heap.copy(object, 0));
   if (!receiver) return undefined;
-
   if (/^DeepCopy(Object)?$/.test(name)) return [heap.copy(receiver)];
   if (/^Get(ObjectMeta|ObjectKind)$/.test(name)) return [receiver];
   const field = ACCESSOR.exec(name)?.[1];

@@ -18,7 +18,13 @@ import { handleClientsets } from './clientsets.js';
 import { handleControllerRuntime, watchSource } from './controller-runtime.js';
 import { handleFlags } from './flags.js';
 import { noteHandOver, noteHeldClients } from './hand-overs.js';
-import { handleApplyConfigurations, handleEvents, handleHelpers, handleReflection } from './helpers.js';
+import {
+  handleAccessors,
+  handleApplyConfigurations,
+  handleEvents,
+  handleHelpers,
+  handleReflection,
+} from './helpers.js';
 import { handleInformers } from './informers.js';
 import { handleKinds } from './kinds.js';
 import { handleLocks, lockLiteral } from './leader-election.js';
@@ -38,6 +44,7 @@ const HANDLERS = [
   handleEvents,
   handleKinds,
   handleHelpers,
+  handleAccessors,
   handleReflection,
 ];
 const REGISTERS = /^(AddToScheme|AddToSchemes|Install|InstallKube|SchemeBuilder)$/;
@@ -155,6 +162,7 @@ export function libraryOf(run: Run, commands: AbstractObject[]): Library {
       );
     },
     literal(abstractObject) {
+      if (abstractObject.type?.name === 'PodSpec') interpreter.notePod('built');
       watchSource(abstractObject, run);
       lockLiteral(abstractObject, run);
       noteHeldClients(abstractObject, run);

@@ -224,10 +224,10 @@ export function podBuilderOf(
   const podsOf = (samples: readonly KubeObject[]): BuiltPods => {
     const build = new Build(facts, samples);
     const first = writers.among(entries);
-    const yields = first.map((entry) => build.enter(entry));
+    const inVain = first.filter((entry) => !build.enter(entry) && writers.writes(entry));
     const built = resultOf(build, units, isLive);
     // The other entry points are run only if a write, a pod or a setting in the source is still to be accounted for.
-    const isWhole = yields.every(Boolean) && built.unresolved.length + built.unseen.length === 0;
+    const isWhole = inVain.length + built.unresolved.length + built.unseen.length === 0;
     if (isWhole || first.length === entries.length) return built;
     for (const entry of entries) build.enter(entry);
     return resultOf(build, units, isLive);

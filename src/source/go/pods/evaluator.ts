@@ -67,7 +67,7 @@ export class Evaluator {
   readonly #globals = new Map<Declaration, Cell>();
   readonly #resources = new Map<unknown, Term>();
   /** The resources as the server returns them. The code gets only copies, so these never change. */
-  readonly #stored = new Map<unknown, Term>();
+  readonly #stored = new Map<unknown, { resource: Term; effects: number }>();
   readonly #costs = new Map<Syntax, { calls: number; steps: number; bearsOnPods: boolean }>();
   readonly #active: Syntax[] = [];
   #current: Activation | undefined;
@@ -154,15 +154,25 @@ export class Evaluator {
   /** A new copy of the custom resource of this type, with the defaults of its webhook. */
   resourceOf(type: Type | undefined): Term | undefined {
     if (!type || !this.#facts.isResource(type)) return undefined;
-    const key = this.types.underlying(type)?.node;
+    const key = this.#keyOf(type);
     const written = this.isSecondPass && this.updated.get(key);
     if (written)
       return KEPT.reduce(
         (resource, name) => withField(this, resource, name, deepCopy(this, fieldOf(this, written, name))),
         this.#decoded(type),
       );
-    const stored = ensure(this.#stored, key, () => deepCopy(this, this.#defaulted(type)));
-    return withType(deepCopy(this, stored), type);
+    const { resource, effects } = ensure(this.#stored, key, () => {
+      const before = this.#effects;
+      return { resource: deepCopy(this, this.#defaulted(type)), effects: this.#effects - before };
+    });
+    // A function that reads a resource bears on pods as much as the defaulting does.
+    this.#effects += effects;
+    return withType(deepCopy(this, resource), type);
+  }
+
+  /** Two kinds may be declared with one struct, as in `type ClusterIssuer Issuer`. */
+  #keyOf(type: Type): unknown {
+    return this.types.packages.declarationOf(this.types.nameOf(type)) ?? type.node;
   }
 
   #decoded(type: Type): Term {
@@ -187,7 +197,7 @@ export class Evaluator {
         const isVague = option.is === 'unknown' && this.types.isA(option.type, 'interface');
         return option.type && !isVague ? option : withType(option, type);
       }
-      const key = this.types.underlying(type)?.node;
+      const key = this.#keyOf(type);
       if (!this.#resources.has(key)) {
         const cell = this.memory.static({ is: 'unknown', type });
         this.#resources.set(key, { is: 'pointer', cell, path: [] });
@@ -246,7 +256,7 @@ export class Evaluator {
     if (this.holdsPod(object)) this.#effects++;
     const { type } = target(this, object);
     if (type && this.#facts.isResource(type) && /^(Update|Patch)/.test(method))
-      this.updated.set(this.types.underlying(type)?.node, deepCopy(this, object));
+      this.updated.set(this.#keyOf(type), deepCopy(this, object));
     this.#observer.written(object, method, call);
   }
 }

@@ -19,27 +19,34 @@ export const mayWritePod = (name: string, values: readonly Value[]): boolean =>
 const encloses = (outer: Declaration, { unit, node }: Declaration): boolean =>
   outer.unit === unit && outer.node.start < node.start && node.end <= outer.node.end;
 
-/** The functions under which the interpreter saw a pod written, or lost sight of what is written. */
+/** A write of an object of unknown kind counts as one of a pod. */
+export type PodEvent = 'built' | 'written';
+
+/** The functions under which the interpreter saw a pod built or written. */
 export class PodWriters {
-  /** How often that was. */
-  count = 0;
-  readonly #all = new Set<Syntax>();
-  /** Those that no function under way made or named: entry points, and callbacks from elsewhere. */
+  /** In the order in which they happened. */
+  readonly events: PodEvent[] = [];
+  readonly #under = { built: new Set<Syntax>(), written: new Set<Syntax>() };
+  /** The writers that were called from outside the source, or that their callers were handed. */
   readonly #starts = new Set<Syntax>();
 
   /** Takes the calls that are under way, the outermost first. */
-  add(calls: readonly Declaration[]): void {
-    this.count++;
+  add(event: PodEvent, calls: readonly Declaration[]): void {
+    this.events.push(event);
     for (const call of calls) {
-      this.#all.add(call.node);
+      this.#under[event].add(call.node);
       const isHandedIn = call.node.type === 'func_literal' && !calls.some((outer) => encloses(outer, call));
-      if (call === calls[0] || isHandedIn) this.#starts.add(call.node);
+      if (event === 'written' && (call === calls[0] || isHandedIn)) this.#starts.add(call.node);
     }
   }
 
-  /** The entry points that may lead to a pod. If a callback does, any of them may be the one that hands it on. */
+  writes({ node }: Declaration): boolean {
+    return this.#under.written.has(node);
+  }
+
+  /** The entry points that may lead to a pod. If a callback writes one, any of them may be the one that hands it on. */
   among(entries: readonly Declaration[]): readonly Declaration[] {
     const isSettled = [...this.#starts].every((start) => entries.some(({ node }) => node === start));
-    return isSettled ? entries.filter(({ node }) => this.#all.has(node)) : entries;
+    return isSettled ? entries.filter((entry) => this.writes(entry) || this.#under.built.has(entry.node)) : entries;
   }
 }
