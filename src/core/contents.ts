@@ -26,6 +26,7 @@ const REFERRING = ADD_ON_KINDS.filter(
   ({ kind, addOn }) => addOn === 'rollout' || /(?:Workflow|TaskRun|PipelineRun)$/.test(kind),
 ).map(({ groups: [group = ''], kind }) => ({ group, kinds: [kind], ...POD_HOLDER }));
 const INDIRECT = [...INDIRECT_KINDS, ...REFERRING].map((row) => ({ ...row, pattern: kindAmong(row.kinds) }));
+const ANY_INDIRECT = kindAmong(INDIRECT.flatMap(({ kinds }) => kinds));
 
 const BASE64 = /(?<![A-Za-z\d+/])[A-Za-z\d+/]{100,}/g;
 
@@ -34,7 +35,9 @@ export function heldByText(written: string): Holds | undefined {
   const text = written.replaceAll(BASE64, (encoded) => Buffer.from(encoded, 'base64').toString());
   const isRbac = GRANTING_KIND.test(text) || text.includes('rbac.authorization.k8s.io/');
   if (ROLE_REF.test(text) || (isRbac && RULES.test(text))) return 'rights';
-  const indirect = INDIRECT.filter(({ group, pattern }) => text.includes(`${group}/`) && pattern.test(text));
+  const indirect = (ANY_INDIRECT.test(text) ? INDIRECT : []).filter(
+    ({ group, pattern }) => text.includes(`${group}/`) && pattern.test(text),
+  );
   return mostOf([...indirect.map(({ holds }) => holds), CONTAINERS.test(text) ? 'pods' : undefined]);
 }
 

@@ -3,6 +3,7 @@ import type { Interpreter } from './interpreter.js';
 import { select } from './members.js';
 import { child, type Syntax, textOf } from './syntax.js';
 import {
+  type Atom,
   atomsIn,
   type CallSite,
   ITEMS,
@@ -16,6 +17,9 @@ import {
 } from './values.js';
 
 const CONVERSIONS = /^(string|u?int(8|16|32|64)?|any)$/;
+
+const fillsArgument = (callee: Atom): boolean =>
+  callee.is === 'foreign' && /Var$|^(Unmarshal|Decode|S?[sS]can)/.test(callee.name);
 
 function builtIn(
   interpreter: Interpreter,
@@ -130,9 +134,9 @@ function invoke(
     nodes.length === 1
       ? interpreter.evaluateAll(nodes[0], scope)
       : nodes.map((each) => interpreter.evaluate(each, scope));
-  if (callees.some((callee) => callee.is === 'foreign' && /Var$|^(Unmarshal|Decode|S?[sS]can)/.test(callee.name)))
-    for (const argument of nodes)
-      if (argument.type === 'unary_expression') forget(interpreter, argument.children[0]!, scope, callSite);
+  for (const argument of nodes)
+    if (argument.type === 'unary_expression' && callees.some(fillsArgument))
+      forget(interpreter, argument.children[0]!, scope, callSite);
   // A generic function of another module with one argument is taken to pass it on, as a conversion does.
   const isPassedOn = node.type === 'type_conversion_expression' && callees.every(({ is }) => is === 'foreign');
   if (isPassedOn && !atomsIn(values).some(({ is }) => is === 'function')) return values;

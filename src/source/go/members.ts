@@ -76,7 +76,7 @@ export function select(interpreter: Interpreter, node: Syntax, scope: Scope, isC
   for (const atom of operands) {
     // Generated copies only hide what they copy.
     const methods = name.startsWith('DeepCopy') ? [] : heap.methodsOn(atom, name);
-    if (methods.length > 0) selected.push(methods.map((method) => taken(interpreter, method)));
+    if (methods.length > 0) selected.push(isCallee ? methods : methods.map((method) => taken(interpreter, method)));
     else if (atom.is === 'thing') {
       const isMethod =
         isCallee && !atom.fields.get(name)?.some(({ is }) => is === 'function') && !heap.hasField(atom, name);
