@@ -13,7 +13,7 @@ test("a finding shows the Go line and the role's, whatever the line endings", ()
   );
   const { stdout, status } = withSource(clean, install(['get pods']), 'check');
   expect(status).toBe(1);
-  expect(stdout).toMatch(/cmd\/reconcile\.go:23:4\n +23 \| r\.Delete\(ctx[^]*app\.yaml:6:/);
+  expect(stdout).toMatch(/cmd\/reconcile\.go:24:4\n +24 \| r\.Delete\(ctx[^]*app\.yaml:6:/);
   expect(stdout).not.toContain('hunter2');
   expect(withSource(saved, install(['get pods']), 'check').stdout).toBe(stdout);
 });

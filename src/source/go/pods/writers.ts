@@ -19,7 +19,7 @@ export const mayWritePod = (name: string, values: readonly Value[]): boolean =>
 const encloses = (outer: Declaration, { unit, node }: Declaration): boolean =>
   outer.unit === unit && outer.node.start < node.start && node.end <= outer.node.end;
 
-/** A write of an object of unknown kind counts as one of a pod. */
+/** A request for an object of unknown kind counts as `written`, to be safe. */
 export type PodEvent = 'built' | 'written';
 
 /** The functions under which the interpreter saw a pod built or written. */
