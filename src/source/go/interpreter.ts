@@ -1,5 +1,4 @@
-import { ensure, unique } from '../../core/collections.js';
-import { isVersioned } from './api-types.js';
+import { unique } from '../../core/collections.js';
 import { hasEffects, typeArgumentsOf } from './declarations.js';
 import { evaluate, evaluateAll } from './expressions.js';
 import type { Heap } from './heap.js';
@@ -8,7 +7,7 @@ import { type Declaration, initialiserOf, type Package, type Unit } from './pack
 import { mayWritePod, type PodEvent, PodWriters } from './pods/writers.js';
 import { answerTo, probeBy } from './probes.js';
 import { execute } from './statements.js';
-import { capturedKey, exactKey, shapeKey } from './summaries.js';
+import { callKey, shapeKey, Summaries } from './summaries.js';
 import { child, parametersOf, type Syntax, textOf } from './syntax.js';
 import type { Tolerance } from './tolerance.js';
 import {
@@ -43,13 +42,6 @@ export interface Library {
   assigned(abstractObject: AbstractObject, field: string, callSite: CallSite): void;
 }
 
-interface Summary {
-  results: Value[];
-  /** The first ID of a thing that the call made. */
-  since: number;
-  podEvents: PodEvent[];
-}
-
 /** Past this many calls of one function, calls with arguments of the same types share one summary. */
 const MOST_EXACT_CALLS = 40;
 const MOST_DEPTH = 60;
@@ -77,7 +69,7 @@ export class Interpreter {
   optIn: string | undefined;
   readonly #root: Branch;
   readonly #globals = new Map<Declaration, Variable>();
-  #summaries = new Map<Syntax, Map<string, Summary>>();
+  readonly #summaries: Summaries;
   readonly #calls = new Map<Syntax, number>();
   readonly #active: { callee: Callable; values: Value[]; probe?: Probe }[] = [];
   /** With the depth of calls down to which it holds: through one wrapper, since a handler far above a request is there for any error. */
@@ -87,6 +79,7 @@ export class Interpreter {
   constructor(heap: Heap) {
     this.heap = heap;
     this.#root = heap.branch;
+    this.#summaries = new Summaries(heap);
   }
 
   evaluate(node: Syntax, scope: Scope): Value {
@@ -110,7 +103,7 @@ export class Interpreter {
 
   /** What follows belongs to another subcommand, and must be seen again. */
   forgetSummaries(): void {
-    this.#summaries = new Map();
+    this.#summaries.clear();
   }
 
   within<T>(branch: Branch, run: () => T): T {
@@ -242,29 +235,20 @@ export class Interpreter {
     }
     // A closure depends on more than its arguments, and is bounded by the function around it.
     if (closure && !isSpent) return this.#run(callee, values, isSpread);
-    const summaries = ensure(this.#summaries, node, () => new Map<string, Summary>());
-    const keyOf = isSpent ? shapeKey : exactKey;
-    let key =
-      (callee.typeArguments ? JSON.stringify(callee.typeArguments) : '""') +
-      capturedKey(closure) +
-      this.#circumstances();
-    if (receiver) key += keyOf(receiver);
-    for (const value of values) key += `;${value.length === 1 ? keyOf(value[0]!) : unique(value.map(keyOf)).join()}`;
+    const key = callKey(callee, values, this.#circumstances(), isSpent);
     this.heap.budget.spend(key.length >> 8);
     const takesFunction = !isSpent && values.some((value) => value.some((atom) => atom.is === 'function'));
     if (takesFunction) return this.#run(callee, values, isSpread);
-    const known = summaries.get(key);
-    for (const event of known?.podEvents ?? []) this.notePod(event);
-    if (known) return this.#renewed(known);
+    const known = this.#summaries.get(node, key);
+    if (known) {
+      for (const event of known.podEvents) this.notePod(event);
+      return known.results;
+    }
     const since = this.heap.nextId;
     const { events } = this.podWriters;
     const earlier = events.length;
     const results = this.#run(callee, values, isSpread, isSpent);
-    summaries.set(key, {
-      since,
-      results: this.#renewed({ since, results }),
-      podEvents: unique(events.slice(earlier)),
-    });
+    this.#summaries.set(node, key, { since, results, podEvents: unique(events.slice(earlier)) });
     return results;
   }
 
@@ -287,17 +271,6 @@ export class Interpreter {
         (atom) =>
           (atom.is !== 'function' && (atom.is !== 'thing' || !atom.callSite || !atom.type)) || seen.has(shapeKey(atom)),
       );
-  }
-
-  /** Each caller of a builder gets an object of its own, to read into or to give an owner. */
-  #renewed({ since, results }: Omit<Summary, 'podEvents'>): Value[] {
-    const isBuilt = ({ id, callSite, type }: AbstractObject): boolean =>
-      id >= since && callSite !== undefined && isVersioned(type?.package ?? '');
-    return results.map((value) =>
-      value.map((atom) =>
-        atom.is === 'thing' && atom.fields.has('Name') && isBuilt(atom) ? this.heap.copy(atom, 0) : atom,
-      ),
-    );
   }
 
   #run(callee: Callable, values: Value[], isSpread: boolean, isShared = false): Value[] {

@@ -1,4 +1,10 @@
-import type { AbstractObject, Atom, Scope, Value } from './values.js';
+// What calls returned, and the keys that tell when a later call may share that.
+import { ensure, unique } from '../../core/collections.js';
+import { isVersioned } from './api-types.js';
+import type { Heap } from './heap.js';
+import type { PodEvent } from './pods/writers.js';
+import type { Syntax } from './syntax.js';
+import type { AbstractObject, Atom, Callable, Scope, Value } from './values.js';
 
 const DIGESTS = 2 ** 45 - 55;
 
@@ -35,15 +41,70 @@ export function shapeKey(atom: Atom): string {
   return typeKey(atom) + (atom.is === 'thing' && !atom.isOpaque ? partsKey(atom) : '');
 }
 
-export function exactKey(atom: Atom): string {
+function exactKey(atom: Atom): string {
   if (atom.is === 'thing') return atom.type || !atom.isOpaque ? `#${atom.id}:${atom.fields.size}` : '?';
   return atom.is === 'constant' ? String(atom.value) : atom.is === 'foreign' ? atom.name : typeKey(atom);
 }
 
 /** The types of what a closure can see. */
-export function capturedKey(closure: Scope | undefined): string {
+function capturedKey(closure: Scope | undefined): string {
   const keys = new Set<string>();
   for (let at = closure; at; at = at.parent)
     for (const { value } of at.variables.values()) for (const atom of value) keys.add(typeKey(atom));
   return [...keys].join();
+}
+
+/** Equal for two calls of a function that give the same results. `isByShape` tells the arguments apart only by type. */
+export function callKey(
+  { typeArguments, closure, receiver }: Callable,
+  values: readonly Value[],
+  circumstances: string,
+  isByShape: boolean,
+): string {
+  const keyOf = isByShape ? shapeKey : exactKey;
+  let key = (typeArguments ? JSON.stringify(typeArguments) : '""') + capturedKey(closure) + circumstances;
+  if (receiver) key += keyOf(receiver);
+  for (const value of values) key += `;${value.length === 1 ? keyOf(value[0]!) : unique(value.map(keyOf)).join()}`;
+  return key;
+}
+
+interface Summary {
+  results: Value[];
+  /** The first ID of a thing that the call made. */
+  since: number;
+  podEvents: PodEvent[];
+}
+
+export class Summaries {
+  readonly #heap: Heap;
+  readonly #byFunction = new Map<Syntax, Map<string, Summary>>();
+
+  constructor(heap: Heap) {
+    this.#heap = heap;
+  }
+
+  get(node: Syntax, key: string): Summary | undefined {
+    const known = this.#byFunction.get(node)?.get(key);
+    return known && this.#renewed(known);
+  }
+
+  set(node: Syntax, key: string, summary: Summary): void {
+    ensure(this.#byFunction, node, () => new Map<string, Summary>()).set(key, this.#renewed(summary));
+  }
+
+  clear(): void {
+    this.#byFunction.clear();
+  }
+
+  /** Each caller of a builder gets an object of its own, to read into or to give an owner. */
+  #renewed({ since, results, podEvents }: Summary): Summary {
+    const isBuilt = ({ id, callSite, type }: AbstractObject): boolean =>
+      id >= since && callSite !== undefined && isVersioned(type?.package ?? '');
+    const own = results.map((value) =>
+      value.map((atom) =>
+        atom.is === 'thing' && atom.fields.has('Name') && isBuilt(atom) ? this.#heap.copy(atom, 0) : atom,
+      ),
+    );
+    return { since, results: own, podEvents };
+  }
 }

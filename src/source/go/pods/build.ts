@@ -224,10 +224,14 @@ export function podBuilderOf(
   const podsOf = (samples: readonly KubeObject[]): BuiltPods => {
     const build = new Build(facts, samples);
     const first = writers.among(entries);
-    const inVain = first.filter((entry) => !build.enter(entry) && writers.writes(entry));
+    let missesWrite = false;
+    for (const entry of first) {
+      const wrotePod = build.enter(entry);
+      missesWrite ||= writers.writes(entry) && !wrotePod;
+    }
     const built = resultOf(build, units, isLive);
     // The other entry points are run only if a write, a pod or a setting in the source is still to be accounted for.
-    const isWhole = inVain.length + built.unresolved.length + built.unseen.length === 0;
+    const isWhole = !missesWrite && built.unresolved.length + built.unseen.length === 0;
     if (isWhole || first.length === entries.length) return built;
     for (const entry of entries) build.enter(entry);
     return resultOf(build, units, isLive);

@@ -166,7 +166,7 @@ function isType({ types }: Evaluator, node: Syntax, block: Block): boolean {
   if (node.type === 'identifier' && localCell(block, textOf(unit, node))) return false;
   if (node.type.endsWith('_type') || BASIC_TYPE.test(textOf(unit, node))) return true;
   if (node.type === 'selector_expression' && importAt(node.children[0], block) === undefined) return false;
-  return types.packages.declarationOf(types.nameOf({ unit, node })) !== undefined;
+  return types.declarationOf({ unit, node }) !== undefined;
 }
 
 function asType(evaluator: Evaluator, value: Term, type: Type): Term {

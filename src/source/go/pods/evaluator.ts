@@ -170,9 +170,8 @@ export class Evaluator {
     return withType(deepCopy(this, resource), type);
   }
 
-  /** Two kinds may be declared with one struct, as in `type ClusterIssuer Issuer`. */
   #keyOf(type: Type): unknown {
-    return this.types.packages.declarationOf(this.types.nameOf(type)) ?? type.node;
+    return this.types.declarationOf(type) ?? type.node;
   }
 
   #decoded(type: Type): Term {

@@ -56,7 +56,7 @@ export class BinaryFacts {
 
   /** The `Default` methods that a mutating webhook calls: the type's own, or one that takes it. */
   defaultersOf(type: Type): Declaration[] {
-    return ensure(this.#defaulters, this.types.packages.declarationOf(this.types.nameOf(type))?.node, () => {
+    return ensure(this.#defaulters, this.types.declarationOf(type)?.node, () => {
       const own = this.types.methodOf(type, 'Default');
       if (own?.path.length === 0 && child(own.node, 'parameters')?.children.length === 0) return [own];
       const { package: path = '', name } = this.types.nameOf(type) ?? {};

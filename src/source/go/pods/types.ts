@@ -76,6 +76,11 @@ export class Types {
     return type && this.#factsOf(type).name;
   }
 
+  /** Where the source names a type. Two may share what they are made of, as with `type ClusterIssuer Issuer`. */
+  declarationOf(type: Type): Declaration | undefined {
+    return this.packages.declarationOf(this.nameOf(type));
+  }
+
   /** What a type is made of, below its pointers and names. None if that is in another module. */
   underlying(type: Type | undefined): Type | undefined {
     return type && this.#factsOf(type).underlying;
