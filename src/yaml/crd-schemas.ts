@@ -1,9 +1,11 @@
+import { hash } from 'node:crypto';
+import { ensure } from '../core/collections.js';
 import { isRecord } from '../k8s/object.js';
 import { type EntryParser, readBlocks } from './block-reader.js';
 import { YamlError } from './errors.js';
 import { type AliasBudget, parseEntry, parseYaml } from './parse-yaml.js';
 
-export const SCHEMA_KEY = 'openAPIV3Schema';
+const SCHEMA_KEY = 'openAPIV3Schema';
 const PLACEHOLDER = 'schema-left-unparsed';
 const ALIAS = /(?:^|[\s[{,:])\*[^\s\]]/;
 
@@ -103,12 +105,19 @@ function parseBetweenSchemas(kept: readonly string[], budget: AliasBudget): { va
 /** The full parser lets a repeated key pass, so it gets no brackets to read. */
 const parseScalarEntry: EntryParser = (entry) => (/^ *(k:|-)\s*[[{]/.test(entry) ? undefined : parseEntry(entry));
 
+/** By a digest of the document, since overlays share their CRDs and each is read whole. */
+const soundness = new Map<string, boolean>();
+
+const isSound = (document: string): boolean =>
+  ensure(soundness, hash('sha256', document), () => readBlocks(document, parseScalarEntry) !== undefined);
+
 /** The same YAML, with `{}` for each schema that can be cut out safely, and in which no reader could find a fault. */
 export function withEmptySchemas(text: string): string {
+  if (!text.includes(SCHEMA_KEY)) return text;
   const emptied = (document: string): string => {
     const kept = textBetweenSchemas(document);
-    const isSound = kept && parseBetweenSchemas(kept, { left: 0 }) && readBlocks(document, parseScalarEntry);
-    return isSound ? kept.join(`${SCHEMA_KEY}: {}`) : document;
+    const mayCut = kept && parseBetweenSchemas(kept, { left: 0 }) && isSound(document);
+    return mayCut ? kept.join(`${SCHEMA_KEY}: {}`) : document;
   };
   return text
     .split(/((?<![^\n])---[^\n]*\n)/)

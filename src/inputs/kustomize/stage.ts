@@ -1,6 +1,5 @@
 // The copy that Kustomize builds. Each layer gets a numbered folder, and each file that it reads a numbered name in
 // that folder, so no path of the input reaches Kustomize, and no URL but that of a file that it may download.
-import { createHash } from 'node:crypto';
 import { basename, posix } from 'node:path';
 import { ensure } from '../../core/collections.js';
 import type { InputError } from '../../core/install.js';
@@ -11,7 +10,7 @@ import type { Files } from '../../host/programs.js';
 import type { Outcome } from '../../host/spawn.js';
 import { type FieldPath, valueAt } from '../../k8s/field-path.js';
 import { isRecord } from '../../k8s/object.js';
-import { SCHEMA_KEY, withEmptySchemas } from '../../yaml/crd-schemas.js';
+import { withEmptySchemas } from '../../yaml/crd-schemas.js';
 import { readDocuments } from '../../yaml/read.js';
 import { toYamlStream } from '../../yaml/write.js';
 import { scalarAt } from '../parsing/rendered.js';
@@ -49,18 +48,6 @@ function tolerateMissingObjects(value: Record<string, unknown>, suffix: number, 
     if (generator.behavior) generator.name = `${scalarAt(generator, 'name')}-${suffix}`;
     delete generator.behavior;
   }
-}
-
-/** By a digest of the file. Overlays share their CRDs, and a schema is read whole before it is left out. */
-const emptiedFiles = new Map<string, string>();
-
-/** Empty if the file has no schema that can be left out. */
-function emptiedFile(text: string): string {
-  if (!text.includes(SCHEMA_KEY)) return '';
-  return ensure(emptiedFiles, createHash('sha256').update(text).digest('base64'), () => {
-    const emptied = withEmptySchemas(text);
-    return emptied.length < text.length ? emptied : '';
-  });
 }
 
 /** Changes to the sources that last for one build. */
@@ -326,8 +313,8 @@ export class Stage {
     const path = posix.join(folder, name);
     this.#files.set(path, content);
     if (edits.withoutSchemas && reference?.role === 'resource' && typeof content === 'string') {
-      const emptied = emptiedFile(content);
-      if (emptied) this.#withoutSchemas.set(path, emptied);
+      const emptied = withEmptySchemas(content);
+      if (emptied.length < content.length) this.#withoutSchemas.set(path, emptied);
     }
     const origin =
       reference?.found === 'file' ? nameFrom(layer, reference.path) : posix.join(layer.name, layer.fileName);
